@@ -1,0 +1,1 @@
+"""Put real names on the anonymous speakers of a transcript."""

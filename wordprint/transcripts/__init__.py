@@ -1,0 +1,1 @@
+"""Transcripts: turns and recordings, and the file formats that hold them."""

@@ -1,0 +1,45 @@
+"""What every file format is read into."""
+
+import datetime
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A stretch of speech, with times in seconds. Speech with no `speaker` belongs to nobody."""
+
+    speaker: str | None
+    text: str
+    start: float | None = None
+    end: float | None = None
+    role: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """One episode, sitting or meeting. Its turns are cut as the file cuts them, and their text is NFC."""
+
+    id: str
+    turns: tuple[Turn, ...]
+    show: str | None = None
+    date: datetime.date | None = None
+    source: Path | None = None
+    named_after_file: bool = False
+    """Whether `id` comes from the file's name, so that another folder may hold a namesake."""
+
+    @property
+    def labels(self) -> list[str]:
+        """The speaker labels, in order of first appearance."""
+        return list(dict.fromkeys(turn.speaker for turn in self.turns if turn.speaker is not None))
+
+    def whole_turns(self) -> list[Turn]:
+        """The turns with consecutive segments of one label joined, so that the cutting does not matter."""
+        return [_joined(list(run)) for _, run in groupby(self.turns, key=lambda turn: turn.speaker)]
+
+
+def _joined(run: list[Turn]) -> Turn:
+    if len(run) == 1:
+        return run[0]
+    return replace(run[0], text=" ".join(turn.text for turn in run), end=run[-1].end)
