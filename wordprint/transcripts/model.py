@@ -1,7 +1,8 @@
 """What every file format is read into."""
 
 import datetime
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -28,6 +29,12 @@ class Recording:
     source: Path | None = None
     named_after_file: bool = False
     """Whether `id` comes from the file's name, so that another folder may hold a namesake."""
+    voices: Mapping[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
+    """The diarizer's voice embedding of each label, where the file has one."""
+    guesses: frozenset[str] = frozenset()
+    """The labels that are names given by wordprint, which nobody has confirmed."""
+    diarization: Path | None = None
+    """The RTTM or MDTM file that holds the labels, when `source` holds only the words."""
 
     @property
     def labels(self) -> list[str]:

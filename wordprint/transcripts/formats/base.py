@@ -1,0 +1,94 @@
+"""What a format module provides, and the parts that several share."""
+
+import datetime
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Protocol
+
+from wordprint.transcripts.model import Recording, Turn
+from wordprint.transcripts.source import Source
+
+Renamer = Callable[[str | None, str | None], str | None]
+"""From a draft's id and one of its labels to the new label, or to None if the label stays."""
+
+Edit = tuple[int, int, str]
+"""The start and end of a stretch of text, and what replaces it."""
+
+_LINE = re.compile(r"[^\r\n]+")
+_GLUED_TO_PREVIOUS = frozenset(",.?!;:…。、，？！")
+
+
+@dataclass(slots=True)
+class Draft:
+    """A recording as its file has it. It has no `id` where the file gives none."""
+
+    id: str | None = None
+    turns: list[Turn] = field(default_factory=list)
+    show: str | None = None
+    date: datetime.date | None = None
+    voices: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    words: list[Turn] = field(default_factory=list)
+    """The same speech word by word, where the file times its words, for a diarization to share out."""
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(turn.speaker for turn in self.turns if turn.speaker is not None))
+
+
+class Format(Protocol):
+    """A module that reads one format and renames the speakers in it."""
+
+    SUFFIXES: tuple[str, ...]
+
+    def recognises(self, source: Source) -> bool: ...
+
+    def read(self, source: Source) -> list[Draft]: ...
+
+    def rename(self, source: Source, renamer: Renamer) -> bytes: ...
+
+
+def lines_of(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its offset in `text`."""
+    return ((line.start(), line[0]) for line in _LINE.finditer(text) if not line[0].isspace())
+
+
+def line_number(text: str, offset: int) -> int:
+    return 1 + max(text.count("\n", 0, offset), text.count("\r", 0, offset))
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """`text` after `edits`, which come in order and do not overlap."""
+    pieces, done = [], 0
+    for start, end, replacement in edits:
+        pieces += [text[done:start], replacement]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def turns_from_words(words: Iterable[Turn]) -> list[Turn]:
+    """One turn for each run of words by one speaker."""
+    turns = []
+    for speaker, group in groupby(words, key=lambda word: word.speaker):
+        run = list(group)
+        text = "".join(word.text if word.text in _GLUED_TO_PREVIOUS else f" {word.text}" for word in run)
+        start = next((word.start for word in run if word.start is not None), None)
+        end = next((word.end for word in reversed(run) if word.end is not None), None)
+        turns.append(Turn(speaker, " ".join(text.split()), start, end))
+    return turns
+
+
+def label_with_role(turn: Turn) -> str | None:
+    """`Ann Lee (host)`, for formats that have no other place for a role."""
+    return f"{turn.speaker} ({turn.role})" if turn.speaker and turn.role else turn.speaker
+
+
+def timed(recording: Recording) -> Iterator[tuple[Turn, float, float]]:
+    """Each turn with a start and an end, for formats that need both. A missing time is a neighbour's."""
+    clock = 0.0
+    for turn, following in zip(recording.turns, [*recording.turns[1:], None], strict=False):
+        start = clock if turn.start is None else turn.start
+        end = turn.end if turn.end is not None or following is None else following.start
+        clock = max(start, end or 0.0)
+        yield turn, start, clock

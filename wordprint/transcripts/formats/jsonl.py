@@ -1,0 +1,59 @@
+"""Turns as JSON Lines, the native format: one object a line, and any number of recordings a file."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import orjson
+
+from wordprint.transcripts.formats import records
+from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.json_text import Place, edit_json, parse_json
+from wordprint.transcripts.model import Recording
+from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.source import Source
+
+SUFFIXES: tuple[str, ...] = (".jsonl", ".ndjson")
+_WHOLE_DOCUMENT_KEYS = frozenset({"segments", "results", "utterances", "audio_url"})
+
+
+def recognises(source: Source) -> bool:
+    if not source.head.lstrip().startswith("{"):
+        return False
+    try:
+        _, first = next(_objects(source))
+    except UnreadableError:
+        return False
+    return records.is_turn(first) and not _WHOLE_DOCUMENT_KEYS & first.keys()
+
+
+def read(source: Source) -> list[Draft]:
+    return records.collect(_objects(source), "line")
+
+
+def rename(source: Source, renamer: Renamer) -> bytes:
+    return source.encode("\n".join(_renamed(line, renamer) for line in source.lines()))
+
+
+def write(recordings: Sequence[Recording]) -> str:
+    return "".join(
+        orjson.dumps(records.record_of(recording, turn), option=orjson.OPT_APPEND_NEWLINE).decode()
+        for recording in recordings
+        for turn in recording.turns
+    )
+
+
+def _objects(source: Source) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(source.lines(), 1):
+        if content := _content(line):
+            yield number, parse_json(content, number)
+
+
+def _content(line: str) -> str:
+    return line.strip("\ufeff \t\r")  # files joined with `cat` keep a byte-order mark each
+
+
+def _renamed(line: str, renamer: Renamer) -> str:
+    if not (content := _content(line)):
+        return line
+    labels: dict[Place, str] = {(key,): new for key, new in records.new_label(parse_json(content), renamer)}
+    return line.replace(content, edit_json(content, labels)) if labels else line

@@ -1,0 +1,148 @@
+"""Turns from records with named fields: lines of JSON Lines, rows of a table, items of a JSON list."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from operator import itemgetter
+from typing import Any
+
+from wordprint.transcripts.dates import DateColumn
+from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.json_text import Place
+from wordprint.transcripts.model import Recording, Turn
+from wordprint.transcripts.problems import UnreadableError, shown
+from wordprint.transcripts.tables import match_headings
+from wordprint.transcripts.values import clean_name, is_blank, parse_seconds
+
+
+def _time_headings(*names: str) -> tuple[str, ...]:
+    units = ("", "s", "sec", "seconds", "ms")
+    return tuple(f"{name} {time} {unit}" for name in names for time in ("", "time") for unit in units)
+
+
+FIELDS = {
+    "recording": ("recording id", "session id", "episode", "episode id", "enregistrement"),
+    "speaker": ("speaker name", "speaker label", "speaker id", "locuteur", "intervenant", "orateur", "name"),
+    "text": ("transcript", "transcription", "utterance", "body", "words", "dialogue", "content", "texte"),
+    "start": _time_headings("start", "begin", "début", "timestamp", "time"),
+    "end": _time_headings("end", "stop", "fin"),
+    "role": (),
+    "show": ("programme", "program", "émission"),
+    "date": (),
+}
+
+
+@lru_cache(maxsize=256)
+def keys_of_fields(keys: tuple[str, ...]) -> dict[str, str]:
+    """Which of a record's keys holds each field."""
+    return {field: keys[position] for field, position in match_headings(keys, FIELDS).items()}
+
+
+@lru_cache(maxsize=256)
+def _picker(keys: tuple[str, ...]) -> Callable[[list[Any]], tuple[Any, ...]]:
+    """Takes all the `FIELDS` from a record's values in one step; an absent field gets the last value."""
+    positions = match_headings(keys, FIELDS)
+    if "text" not in positions:
+        raise UnreadableError('a turn has no "text"; give every turn a speaker and a text')
+    return itemgetter(*(positions.get(field, -1) for field in FIELDS))
+
+
+def is_turn(record: object) -> bool:
+    return isinstance(record, dict) and "text" in keys_of_fields(tuple(record))
+
+
+def collect(records: Iterable[tuple[int, Any]], unit: str) -> list[Draft]:
+    """The recordings in numbered records. `unit` says what the numbers count, as in "line"."""
+    drafts: dict[str | None, Draft] = {}
+    dates: dict[tuple[str | None, str | None], int] = {}
+    draft, last_heading = Draft(), None
+    for number, record in records:
+        try:
+            if type(record) is not dict:
+                raise UnreadableError(f"{shown(record)} is not a turn; write an object with speaker and text")
+            name, speaker, text, start, end, role, show, date = _picker(tuple(record))(
+                [*record.values(), None]
+            )
+            if (heading := (name, show, date)) != last_heading:
+                draft, last_heading = _draft_for(drafts, clean_name(name), clean_name(show)), heading
+                if not is_blank(date):
+                    dates.setdefault((draft.id, clean_name(date)), number)
+            if type(text) is not str:
+                text = _as_text(text)
+            draft.turns.append(
+                Turn(
+                    clean_name(speaker),
+                    unicodedata.normalize("NFC", text.strip()),
+                    None if start is None else parse_seconds(start),
+                    None if end is None else parse_seconds(end),
+                    None if role is None else clean_name(role),
+                )
+            )
+        except UnreadableError as fault:
+            raise UnreadableError(f"on {unit} {number}, {fault}") from None
+    _set_dates(drafts, dates, unit)
+    return list(drafts.values())
+
+
+def _draft_for(drafts: dict[str | None, Draft], name: str | None, show: str | None) -> Draft:
+    draft = drafts.setdefault(name, Draft(name))
+    if None in drafts and len(drafts) > 1:
+        raise UnreadableError("only some turns say which recording they are in; fill it in for all")
+    if show and draft.show not in (None, show):
+        raise UnreadableError(f"one recording has two shows, {shown(draft.show)} and {shown(show)}; {_SPLIT}")
+    draft.show = draft.show or show
+    return draft
+
+
+_SPLIT = "correct one, or give each recording its own id"
+
+
+def _set_dates(
+    drafts: Mapping[str | None, Draft], dates: Mapping[tuple[str | None, str | None], int], unit: str
+) -> None:
+    column = DateColumn(text or "" for _, text in dates)
+    for (name, text), number in dates.items():
+        draft = drafts[name]
+        try:
+            date = column.parse(text or "")
+            draft.date = draft.date or date
+            if abs(date - draft.date).days > 1:  # a sitting may run past midnight
+                raise UnreadableError(f"one recording has two dates, {draft.date} and {date}; {_SPLIT}")
+        except UnreadableError as fault:
+            raise UnreadableError(f"on {unit} {number}, {fault}") from None
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, dict | list):
+        raise UnreadableError(f"the text is {shown(value)}; write it as a string")
+    return "" if value is None else str(value)
+
+
+def new_label(record: Mapping[str, Any], renamer: Renamer) -> Iterator[tuple[str, str]]:
+    """The key of a record's label and what to put there, unless it stays."""
+    keys = keys_of_fields(tuple(record))
+    recording, label = (clean_name(record.get(keys.get(field, ""))) for field in ("recording", "speaker"))
+    if label and (new := renamer(recording, label)):
+        yield keys["speaker"], new
+
+
+def new_labels(records: list[Any], renamer: Renamer, *place: str) -> dict[Place, str]:
+    """The labels to change in a JSON list of records that lies at `place`."""
+    return {
+        (*place, index, key): new
+        for index, record in enumerate(records)
+        for key, new in new_label(record, renamer)
+    }
+
+
+def record_of(recording: Recording, turn: Turn) -> dict[str, Any]:
+    """A turn as the native format has it."""
+    optional = {
+        "start": turn.start,
+        "end": turn.end,
+        "show": recording.show,
+        "date": recording.date and recording.date.isoformat(),
+        "role": turn.role,
+    }
+    required = {"recording": recording.id, "speaker": turn.speaker, "text": turn.text}
+    return required | {key: value for key, value in optional.items() if value is not None}

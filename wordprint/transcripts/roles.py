@@ -1,0 +1,34 @@
+"""Labels that carry a role, as in `Ann Lee (host)`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from wordprint.transcripts.labels import is_placeholder
+
+_WITH_NOTE = re.compile(r"([^()]*[^()\s]) ?\(([^()]*[^\W\d][^()]*)\)")
+_LONGEST_LABEL = 200
+
+
+def name_and_note(label: str) -> tuple[str, str | None]:
+    found = _WITH_NOTE.fullmatch(label) if len(label) <= _LONGEST_LABEL else None
+    return (found[1], found[2].strip()) if found else (label, None)
+
+
+def split_roles(labels: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """The name and role in each of one recording's labels that has both.
+
+    Where the brackets are all that tells two speakers apart, as with `Alex (Google)` and `Alex (Meta)`
+    or `Caller (male)` and `Caller (female)`, they stay part of the label.
+    """
+    notes: dict[str, dict[str, str]] = defaultdict(dict)
+    for label in labels:
+        name, note = name_and_note(label)
+        if note:
+            notes[name][label] = note
+    return {
+        label: (name, note)
+        for name, own in notes.items()
+        if sum(is_placeholder(name) or note[0].isupper() for note in own.values()) < 2
+        for label, note in own.items()
+    }

@@ -1,0 +1,129 @@
+"""Tables as people and spreadsheets save them: any separator, any header spelling, a title on top."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from wordprint.transcripts import limits
+from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.problems import UnreadableError, at_line, blaming
+from wordprint.transcripts.source import Source
+
+Columns = Mapping[str, Collection[str]]
+"""For each field, the other headings that it may go by, best first."""
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN_LINES = 50
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+
+
+def safe_cell(text: str) -> str:
+    """`text` as a CSV cell that no spreadsheet will run as a formula. The table reader undoes it."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: dict[str, str]
+    """The text of each field that has a column."""
+    span: tuple[int, int]
+    """Where the row lies in the file's text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    line: int
+    separator: str
+    headings: list[str]
+    positions: dict[str, int]
+    """The column of each field that was found."""
+
+
+def read_table(
+    path: Path | str, columns: Columns, required: Collection[str], encoding: str | None = None
+) -> list[Row]:
+    """The rows of a CSV or TSV file, whose header must have the `required` fields among `columns`."""
+    with blaming(Path(path)):
+        text = Source(Path(path), encoding).text
+        header = find_header(text, columns, required)
+        if header is None:
+            raise UnreadableError(f"it lacks a column; give it a header row with {','.join(required)}")
+        return list(rows_under(header, text))
+
+
+def match_headings(headings: Iterable[str], columns: Columns) -> dict[str, int]:
+    """The position of each field among `headings`, whatever their case, accents or spacing."""
+    keys = [person_key(heading[:100]) for heading in headings]
+    return {
+        field: keys.index(found[0])
+        for field, others in columns.items()
+        if (found := [key for key in map(person_key, (field, *others)) if key in keys])
+    }
+
+
+def find_header(text: str, columns: Columns, required: Collection[str]) -> Header | None:
+    for number, line in enumerate(islice(io.StringIO(text, newline=""), _HEADER_WITHIN_LINES), 1):
+        headers = []
+        for separator in _SEPARATORS:
+            headings = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
+            headers.append(Header(number, separator, headings, match_headings(headings, columns)))
+        best = max(headers, key=lambda header: len(header.positions))
+        if all(field in best.positions for field in required):
+            return best
+    return None
+
+
+def rows_under(header: Header, text: str) -> Iterator[Row]:
+    """The rows below `header`, without empty ones or repeats of the header."""
+    width = len(header.headings)
+    for line, cells, span in _records(header, text):
+        if any(cell.strip() for cell in cells[width:]):
+            raise at_line(line, f"there are more cells than headings; quote any {header.separator!r} in text")
+        if cells != header.headings and any(cell.strip() for cell in cells):
+            cells += [""] * (width - len(cells))
+            yield Row(line, {field: _plain(cells[at]) for field, at in header.positions.items()}, span)
+
+
+def _plain(cell: str) -> str:
+    return (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell).strip()
+
+
+def _records(header: Header, text: str) -> Iterator[tuple[int, list[str], tuple[int, int]]]:
+    lines = io.StringIO(text, newline="")
+    for _ in range(header.line):
+        lines.readline()
+    start, line = lines.tell(), header.line + 1
+    unquoted = is_unquoted(header, text)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+    reader = csv.reader(
+        lines,
+        delimiter=header.separator,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
+    try:
+        for cells in reader:
+            yield line, cells, (start, lines.tell())
+            start, line = lines.tell(), header.line + reader.line_num + 1
+    except csv.Error as fault:
+        raise at_line(
+            line, f'a cell is damaged ({fault}); close its quotes, and write " in it as ""'
+        ) from None
+
+
+def is_unquoted(header: Header, text: str) -> bool:
+    """Whether this is TSV as Whisper writes it: a row a line, where quotation marks are mere text."""
+    if header.separator != "\t":
+        return False
+    lines = islice(io.StringIO(text, newline=""), header.line, None)
+    rows = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()]
+    stray_quote = re.compile(r'(?!"(?:[^"]|"")*+"$).*?"')
+    return all(len(row) == len(header.headings) for row in rows) and any(
+        stray_quote.match(cell) for row in rows for cell in row
+    )

@@ -1,0 +1,71 @@
+"""Labels, speech and times, from the many ways that files spell them."""
+
+import math
+import re
+import unicodedata
+from functools import lru_cache
+
+from wordprint.transcripts import limits
+from wordprint.transcripts.problems import UnreadableError, shown
+
+_NO_VALUE = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202b\u202c"))
+_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,5}):(\d\d?)(?:[.,](\d+))?")
+_TIMECODE = re.compile(r"(\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d")
+_DIGIT_GROUPING = re.compile(r"[\s'’]|[.,](?=\d{3}[.,])")
+
+
+def is_blank(value: object) -> bool:
+    """Whether a time or a date is missing, in any of the ways that spreadsheets say so."""
+    return value is None or (isinstance(value, str) and value.strip().lower() in _NO_VALUE)
+
+
+def clean_text(text: str) -> str:
+    """Speech on one line, in NFC."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def clean_name(value: object) -> str | None:
+    """A label, role, show or id as tidy text, or None if empty. The number 0 and `NA` are names too."""
+    if isinstance(value, str):
+        return _tidy(value)
+    if value is None:
+        return None
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value).removesuffix(".0")
+    raise UnreadableError(f"{shown(value)} stands where a name should; write the name as text")
+
+
+@lru_cache(maxsize=1 << 16)
+def _tidy(name: str) -> str | None:
+    return clean_text(name.translate(_INVISIBLE)) or None
+
+
+def parse_seconds(value: object) -> float | None:
+    """A time in seconds, from a number or from text such as `12,4`, `0:0:13.540` or `01:02:03,500`."""
+    if type(value) is float and abs(value) < limits.SECONDS:
+        return value
+    if is_blank(value):
+        return None
+    seconds = _seconds_in(str(value).strip()) if isinstance(value, str | int | float) else math.nan
+    if not abs(seconds) < limits.SECONDS:
+        raise UnreadableError(f"{shown(value)} is not a time; write seconds, as in 12.4, or 00:01:02.5")
+    return seconds
+
+
+def _seconds_in(text: str) -> float:
+    if clock := _CLOCK.fullmatch(text):
+        hours, minutes, seconds, fraction = clock.groups("0")
+        return float(f"{int(hours) * 3600 + int(minutes) * 60 + int(seconds)}.{fraction}")
+    if timecode := _TIMECODE.fullmatch(text):  # the frame rate is unknown, so frames are dropped
+        return int(timecode[1]) * 3600.0 + int(timecode[2]) * 60 + int(timecode[3])
+    try:
+        return float(_DIGIT_GROUPING.sub("", text.removesuffix("s")).replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def clock_time(seconds: float, decimal_mark: str = ".") -> str:
+    """`62.5` as `00:01:02.500`."""
+    whole, milliseconds = divmod(round(max(seconds, 0) * 1000), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{decimal_mark}{milliseconds:03}"
