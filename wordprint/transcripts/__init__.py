@@ -1,8 +1,10 @@
 """Transcripts: turns and recordings, and the file formats that hold them."""
 
 from wordprint.transcripts.dates import DateColumn, parse_date
+from wordprint.transcripts.diarization import read_diarization, read_uem
 from wordprint.transcripts.listings import entry_for, read_cast
 from wordprint.transcripts.model import Recording, Turn
+from wordprint.transcripts.named_copies import write_named_copies
 from wordprint.transcripts.options import ReadOptions
 from wordprint.transcripts.problems import Problem
 from wordprint.transcripts.reading import Batch, read_transcripts
@@ -21,9 +23,12 @@ __all__ = [
     "entry_for",
     "parse_date",
     "read_cast",
+    "read_diarization",
     "read_table",
     "read_text",
     "read_transcripts",
+    "read_uem",
     "safe_cell",
+    "write_named_copies",
     "write_transcripts",
 ]

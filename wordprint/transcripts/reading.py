@@ -1,21 +1,25 @@
 """Reading files and folders into recordings."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from wordprint.transcripts.dates import date_in_name
-from wordprint.transcripts.folders import files_in, stem_of
-from wordprint.transcripts.formats.base import Draft
-from wordprint.transcripts.formats.detection import FORMATS, detect
+from wordprint.transcripts.diarization import Diarizations, diarized
+from wordprint.transcripts.folders import files_in, stem_of, suffix_of
+from wordprint.transcripts.formats.base import Draft, Format
+from wordprint.transcripts.formats.detection import BY_MERIT, PROSE, WORDLESS, detect
 from wordprint.transcripts.identity import Found, settle_ids
 from wordprint.transcripts.listings import Metadata, entry_for, read_metadata
+from wordprint.transcripts.manifest import GuessFinder
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.options import ReadOptions
 from wordprint.transcripts.problems import NotATranscriptError, Problem, UnreadableError, reason_for, shown
-from wordprint.transcripts.roles import split_roles
+from wordprint.transcripts.roles import with_roles
 from wordprint.transcripts.source import Source, check_encoding
 from wordprint.transcripts.values import clean_name
+
+_DIARIZE = "diarize it, or give an RTTM file with --diarization"
 
 
 @dataclass(slots=True)
@@ -41,46 +45,128 @@ def read_transcripts(
     """
     check_encoding(options.encoding)
     metadata = read_metadata(options.metadata) if options.metadata else {}
-    batch, found = Batch(), []
-    for path, named in _files(paths, batch):
+    batch = Batch()
+    contents = {path: _files(path, batch) for path in map(Path, paths)}
+    files = {file.absolute(): file for files in contents.values() for file in files}
+    reader = _Reader(options, batch, lone_transcript=len(files) == 1)
+    for file in files.values():
         if on_file:
-            on_file(path)
-        try:
-            source = Source(path, options.encoding)
-            format = detect(source)
-            for draft in format.read(source):
-                if options.need_speakers and not draft.labels:
-                    batch.failures.append(
-                        Problem(path, f"{shown(draft.id)} has no speaker labels; diarize it")
-                    )
-                else:
-                    found.append(Found(_recording(draft, path), path, FORMATS.index(format)))
-        except (UnreadableError, OSError) as fault:
-            harmless = isinstance(fault, NotATranscriptError) and not named
-            (batch.skipped if harmless else batch.failures).append(Problem(path, reason_for(fault)))
-    recordings, ambiguous, repeats = settle_ids(found)
-    batch.recordings = [_described(recording, metadata, options) for recording in recordings]
-    batch.failures += ambiguous
-    batch.skipped += repeats
+            on_file(file)
+        reader.read(file, asked_for=file in contents)
+    reader.finish()
+    batch.recordings = [_described(recording, metadata, options) for recording in batch.recordings]
+    heard_of = {one.path.absolute() for one in reader.found} | {one.path.absolute() for one in batch.failures}
+    batch.failures += [
+        Problem(folder, "the folder holds no transcripts; check the path")
+        for folder, inside in contents.items()
+        if inside != [folder] and not any(file.absolute() in heard_of for file in (folder, *inside))
+    ]
     return batch
 
 
-def _files(paths: Iterable[Path | str], batch: Batch) -> Iterator[tuple[Path, bool]]:
-    for path in map(Path, paths):
-        for file in files_in(path, lambda bad, fault: batch.failures.append(Problem(bad, reason_for(fault)))):
-            yield file, file == path
+def _files(path: Path, batch: Batch) -> list[Path]:
+    return list(files_in(path, lambda bad, fault: batch.failures.append(Problem(bad, reason_for(fault)))))
 
 
-def _recording(draft: Draft, path: Path) -> Recording:
-    turns = draft.turns
-    if roles := split_roles(draft.labels):
-        turns = [
-            replace(turn, speaker=split[0], role=turn.role or split[1])
-            if (split := roles.get(turn.speaker or ""))
-            else turn
-            for turn in turns
+class _Reader:
+    """Reads file after file. Some can only be judged at the end, by what lay beside them."""
+
+    def __init__(self, options: ReadOptions, batch: Batch, *, lone_transcript: bool) -> None:
+        self.found: list[Found] = []
+        self._options, self._batch = options, batch
+        self._diarizations = Diarizations(options.diarization, lone_transcript=lone_transcript)
+        self._guess_finder = GuessFinder()
+        self._unlabelled: list[Problem] = []
+        self._wordless: list[tuple[Path, list[Found], bool]] = []
+
+    def read(self, path: Path, *, asked_for: bool) -> None:
+        try:
+            self._read(Source(path, self._options.encoding), asked_for)
+        except (UnreadableError, OSError) as fault:
+            harmless = isinstance(fault, NotATranscriptError) and not asked_for
+            (self._batch.skipped if harmless else self._batch.failures).append(
+                Problem(path, reason_for(fault))
+            )
+
+    def finish(self) -> None:
+        batch = self._batch
+        episodes = {(one.folder, stem_of(one.path)): one.path for one in self.found}
+        for problem in self._unlabelled:
+            twin = episodes.get((problem.path.parent.resolve(), stem_of(problem.path)), problem.path)
+            if twin == problem.path:
+                batch.failures.append(problem)
+            else:
+                batch.skipped.append(
+                    Problem(problem.path, f"it has no labels; the episode is read from {twin}")
+                )
+        in_use = {one.recording.diarization.resolve() for one in self.found if one.recording.diarization}
+        for path, recordings, asked_for in self._wordless:
+            if path.resolve() in in_use:
+                batch.skipped.append(Problem(path, "it is read as the labels of a transcript"))
+            elif asked_for and not self._options.need_speakers:
+                self.found += recordings
+            else:
+                problem = Problem(
+                    path, "it says who spoke when, but has no words; give it with its transcript"
+                )
+                (batch.failures if asked_for else batch.skipped).append(problem)
+        batch.recordings, ambiguous, repeats = settle_ids(self.found)
+        batch.failures += ambiguous
+        batch.skipped += repeats
+
+    def _read(self, source: Source, asked_for: bool) -> None:
+        path, format = source.path, detect(source)
+        if format in PROSE and not asked_for and suffix_of(path) not in format.SUFFIXES:
+            raise NotATranscriptError(
+                "it is not a transcript, by its suffix; give the file itself if it is one"
+            )
+        drafts = [draft for draft in format.read(source) if draft.turns]
+        if format in PROSE and not asked_for and not any(map(_is_transcript, drafts)):
+            raise NotATranscriptError("it has no speaker labels, so is taken for notes")
+        if not drafts:
+            raise UnreadableError("it holds no speech; export the transcript again")
+        if format in WORDLESS:
+            self._wordless.append((path, [self._found(draft, path, format) for draft in drafts], asked_for))
+            return
+        found = [self._found(draft, path, format, alone=len(drafts) == 1) for draft in drafts]
+        unlabelled = [one for one in found if self._options.need_speakers and not one.recording.labels]
+        if len(unlabelled) == len(found):
+            self._unlabelled.append(Problem(path, f"it has no speaker labels; {_DIARIZE}"))
+            return
+        self.found += [one for one in found if one.recording.labels or not unlabelled]
+        self._batch.failures += [
+            Problem(path, f"{shown(one.recording.id)} has no speaker labels; {_DIARIZE}")
+            for one in unlabelled
         ]
-    return Recording(draft.id or stem_of(path), tuple(turns), draft.show, draft.date, path, draft.id is None)
+
+    def _found(self, draft: Draft, path: Path, format: Format, *, alone: bool = False) -> Found:
+        diarization = None
+        if (
+            not draft.labels
+            and _is_transcript(draft)
+            and (match := self._diarizations.find(path, draft, alone))
+        ):
+            diarization, segments = match
+            draft.turns = diarized(draft, segments)
+        labels = draft.labels
+        recording = Recording(
+            id=draft.id or stem_of(path),
+            turns=with_roles(draft.turns, labels),
+            show=draft.show,
+            date=draft.date,
+            source=path,
+            named_after_file=draft.id is None,
+            voices={label: draft.voices[label] for label in labels if label in draft.voices},
+            diarization=diarization,
+        )
+        if guesses := self._guess_finder.guesses_in(recording, path):
+            recording = replace(recording, guesses=guesses)
+        return Found(recording, path, BY_MERIT.index(format))
+
+
+def _is_transcript(draft: Draft) -> bool:
+    """Notes have neither labels nor times."""
+    return any(turn.speaker or turn.start is not None for turn in draft.turns)
 
 
 def _described(recording: Recording, metadata: Mapping[str, Metadata], options: ReadOptions) -> Recording:

@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from wordprint.transcripts.labels import is_placeholder
+from wordprint.transcripts.model import Turn
 
 _WITH_NOTE = re.compile(r"([^()]*[^()\s]) ?\(([^()]*[^\W\d][^()]*)\)")
 _LONGEST_LABEL = 200
@@ -15,7 +17,18 @@ def name_and_note(label: str) -> tuple[str, str | None]:
     return (found[1], found[2].strip()) if found else (label, None)
 
 
-def split_roles(labels: Iterable[str]) -> dict[str, tuple[str, str]]:
+def with_roles(turns: Iterable[Turn], labels: Iterable[str]) -> tuple[Turn, ...]:
+    """One recording's turns, with each role moved out of its label."""
+    roles = _split_roles(labels)
+    return tuple(
+        replace(turn, speaker=split[0], role=turn.role or split[1])
+        if roles and (split := roles.get(turn.speaker or ""))
+        else turn
+        for turn in turns
+    )
+
+
+def _split_roles(labels: Iterable[str]) -> dict[str, tuple[str, str]]:
     """The name and role in each of one recording's labels that has both.
 
     Where the brackets are all that tells two speakers apart, as with `Alex (Google)` and `Alex (Meta)`

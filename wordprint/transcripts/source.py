@@ -3,6 +3,8 @@
 import codecs
 import gzip
 import io
+import math
+import re
 import stat
 import zlib
 from collections.abc import Iterator
@@ -15,8 +17,8 @@ from wordprint.transcripts import limits
 from wordprint.transcripts.json_text import parse_json
 from wordprint.transcripts.problems import NotATranscriptError, UnreadableError, blaming
 
-# Left to choose among all code pages, chardet misreads one in six short French guest lists.
-_LIKELY_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,80}encoding=["']([\w-]{1,30})""")
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -60,12 +62,18 @@ class Source:
 
     @cached_property
     def first_block(self) -> bytes:
-        return next(self._blocks(limits.STREAM_BYTES), b"")
+        return next(self._blocks(math.inf), b"")
 
     @cached_property
     def head(self) -> str:
         """Enough of the text to tell its format by."""
         return self.first_block[:_HEAD_BYTES].decode(self._encoding, "replace").lstrip(_BOM)
+
+    @cached_property
+    def declared_encoding(self) -> str | None:
+        """The encoding that an XML file says it has."""
+        found = _XML_ENCODING.match(self.first_block)
+        return found[1].decode() if found else None
 
     @cached_property
     def data(self) -> bytes:
@@ -122,12 +130,15 @@ class Source:
             return self._given_encoding
         import chardet
 
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_LIKELY_ENCODINGS)["encoding"]
+        # Left to choose among all code pages, chardet misreads one in six short French guest lists.
+        # It honours the one that an XML file declares.
+        likely = None if self.declared_encoding else (*_UNICODE, "cp1252")
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=likely)["encoding"]
         if found is None:
             raise NotATranscriptError("it is not text; export the transcript as text, or give --encoding")
         return "utf-8" if found == "ascii" else found
 
-    def _blocks(self, limit: int) -> Iterator[bytes]:
+    def _blocks(self, limit: float) -> Iterator[bytes]:
         bomb_limit = limits.unpacked_bytes(self._size)
         total = 0
         try:
@@ -143,7 +154,7 @@ class Source:
             raise UnreadableError("the gzip data is damaged or cut short; copy the file again") from None
 
 
-def too_large(limit: int) -> UnreadableError:
+def too_large(limit: float) -> UnreadableError:
     return UnreadableError(f"it is over the limit of {limit // limits.MB:,} MB; split it into smaller files")
 
 

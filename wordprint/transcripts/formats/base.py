@@ -2,11 +2,12 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, groupby, pairwise
 from typing import Protocol
 
+from wordprint.errors import WordprintError
 from wordprint.transcripts.model import Recording, Turn
 from wordprint.transcripts.source import Source
 
@@ -35,6 +36,23 @@ class Draft:
     @property
     def labels(self) -> list[str]:
         return list(dict.fromkeys(turn.speaker for turn in self.turns if turn.speaker is not None))
+
+
+@dataclass(slots=True)
+class Scan:
+    """One recording read from running text, and where its labels stand in that text."""
+
+    draft: Draft = field(default_factory=Draft)
+    sites: list[tuple[int, int, str]] = field(default_factory=list)
+    """The start, the end and the label."""
+    escape: Callable[[str], str] = str
+
+    def edits(self, renamer: Renamer) -> list[Edit]:
+        return [
+            (start, end, self.escape(new))
+            for start, end, label in sorted(self.sites)
+            if (new := renamer(None, label))
+        ]
 
 
 class Format(Protocol):
@@ -92,3 +110,35 @@ def timed(recording: Recording) -> Iterator[tuple[Turn, float, float]]:
         end = turn.end if turn.end is not None or following is None else following.start
         clock = max(start, end or 0.0)
         yield turn, start, clock
+
+
+def require_times(recordings: Iterable[Recording], format_name: str) -> None:
+    for recording in recordings:
+        if all(turn.start is None for turn in recording.turns):
+            raise WordprintError(
+                f"{recording.id!r} has no times, which {format_name} needs; convert it to jsonl, csv or txt."
+            )
+
+
+def only_one(recordings: Sequence[Recording], format_name: str) -> Recording:
+    if len(recordings) > 1:
+        raise WordprintError(
+            f"{format_name} holds one recording, and here are {len(recordings)}; "
+            "convert them to jsonl, csv, seglst or stm."
+        )
+    return recordings[0]
+
+
+def carried_forward(turns: Sequence[Turn]) -> list[Turn]:
+    """The turns with each missing label taken from the turn before, if the file labels only changes.
+
+    A tool that labels all it can, as Zoom does, repeats a label more often than it leaves one out.
+    There a missing label means nobody.
+    """
+    labels = [turn.speaker for turn in turns]
+    repeats = sum(label is not None and label == following for label, following in pairwise(labels))
+    if repeats >= labels.count(None):
+        return list(turns)
+    return list(
+        accumulate(turns, lambda last, turn: turn if turn.speaker else replace(turn, speaker=last.speaker))
+    )

@@ -1,16 +1,81 @@
 """Telling a file's format by its content."""
 
-from wordprint.transcripts.formats import jsonl
+from wordprint.transcripts.folders import suffix_of
+from wordprint.transcripts.formats import (
+    assemblyai,
+    aws,
+    ctm,
+    deepgram,
+    dialogue,
+    jsonl,
+    mdtm,
+    otter,
+    podcast,
+    rttm,
+    seglst,
+    srt,
+    stm,
+    table,
+    trs,
+    vtt,
+    whisperx,
+    word,
+)
 from wordprint.transcripts.formats.base import Format
-from wordprint.transcripts.problems import NotATranscriptError
+from wordprint.transcripts.formats.documents import document
+from wordprint.transcripts.json_text import parse_json
+from wordprint.transcripts.problems import NotATranscriptError, UnreadableError
 from wordprint.transcripts.source import Source
 
-FORMATS: tuple[Format, ...] = (jsonl,)
-SUFFIXES = frozenset(suffix for format in FORMATS for suffix in format.SUFFIXES)
+_JSON: tuple[Format, ...] = (whisperx, aws, deepgram, assemblyai, podcast, seglst)
+_TEXT: tuple[Format, ...] = (trs, vtt, srt, table, rttm, mdtm, stm, ctm, otter, dialogue)
+
+BY_MERIT: tuple[Format, ...] = (jsonl, *_JSON, *_TEXT, word)
+"""All the formats. Of one episode in several, the first here keeps the most."""
+
+WORDLESS: tuple[Format, ...] = (rttm, mdtm)
+PROSE: tuple[Format, ...] = (otter, dialogue, word)
+"""The formats that notes are written in, too."""
+
+_TRANSCRIPT_SUFFIXES = {
+    suffix for format in (trs, vtt, srt, rttm, mdtm, stm, ctm, jsonl, word) for suffix in format.SUFFIXES
+}
+_MEDIA_SUFFIXES = frozenset(
+    ".aac .aif .aiff .avi .flac .m4a .mkv .mov .mp3 .mp4 .ogg .opus .sph .wav .webm .wma".split()  # noqa: SIM905
+)
 
 
 def detect(source: Source) -> Format:
-    for format in FORMATS:
-        if format.recognises(source):
-            return format
-    raise NotATranscriptError("it is in no format that wordprint reads; export it as JSON Lines")
+    """The file's format. Failing that, its suffix tells a damaged transcript from some other file."""
+    suffix = suffix_of(source.path)
+    if suffix in _MEDIA_SUFFIXES:
+        raise NotATranscriptError("it is audio or video; give its transcript")
+    if word.recognises(source):
+        return word
+    try:
+        found = _text_format(source)
+    except NotATranscriptError as fault:
+        if suffix in _TRANSCRIPT_SUFFIXES:
+            raise UnreadableError(str(fault)) from None
+        raise
+    if found:
+        return found
+    if suffix in _TRANSCRIPT_SUFFIXES and not jsonl.opening(source):
+        raise UnreadableError(f"it is not laid out as {suffix} files are; repair it or export it again")
+    if suffix in table.SUFFIXES or suffix in jsonl.SUFFIXES:
+        raise NotATranscriptError("it holds no turns; a transcript needs the fields speaker and text")
+    raise NotATranscriptError("it is in no format that wordprint reads; export it as WebVTT, SRT or CSV")
+
+
+def _text_format(source: Source) -> Format | None:
+    if not source.head.strip() and not source.text.strip():
+        raise NotATranscriptError("it is empty; export the transcript again")
+    if jsonl.recognises(source):
+        return jsonl
+    if len(jsonl.opening(source)) > 1:
+        return None
+    candidates = _TEXT if document(source) is None else _JSON
+    found = next((format for format in candidates if format.recognises(source)), None)
+    if found is None and suffix_of(source.path) == ".json":
+        parse_json(source.text)  # says where it is damaged, if it is
+    return found

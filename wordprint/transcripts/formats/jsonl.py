@@ -1,6 +1,8 @@
 """Turns as JSON Lines, the native format: one object a line, and any number of recordings a file."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -17,13 +19,17 @@ _WHOLE_DOCUMENT_KEYS = frozenset({"segments", "results", "utterances", "audio_ur
 
 
 def recognises(source: Source) -> bool:
-    if not source.head.lstrip().startswith("{"):
-        return False
-    try:
-        _, first = next(_objects(source))
-    except UnreadableError:
-        return False
-    return records.is_turn(first) and not _WHOLE_DOCUMENT_KEYS & first.keys()
+    return any(records.is_turn(line) and not _WHOLE_DOCUMENT_KEYS & line.keys() for line in opening(source))
+
+
+def opening(source: Source) -> list[dict[str, Any]]:
+    """The objects on the first few lines, as far as each line holds one."""
+    objects = []
+    if source.head.lstrip().startswith("{"):
+        with suppress(UnreadableError):
+            for _, value in islice(_objects(source), 3):
+                objects.append(value)
+    return [value for value in objects if isinstance(value, dict)]
 
 
 def read(source: Source) -> list[Draft]:

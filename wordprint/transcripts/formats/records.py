@@ -8,7 +8,6 @@ from typing import Any
 
 from wordprint.transcripts.dates import DateColumn
 from wordprint.transcripts.formats.base import Draft, Renamer
-from wordprint.transcripts.json_text import Place
 from wordprint.transcripts.model import Recording, Turn
 from wordprint.transcripts.problems import UnreadableError, shown
 from wordprint.transcripts.tables import match_headings
@@ -23,13 +22,14 @@ def _time_headings(*names: str) -> tuple[str, ...]:
 FIELDS = {
     "recording": ("recording id", "session id", "episode", "episode id", "enregistrement"),
     "speaker": ("speaker name", "speaker label", "speaker id", "locuteur", "intervenant", "orateur", "name"),
-    "text": ("transcript", "transcription", "utterance", "body", "words", "dialogue", "content", "texte"),
+    "text": ("transcript", "transcription", "utterance", "body", "words", "dialogue", "texte"),
     "start": _time_headings("start", "begin", "début", "timestamp", "time"),
     "end": _time_headings("end", "stop", "fin"),
     "role": (),
     "show": ("programme", "program", "émission"),
     "date": (),
 }
+_SPLIT = "correct one, or give each recording its own id"
 
 
 @lru_cache(maxsize=256)
@@ -94,9 +94,6 @@ def _draft_for(drafts: dict[str | None, Draft], name: str | None, show: str | No
     return draft
 
 
-_SPLIT = "correct one, or give each recording its own id"
-
-
 def _set_dates(
     drafts: Mapping[str | None, Draft], dates: Mapping[tuple[str | None, str | None], int], unit: str
 ) -> None:
@@ -124,15 +121,6 @@ def new_label(record: Mapping[str, Any], renamer: Renamer) -> Iterator[tuple[str
     recording, label = (clean_name(record.get(keys.get(field, ""))) for field in ("recording", "speaker"))
     if label and (new := renamer(recording, label)):
         yield keys["speaker"], new
-
-
-def new_labels(records: list[Any], renamer: Renamer, *place: str) -> dict[Place, str]:
-    """The labels to change in a JSON list of records that lies at `place`."""
-    return {
-        (*place, index, key): new
-        for index, record in enumerate(records)
-        for key, new in new_label(record, renamer)
-    }
 
 
 def record_of(recording: Recording, turn: Turn) -> dict[str, Any]:

@@ -1,0 +1,144 @@
+"""Labels that lie in an RTTM or MDTM file, apart from the words."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from wordprint.errors import WordprintError
+from wordprint.transcripts.folders import files_in, stem_of, suffix_of
+from wordprint.transcripts.formats import uem
+from wordprint.transcripts.formats.base import Draft, turns_from_words
+from wordprint.transcripts.formats.columns import as_cell
+from wordprint.transcripts.formats.detection import WORDLESS
+from wordprint.transcripts.model import Turn
+from wordprint.transcripts.problems import UnreadableError, blaming, shown
+from wordprint.transcripts.source import Source
+
+_REACH_SECONDS = 0.25
+"""How far outside every segment a word may lie and still be the nearest speaker's."""
+
+_SUFFIXES = frozenset(suffix for format in WORDLESS for suffix in format.SUFFIXES)
+
+
+def read_diarization(path: Path | str) -> dict[str, list[Turn]]:
+    """Who spoke when in each recording of an RTTM or MDTM file, as turns with no text."""
+    with blaming(Path(path)):
+        source = Source(Path(path))
+        formats = [format for format in WORDLESS if format.recognises(source)]
+        formats += [format for format in WORDLESS if suffix_of(source.path) in format.SUFFIXES]
+        if not formats:
+            raise UnreadableError("it is neither RTTM nor MDTM; give the diarizer's output")
+        return {draft.id or "": draft.turns for draft in formats[0].read(source)}
+
+
+def read_uem(path: Path | str) -> dict[str, list[tuple[float, float]]]:
+    """The start and end of each stretch to score in each recording."""
+    with blaming(Path(path)):
+        return {
+            draft.id or "": [(region.start or 0.0, region.end or 0.0) for region in draft.turns]
+            for draft in uem.read(Source(Path(path)))
+        }
+
+
+class _Shelf:
+    """The diarizations in one place, indexed by file name and by recording."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self.contents: dict[Path, dict[str, list[Turn]]] = {}
+        self._faults: dict[Path, WordprintError] = {}
+        self._by_stem: dict[str, list[Path]] = defaultdict(list)
+        self._by_recording: dict[str, list[Path]] = defaultdict(list)
+        for file in files:
+            self._by_stem[stem_of(file)].append(file)
+            try:
+                self.contents[file] = read_diarization(file)
+            except WordprintError as fault:
+                self._faults[file] = fault
+            for recording in self.contents.get(file, ()):
+                self._by_recording[recording].append(file)
+
+    def find(self, stem: str, recording: str, alone: bool) -> tuple[Path, list[Turn]] | None:
+        """A recording's segments. Diarizers may call a lone one `audio`, so the file's name will do."""
+        namesakes = self._by_stem.get(stem, [])
+        if fault := next((self._faults[file] for file in namesakes if file in self._faults), None):
+            raise UnreadableError(f"its diarization cannot be read: {str(fault).removesuffix('.')}")
+        matches = {
+            file: turns
+            for file in namesakes
+            for name, turns in self.contents[file].items()
+            if name == recording or (alone and len(self.contents[file]) == 1)
+        } or {file: self.contents[file][recording] for file in self._by_recording.get(recording, [])}
+        if len({tuple(turns) for turns in matches.values()}) > 1:
+            one, other, *_ = matches
+            raise UnreadableError(
+                f"{one} and {other} both diarize {shown(recording)}; choose with --diarization"
+            )
+        return next(iter(matches.items()), None)
+
+
+class Diarizations:
+    """Finds the labels for an undiarized transcript: in the file or folder given, else beside it."""
+
+    def __init__(self, given: Path | None, *, lone_transcript: bool) -> None:
+        self._beside: dict[Path, _Shelf] = {}
+        self._given = _Shelf([])
+        self._for_any_name = None
+        if given and given.is_dir():
+            files = files_in(given, lambda path, fault: None)
+            self._given = _Shelf([file for file in files if suffix_of(file) in _SUFFIXES])
+        elif given:
+            recordings = read_diarization(given)
+            self._given = _Shelf([given])
+            if lone_transcript and len(recordings) == 1:
+                self._for_any_name = given, next(iter(recordings.values()))
+
+    def find(self, path: Path, draft: Draft, alone: bool) -> tuple[Path, list[Turn]] | None:
+        """The file with the labels for `draft`, and its segments. `alone`: `path` has no other recording."""
+        if alone and self._for_any_name:
+            return self._for_any_name
+        query = stem_of(path), as_cell(draft.id or stem_of(path)), alone
+        return self._given.find(*query) or self._shelf_in(path.parent).find(*query)
+
+    def _shelf_in(self, folder: Path) -> _Shelf:
+        if folder not in self._beside:
+            files = (file for file in folder.iterdir() if not file.name.startswith("."))
+            self._beside[folder] = _Shelf(sorted(file for file in files if suffix_of(file) in _SUFFIXES))
+        return self._beside[folder]
+
+
+def diarized(draft: Draft, segments: Sequence[Turn]) -> list[Turn]:
+    """The draft's speech, each word (or failing that, each cue) given to whoever overlaps it most."""
+    units = draft.words or draft.turns
+    timed = sorted((unit.start, index) for index, unit in enumerate(units) if unit.start is not None)
+    waiting = sorted(
+        ((one.start or 0.0, one.end or 0.0, one.speaker) for one in segments if one.speaker), reverse=True
+    )
+    near: list[tuple[float, float, str]] = []
+    speakers: dict[int, str | None] = {}
+    speaker = None
+    for start, index in timed:
+        end = max(start, units[index].end or start)
+        while waiting and waiting[-1][0] <= end + _REACH_SECONDS:
+            near.append(waiting.pop())
+        near = [segment for segment in near if segment[1] >= start - _REACH_SECONDS]
+        speaker = speakers[index] = _main_speaker(start, end, near, speaker)
+    speaker, labelled = speakers[timed[0][1]] if timed else None, []
+    for index, unit in enumerate(units):
+        speaker = speakers.get(index, speaker)  # a word with no time goes with the one before
+        labelled.append(replace(unit, speaker=speaker))
+    return labelled if all(" " in unit.text for unit in units) else turns_from_words(labelled)
+
+
+def _main_speaker(
+    start: float, end: float, near: list[tuple[float, float, str]], last: str | None
+) -> str | None:
+    """Who overlaps most or, if nobody does, comes closest. In a tie, whoever was speaking goes on."""
+    overlap: dict[str, float] = defaultdict(float)
+    gap: dict[str, float] = {}
+    for begins, ends, speaker in near:
+        shared = min(end, ends) - max(start, begins)
+        if shared >= -_REACH_SECONDS:
+            overlap[speaker] += max(shared, 0)
+            gap[speaker] = min(gap.get(speaker, _REACH_SECONDS), max(-shared, 0))
+    return max(gap, key=lambda one: (round(overlap[one], 6), -gap[one], one == last), default=None)

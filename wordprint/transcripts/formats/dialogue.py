@@ -1,0 +1,118 @@
+"""Plain text or Markdown with `Name: text`, `**Name:** text` or `[SPEAKER_00]: text`, or with no labels."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from wordprint.transcripts.dates import parse_date
+from wordprint.transcripts.folders import suffix_of
+from wordprint.transcripts.formats.base import Draft, Renamer, Scan, edited, lines_of, only_one
+from wordprint.transcripts.formats.prefixes import (
+    CLOCK,
+    Prefix,
+    as_prefix,
+    prefix_of,
+    prefixed_lines,
+    speaker_prefixes,
+)
+from wordprint.transcripts.formats.wording import is_name_shaped
+from wordprint.transcripts.model import Recording, Turn
+from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.source import Source
+from wordprint.transcripts.values import clean_name, clean_text, parse_seconds
+
+SUFFIXES: tuple[str, ...] = (".txt", ".text", ".md", ".markdown", "")
+
+_HEADING = re.compile(r"#{1,6}\s|\s*+([-=*_])\1{2,}\s*$")
+_FRONT_MATTER = re.compile(r"---[ \t]*[\r\n]+[a-z_]+:.{0,10000}?[\r\n]---[ \t]*[\r\n]", re.DOTALL)
+_LONE_TIME = re.compile(rf"\s*+[\[(]?({CLOCK})[\])]?\s*+")
+_FACT = re.compile(
+    r"[\s*_-]*+(title|titre|date|show|podcast|[ée]mission|episode|duration|dur[ée]e|location|source|topic"
+    r"|speakers|participants|attendees|hosts|guests)[*_ ]*+:[*_\s]*+(.*)",
+    re.IGNORECASE,
+)
+_CREDITS = frozenset({"host", "co-host", "guest", "interviewer", "interviewee", "moderator", "presenter"})
+
+
+def recognises(source: Source) -> bool:
+    return suffix_of(source.path) in SUFFIXES or bool(scan(source.head).sites)
+
+
+def read(source: Source) -> list[Draft]:
+    return [scan(source.text).draft]
+
+
+def rename(source: Source, renamer: Renamer) -> bytes:
+    return source.encode(edited(source.text, scan(source.text).edits(renamer)))
+
+
+def write(recordings: Sequence[Recording]) -> str:
+    return "".join(f"{line}\n" for line in prefixed_lines(only_one(recordings, "Plain text").turns))
+
+
+def scan(text: str) -> Scan:
+    found = Scan(escape=as_prefix)
+    lines = _below_header(text, found.draft)
+    speech = ["" if _HEADING.match(line) or _LONE_TIME.fullmatch(line) else line for _, line in lines]
+    prefixes = speaker_prefixes(speech, passages=sum(map(bool, speech)))
+    if not _is_talk(prefixes, speech):
+        prefixes = [None] * len(lines)
+    # WhisperX, which writes `[SPEAKER_00]:`, puts each segment on one line: a bare line is nobody's.
+    lines_run_on = not any(prefix and prefix.bracketed for prefix in prefixes)
+    passages: list[tuple[Turn, list[str]]] = []
+    speaking, clock = False, None
+    for (offset, line), prefix in zip(lines, prefixes, strict=True):
+        if prefix:
+            start = clock if prefix.start is None else prefix.start
+            passages.append((Turn(prefix.label, "", start, prefix.end), [line[prefix.speech_at :]]))
+            found.sites.append((offset + prefix.span[0], offset + prefix.span[1], prefix.label))
+            speaking, clock = lines_run_on or not line[prefix.speech_at :].strip(), None
+        elif time := _LONE_TIME.fullmatch(line):
+            clock = parse_seconds(time[1])
+        elif _HEADING.match(line):
+            speaking = False
+        elif speaking:
+            passages[-1][1].append(line)
+        else:
+            passages.append((Turn(None, ""), [line]))
+    turns = (replace(turn, text=clean_text(" ".join(held))) for turn, held in passages)
+    found.draft.turns = [turn for turn in turns if turn.text]
+    return found
+
+
+def _below_header(text: str, draft: Draft) -> list[tuple[int, str]]:
+    """The lines, less such as `Date: 2024-03-01` or `Host: Ann Lee` on top. Show and date go to `draft`."""
+    front_matter = _FRONT_MATTER.match(text)
+    kept, in_header = [], True
+    for number, (offset, line) in enumerate(lines_of(text)):
+        if in_header and (fact := _FACT.match(line)):
+            if fact[1].lower() == "date":
+                with suppress(UnreadableError):  # free text, where a date is a bonus
+                    draft.date = parse_date(fact[2].strip("\"' "))
+            elif fact[1].lower() in ("show", "podcast", "émission", "emission"):
+                draft.show = clean_name(fact[2].strip("\"' "))
+        elif not (front_matter and offset < front_matter.end()) and not (in_header and _is_credit(line)):
+            kept.append((offset, line))
+            in_header = in_header and number < 20 and not prefix_of(line)
+    return kept
+
+
+def _is_credit(line: str) -> bool:
+    prefix = prefix_of(line)
+    if not prefix or prefix.label.lower() not in _CREDITS:
+        return False
+    name = line[prefix.speech_at :].strip()
+    return " " in name and not name.endswith(".") and is_name_shaped(name)
+
+
+def _is_talk(prefixes: Sequence[Prefix | None], lines: Sequence[str]) -> bool:
+    """Whether the labels are speakers', and not a note's `Microphone: Shure` and `Studio: B`."""
+    labelled = [(prefix, line) for prefix, line in zip(prefixes, lines, strict=True) if prefix]
+    labels = {prefix.label for prefix, _ in labelled}
+    if len(labels) < len(labelled) or any(prefix.bracketed for prefix, _ in labelled):
+        return not all(prefix.label[0].islower() and prefix.bulleted for prefix, _ in labelled)
+    if len(labels) == 1 and " " not in min(labels) and sum(map(bool, lines)) > 1:
+        return bool(re.search(r"\d", min(labels)))
+    said = [line[prefix.speech_at :].strip() for prefix, line in labelled if not prefix.bulleted]
+    return 2 * sum(not text or text[-1] in ".?!" or not is_name_shaped(text) for text in said) > len(labelled)

@@ -1,0 +1,120 @@
+"""The manifest that lies beside named copies and says which of their names are only guesses."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import orjson
+
+from wordprint.transcripts.folders import MANIFEST_NAME, as_id
+from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.likeness import likeness, sketch
+from wordprint.transcripts.model import Recording
+from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.roles import name_and_note
+
+_ABOUT = "Names that wordprint guessed. Keep this file with the transcripts, or they pass for facts."
+_STILL_THE_SAME = 0.25
+"""Two recordings share almost no word triples; one with every fifth word corrected keeps about this many."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guesses:
+    """The guessed names in one recording of one copy."""
+
+    file: str | None
+    """None once that name has gone to a newer copy: the older one may live on under another."""
+    recording: str | None
+    """The id, where the file states one."""
+    names: tuple[str, ...]
+    sketch: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """Digests that tell whether a file is still as it was written, and from which original."""
+
+    written: str
+    original: str
+    original_path: str
+
+
+@dataclass(slots=True)
+class Manifest:
+    copies: dict[str, Copy]
+    guesses: list[Guesses]
+
+    @classmethod
+    def load(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST_NAME
+        try:
+            data = orjson.loads(path.read_bytes())
+            return cls(
+                {name: Copy(**copy) for name, copy in data["copies"].items()},
+                [_guesses_from(**entry) for entry in data["guesses"]],
+            )
+        except (FileNotFoundError, NotADirectoryError):
+            return cls({}, [])
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise UnreadableError(
+                f"the list of guessed names in {path} is damaged; restore it, or delete it to trust them all"
+            ) from None
+
+    def to_bytes(self) -> bytes:
+        guesses = [{**asdict(one), "sketch": " ".join(f"{x:x}" for x in one.sketch)} for one in self.guesses]
+        data = {"about": _ABOUT, "guesses": guesses, "copies": self.copies}
+        return orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def _guesses_from(file: str | None, recording: str | None, names: list[str], sketch: str) -> Guesses:
+    hash((file, recording))  # neither may be a list
+    return Guesses(file, recording, tuple(map(str, names)), tuple(int(x, 16) for x in sketch.split()))
+
+
+def guess_key(name: str) -> str:
+    """What a name keeps when a format respells it: `Ann_Lee`, `Ann Lee (host)`."""
+    return person_key(name_and_note(name)[0])
+
+
+class GuessFinder:
+    """Marks guesses in recordings, by the manifests in their folder and in the folders above it."""
+
+    def __init__(self) -> None:
+        self._indexes: dict[Path, _Index] = {}
+
+    def guesses_in(self, recording: Recording, path: Path) -> frozenset[str]:
+        real = path.resolve()
+        indexes = [index for folder in real.parents if (index := self._index(folder)).keys]
+        keys = {label: guess_key(label) for label in recording.labels} if indexes else {}
+        if not any(key in index.keys for index in indexes for key in keys.values()):
+            return frozenset()
+        sample = sketch(recording)
+        stated_id = None if recording.named_after_file else recording.id
+        own = self._index(real.parent).by_file.get((as_id(real.name), stated_id), [])
+        entries = [entry for entry in own if likeness(entry.sketch, sample) >= _STILL_THE_SAME]
+        if not entries:  # renamed, moved, converted or rewritten
+            entries = own + [entry for index in indexes for entry in index.alike(sample)]
+        guessed = {guess_key(name) for entry in entries for name in entry.names}
+        return frozenset(label for label, key in keys.items() if key in guessed)
+
+    def _index(self, folder: Path) -> "_Index":
+        if folder not in self._indexes:
+            self._indexes[folder] = _Index(Manifest.load(folder).guesses)
+        return self._indexes[folder]
+
+
+class _Index:
+    def __init__(self, entries: Iterable[Guesses]) -> None:
+        self.keys: set[str] = set()
+        self.by_file: dict[tuple[str | None, str | None], list[Guesses]] = defaultdict(list)
+        self._by_hash: dict[int, list[Guesses]] = defaultdict(list)
+        for entry in entries:
+            self.keys.update(map(guess_key, entry.names))
+            self.by_file[entry.file, entry.recording].append(entry)
+            for value in entry.sketch:
+                self._by_hash[value].append(entry)
+
+    def alike(self, sample: tuple[int, ...]) -> list[Guesses]:
+        near = {entry for value in sample for entry in self._by_hash.get(value, ())}
+        return [entry for entry in near if likeness(entry.sketch, sample) >= _STILL_THE_SAME]
