@@ -6,11 +6,11 @@ from functools import lru_cache
 
 _GENERIC_WORDS = frozenset(
     """
-    speaker speakers spk spkr sp voice voices person participant attendee talker channel ch track cluster label
+    speaker speakers spk spkr sp voice voices person participant attendee talker channel ch track cluster
     unknown unidentified unnamed unassigned anonymous other others someone nobody none null multiple several
     guest host cohost co caller interviewer interviewee respondent moderator presenter narrator announcer
     anchor reporter panelist panellist audience member members crowd all both everyone male female man woman
-    crosstalk inaudible music jingle jingles applause laughter intro outro break sponsor voiceover
+    crosstalk inaudible music jingle jingles label applause laughter intro outro break sponsor voiceover
     locuteur locutrice intervenant intervenante orateur oratrice invite invitee animateur animatrice voix off
     presentateur presentatrice journaliste auditeur auditrice inconnu inconnue homme femme public plusieurs
     sprecher sprecherin gast unbekannt hablante orador locutor invitado desconocido falante parlante spreker
@@ -21,6 +21,7 @@ _LETTERS_WITHOUT_ACCENT = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
 _LATIN_ACCENT = re.compile("[\u0300-\u036f]")
+_SURNAME_FIRST = re.compile(r"\s*([^\s,]+)\s*,\s*([^\W\d_][^,()]*?)\s*")
 _SEPARATORS = re.compile(r"[\s_\-‐‑–—.,'’`´\"“”()\[\]<>#:?*/]+")
 
 
@@ -39,7 +40,7 @@ def name_parts(name: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def person_key(name: str) -> str:
     """What all variants of a name's case, accents and spacing have in common."""
-    return "".join(name_parts(name))
+    return "".join(name_parts(_first_name_first(name)))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -56,7 +57,13 @@ def display_name(label: str) -> str:
     """A label as a name is written: `Ada_OKAFOR` gives `Ada Okafor`. Pseudonyms and initials stay."""
     if any(character.isdigit() for character in label):
         return label.strip()
-    words = label.replace("_", " ").split()
+    words = _first_name_first(label).replace("_", " ").split()
     if len(words) == 1:
         return words[0]
     return " ".join(word.title() if word.isupper() and len(word) > 3 else word for word in words)
+
+
+def _first_name_first(name: str) -> str:
+    """`Okafor, Ada` as `Ada Okafor`. After more than one word, a comma brings a degree or a job."""
+    match = _SURNAME_FIRST.fullmatch(name) if "," in name else None
+    return f"{match[2]} {match[1]}" if match else name

@@ -1,0 +1,84 @@
+"""Which stored recording, if any, a file or an id stands for."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from wordprint.archive.store import Store
+from wordprint.errors import WordprintError
+from wordprint.transcripts import Recording
+
+_SAME_SPEECH_SHARE = 0.5
+
+
+def stem(recording: Recording) -> str | None:
+    return recording.id.rpartition("/")[2] if recording.named_after_file else None
+
+
+def place(store: Store, recording: Recording, digest: str) -> str:
+    """The id to store a recording under.
+
+    A file's name alone does not make it the stored recording of that name: `2024/ep1.srt` must not replace
+    `2023/ep1.srt`. It does if it lies in the same folder, or if it holds much the same speech.
+    """
+    if not recording.named_after_file or recording.source is None:
+        return recording.id
+    folder = PurePosixPath(recording.source.resolve().as_posix()).parent
+    namesakes = store.sql.execute(
+        "SELECT number, id, source, digest, stem FROM recordings WHERE stem = ?1 OR id = ?1 ORDER BY number",
+        [stem(recording)],
+    ).fetchall()
+    for _, stored_id, source, stored_digest, stored_stem in namesakes:
+        if stored_digest == digest or (stored_stem and PurePosixPath(source).parent == folder):
+            return str(stored_id)
+    for number, stored_id, *_ in namesakes:
+        texts = (
+            text for (text,) in store.sql.execute("SELECT text FROM turns WHERE recording = ?", [number])
+        )
+        if same_speech(texts, (turn.text for turn in recording.turns)):
+            return str(stored_id)
+    if not namesakes:
+        return recording.id
+
+    for number, stored_id, source, _, stored_stem in namesakes:
+        if stored_id == stored_stem:
+            longer_id = _free_id(store, PurePosixPath(source).parent / stored_stem)
+            store.sql.execute("UPDATE recordings SET id = ? WHERE number = ?", [longer_id, number])
+    return _free_id(store, folder / str(stem(recording)))
+
+
+def find(store: Store, wanted: str) -> str:
+    """The id of the one stored recording that `wanted` names, with or without its folder."""
+    wanted = unicodedata.normalize("NFC", wanted)
+    ids: list[str] = [
+        stored_id for (stored_id,) in store.sql.execute("SELECT id FROM recordings ORDER BY id")
+    ]
+    matches = [wanted] if wanted in ids else [each for each in ids if each.endswith(f"/{wanted}")]
+    if len(matches) > 1:
+        raise WordprintError(f"“{wanted}” could be {' or '.join(matches)}: give the whole id.")
+    if not matches:
+        close = difflib.get_close_matches(wanted, ids, n=1)
+        advice = f"did you mean “{close[0]}”?" if close else "`wordprint status --recordings` lists the ids."
+        raise WordprintError(f"The archive has no recording “{wanted}”: {advice}")
+    return matches[0]
+
+
+def same_speech(texts: Iterable[str], other_texts: Iterable[str]) -> bool:
+    """Whether two transcripts share most of their runs of three words."""
+    ours, theirs = _triples(texts), _triples(other_texts)
+    return len(ours & theirs) > _SAME_SPEECH_SHARE * max(len(ours), len(theirs))
+
+
+def _triples(texts: Iterable[str]) -> set[tuple[str, str, str]]:
+    words = " ".join(texts).casefold().split()
+    return set(zip(words, words[1:], words[2:], strict=False))
+
+
+def _free_id(store: Store, path: PurePosixPath) -> str:
+    """The shortest end of a path, with at least one folder, that no recording has as its id."""
+    for depth in range(2, len(path.parts)):
+        candidate = "/".join(path.parts[-depth:])
+        if not store.sql.execute("SELECT 1 FROM recordings WHERE id = ?", [candidate]).fetchone():
+            return candidate
+    return str(path)
