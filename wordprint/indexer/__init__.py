@@ -1,0 +1,1 @@
+"""Words, their counts, and the engines that search them."""

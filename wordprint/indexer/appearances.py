@@ -1,0 +1,93 @@
+"""Who spoke in which recording, and what they said there."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordprint.indexer.bags import Bag, Floats, Speech
+from wordprint.indexer.words import split_words
+from wordprint.transcripts import Recording
+from wordprint.transcripts.labels import is_placeholder, person_key
+from wordprint.transcripts.measures import turn_counts
+
+
+@dataclass(frozen=True, eq=False)
+class CountedRecording:
+    """A recording and the speech of each named person in it."""
+
+    recording: Recording
+    speech: Mapping[str, Speech]
+    lower_case: Bag
+    """The words that are written without a capital, which are seldom names."""
+
+    @classmethod
+    def of(cls, recording: Recording) -> Self:
+        texts = defaultdict(list)
+        for turn in recording.turns:
+            if turn.speaker is not None and not is_placeholder(turn.speaker):
+                texts[turn.speaker].append(turn.text)
+        said = {person: split_words(" ".join(own)) for person, own in texts.items()}
+        lower_case = [words.terms[~words.capitalised] for words in said.values()]
+        return cls(
+            recording,
+            {person: Speech.of(words.terms) for person, words in said.items() if len(words)},
+            Bag.of(np.concatenate([np.empty(0, np.uint64), *lower_case])),
+        )
+
+
+@dataclass(frozen=True)
+class Appearances:
+    """The archive's recordings, oldest first, and one row for each time that a person spoke in one."""
+
+    shows: list[str]
+    recording_shows: NDArray[np.int32]
+    recording_days: NDArray[np.int32]
+    """Dates as ordinals, with 0 for none."""
+    recordings: NDArray[np.int32]
+    people: NDArray[np.int32]
+    word_shares: Floats
+    turn_words: Floats
+    """The mean length of the person's turns."""
+    opened: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, counted: Sequence[CountedRecording], numbers: Mapping[str, int]) -> Self:
+        show_names = [show_key(each.recording.show) for each in counted]
+        shows = {show: number for number, show in enumerate(dict.fromkeys(show_names))}
+        days = [each.recording.date.toordinal() if each.recording.date else 0 for each in counted]
+        rows = []
+        for place, each in enumerate(counted):
+            total = sum(speech.length for speech in each.speech.values())
+            turns = turn_counts(each.recording)
+            opener = next(iter(turns), None)
+            rows += [
+                (
+                    place,
+                    numbers[person],
+                    speech.length / total,
+                    speech.length / turns[person],
+                    person == opener,
+                )
+                for person, speech in each.speech.items()
+                if person in numbers
+            ]
+        recordings, people, word_shares, turn_words, opened = np.array(rows, float).reshape(-1, 5).T
+        return cls(
+            shows=list(shows),
+            recording_shows=np.array([shows[show] for show in show_names], np.int32),
+            recording_days=np.array(days, np.int32),
+            recordings=recordings.astype(np.int32),
+            people=people.astype(np.int32),
+            word_shares=word_shares.astype(np.float32),
+            turn_words=turn_words.astype(np.float32),
+            opened=opened.astype(bool),
+        )
+
+
+def show_key(show: str | None) -> str:
+    """What the spellings of a show's name have in common."""
+    return person_key(show or "")
