@@ -1,0 +1,42 @@
+"""What `identify` says of each label."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["named", "confirmed", "review", "unknown"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One person on a label's shortlist."""
+
+    name: str
+    score: float | None
+    """The scorer's own value or, for `default`, the log odds. None for someone who was not scored."""
+    probability: float | None = None
+
+
+@dataclass(frozen=True)
+class Clue:
+    """Something that a person can check, in favour of the first candidate."""
+
+    kind: str
+    text: str
+    """A quote for `spoken_name`, and otherwise a short account."""
+    speaker: str | None = None
+    start: float | None = None
+    phrases: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Answer:
+    recording: str
+    label: str
+    status: Status
+    name: str | None = None
+    probability: float | None = None
+    """That the first candidate is right."""
+    someone_else: float | None = None
+    """The probability that none of the people considered is right."""
+    candidates: list[Choice] = field(default_factory=list)
+    evidence: list[Clue] = field(default_factory=list)

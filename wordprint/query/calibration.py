@@ -1,0 +1,142 @@
+"""Fitting the cues and the fusion to an archive, on its newest recordings, held out."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, repeat
+from typing import TypeVar
+
+import numpy as np
+
+from wordprint.archive import Settings
+from wordprint.indexer.appearances import CountedRecording, show_key
+from wordprint.indexer.catalogue import Catalogue
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.progress import Progress, silent
+from wordprint.query.candidates import SOMEONE_ELSE, Candidate
+from wordprint.query.case import Case, gather
+from wordprint.query.fusion import Fusion, SolvedCase
+from wordprint.query.knowledge import Knowledge, shipped
+from wordprint.query.names.cues import Lesson
+from wordprint.query.names.roster import Link, Roster, spoken
+from wordprint.query.network import Schedule
+from wordprint.query.scene import Scene
+from wordprint.query.trials import Trial, trials
+
+Item = TypeVar("Item")
+
+HELD_OUT_SHARE = 0.2
+FEWEST_RECORDINGS = 25
+_LESSON_WORDS = 3_000_000
+_TRIAL_WORDS = 2_500_000
+_TRIAL_LABELS = 3000
+_MOST_ROUNDS = 3
+_FINE_TUNING = Schedule(epochs=4, rate=0.002, pull=1.0)
+
+
+def hold_out(counted: Sequence[CountedRecording]) -> tuple[list[CountedRecording], list[CountedRecording]]:
+    """The older recordings, and the newest fifth of each show. Shows with only a few count as one."""
+    shows = defaultdict(list)
+    for place, each in enumerate(counted):
+        shows[show_key(each.recording.show)].append(place)
+    small = sorted(place for places in shows.values() if len(places) * HELD_OUT_SHARE < 1 for place in places)
+    groups = [small, *(places for places in shows.values() if len(places) * HELD_OUT_SHARE >= 1)]
+    newest = {place for places in groups for place in places[int(len(places) * (1 - HELD_OUT_SHARE)) :]}
+    return (
+        [each for place, each in enumerate(counted) if place not in newest],
+        [each for place, each in enumerate(counted) if place in newest],
+    )
+
+
+def calibrate(
+    counted: Sequence[CountedRecording],
+    settings: Settings,
+    progress: Progress = silent,
+    without: Collection[str] = (),
+) -> Catalogue:
+    """The fitted parts for these recordings, or none if they are too few and the shipped ones must serve."""
+    counted = [each for each in counted if each.speech]
+    if len(counted) < FEWEST_RECORDINGS:
+        return Catalogue({})
+    older, newest = hold_out(counted)
+    knowledge = Knowledge(EmbeddedEngine(build_index(older, settings)))
+    chance = np.random.default_rng(0)
+    knowledge.cues = knowledge.cues.taught(lessons(older, knowledge, chance))
+
+    practice = within_budget(
+        chain.from_iterable(repeat(shuffled(newest, chance), _MOST_ROUNDS)), _TRIAL_WORDS, _TRIAL_LABELS
+    )
+    solved = [
+        case
+        for each in progress(practice, "Calibrating")
+        for case in solve(trials(each.recording, knowledge.people.names, chance), knowledge, without)
+    ]
+    fusion = Fusion.kept_in(shipped()).trained(solved, _FINE_TUNING)
+    return Catalogue({}).with_parts(cues=knowledge.cues, alone=fusion.alone, together=fusion.together)
+
+
+def lessons(
+    counted: Sequence[CountedRecording], knowledge: Knowledge, chance: np.random.Generator
+) -> list[Lesson]:
+    """Examples of where names point. People heard once stand in for the newcomers of future recordings."""
+    times = np.bincount(knowledge.appearances.people, minlength=len(knowledge.people.names))
+    roster = Roster([name for name, count in zip(knowledge.people.names, times, strict=True) if count > 1])
+    sample = within_budget(shuffled(counted, chance), _LESSON_WORDS)
+    return [
+        lesson for each in sample if (lesson := Lesson.of(Scene(each.recording), knowledge.spelling, roster))
+    ]
+
+
+def solve(
+    practice: Iterable[Trial], knowledge: Knowledge, without: Collection[str] = ()
+) -> Iterator[SolvedCase]:
+    """Each trial's shortlists, exactly as a real query would get them, with the right rows marked."""
+    for trial in practice:
+        if trial.truth:
+            scene = Scene(trial.recording)
+            case, _ = gather(scene, knowledge, trial.cast, without=without)
+            truth = {
+                number: trial.truth[label]
+                for number, label in enumerate(scene.labels)
+                if label in trial.truth
+            }
+            right = np.zeros(len(case.labels), bool)
+            for label, name in truth.items():
+                rows = np.flatnonzero(case.labels == label)
+                right[rows] = _right(case, rows.tolist(), knowledge.candidate(name))
+            yield SolvedCase(case, right)
+
+
+def _right(case: Case, rows: list[int], true: Candidate) -> list[bool]:
+    """The person, else a newcomer's name as it was heard, else a part of it, else someone else."""
+    considered = [case.pool.candidates[case.columns[row]] for row in rows]
+    if true in considered:
+        return [candidate == true for candidate in considered]
+    roster = Roster([true.name])
+    links = [
+        roster.links(spoken(each.name)).get(0) if each.person is None and each.name else None
+        for each in considered
+    ]
+    whole = (Link.FULL, Link.NEAR_FULL) if true.person is None else ()
+    for accepted in (whole, (Link.FIRST, Link.SURNAME)):
+        if any(right := [link in accepted for link in links]):
+            return right
+    return [candidate == SOMEONE_ELSE for candidate in considered]
+
+
+def shuffled(items: Sequence[Item], chance: np.random.Generator) -> list[Item]:
+    return [items[place] for place in chance.permutation(len(items))]
+
+
+def within_budget(
+    counted: Iterable[CountedRecording], words: float, labels: float = np.inf
+) -> list[CountedRecording]:
+    """The first few recordings, so that fitting costs the same in any large archive."""
+    chosen = []
+    for each in counted:
+        if words <= 0 or labels <= 0:
+            break
+        chosen.append(each)
+        words -= sum(speech.length for speech in each.speech.values())
+        labels -= len(each.speech)
+    return chosen

@@ -1,0 +1,81 @@
+"""The people considered for a recording, and the shape that every kind of evidence takes."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wordprint.indexer.bags import Floats
+from wordprint.indexer.words import Indices
+from wordprint.query.answers import Clue
+
+Grid = NDArray[np.floating]
+"""A row for each label and a column for each candidate."""
+
+
+class Candidate(NamedTuple):
+    name: str
+    person: int | None = None
+    """Their number in the index, or None for a newcomer."""
+    partial: bool = False
+    """Whether only a first name or a surname is known, which is too little to give."""
+
+
+SOMEONE_ELSE = Candidate("")
+
+
+class Pool:
+    """Everyone proposed for any label of a recording. Column 0 is SOMEONE_ELSE."""
+
+    def __init__(self, proposed: Iterable[Candidate]) -> None:
+        self.candidates = sorted({SOMEONE_ELSE, *proposed}, key=lambda each: (each.name, each.person is None))
+        self.columns = {candidate: column for column, candidate in enumerate(self.candidates)}
+        numbers = np.array([-1 if each.person is None else each.person for each in self.candidates], np.intp)
+        self.is_archived = numbers >= 0
+        self.people: Indices = numbers[self.is_archived]
+
+    def __len__(self) -> int:
+        return len(self.candidates)
+
+    def spread(self, values: Floats) -> Grid:
+        """Values for `people`, along the last axis, as values for all the columns."""
+        grid = np.zeros((*values.shape[:-1], len(self)), np.float32)
+        grid[..., self.is_archived] = values
+        return grid
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one kind of evidence makes of a pool. Each array is a grid, or broadcasts to one."""
+
+    features: Mapping[str, ArrayLike]
+    """Numbers of about unit size, which are 0 where there is nothing to say."""
+    shortlist: NDArray[np.bool_]
+    """The pairs that deserve a probability."""
+
+
+class Evidence(Protocol):
+    """One kind of evidence about one recording."""
+
+    def proposals(self) -> Iterable[Candidate]: ...
+
+    def weigh(self, pool: Pool) -> Findings: ...
+
+    def clues(self, label: int, candidate: Candidate) -> list[Clue]: ...
+
+
+def best_few(scores: Grid, count: int, above: float = -np.inf) -> NDArray[np.bool_]:
+    """The highest `count` of each row."""
+    chosen = np.zeros(scores.shape, bool)
+    np.put_along_axis(chosen, np.argsort(-scores, axis=-1, kind="stable")[..., :count], True, axis=-1)
+    return chosen & (scores > above)
+
+
+def best_of_the_rest(scores: Grid, axis: int) -> Grid:
+    """For each cell, the highest other value along an axis, or 0 if that is higher."""
+    if scores.shape[axis] < 2:
+        return np.zeros_like(scores)
+    second, first = np.split(np.partition(scores, -2, axis=axis).take([-2, -1], axis=axis), 2, axis=axis)
+    return np.maximum(np.where(scores == first, second, first), 0)

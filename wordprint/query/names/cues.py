@@ -1,0 +1,111 @@
+"""Where a spoken name points, learned from an archive's own labels: a logistic model for each target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from wordprint.indexer.bags import Floats
+from wordprint.indexer.vocabulary import locate
+from wordprint.indexer.words import Terms
+from wordprint.query.names import contexts
+from wordprint.query.names.mentions import Mentions, Spelling, find_mentions
+from wordprint.query.names.roster import Link, Roster
+from wordprint.query.scene import Scene
+
+PRESENT = len(contexts.Target)
+"""The last outcome: the name is that of someone who speaks in the recording."""
+
+_FEWEST_SIGHTINGS = 3
+_PULL_TO_PRIOR = 3.0
+_ITERATIONS = 50
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The contexts of a named recording's mentions, and where each one really pointed."""
+
+    structure: Terms
+    wording: Terms
+    outcomes: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, scene: Scene, spelling: Spelling, roster: Roster) -> Self | None:
+        mentions = find_mentions(scene, spelling, [roster])
+        if not mentions:
+            return None
+        speakers = Roster(scene.labels)
+        # The spare last column stands for NOBODY.
+        meant = np.zeros((len(mentions), len(scene.labels) + 1), bool)
+        for row, words in zip(meant, mentions.spoken, strict=True):
+            links = speakers.links(words)
+            exact = [label for label, link in links.items() if link != Link.NEAR_SHORT]
+            row[exact or list(links)] = True
+        hits = np.take_along_axis(meant, contexts.target_labels(scene, mentions), axis=1)
+        outcomes = np.column_stack([hits, meant.any(axis=1)])
+        return cls(contexts.structure(scene, mentions, roster), contexts.wording(scene, mentions), outcomes)
+
+
+@dataclass(frozen=True)
+class Cues:
+    features: Terms
+    weights: Floats
+    """A row for each feature, and a column for each outcome."""
+
+    @classmethod
+    def blank(cls) -> Self:
+        return cls(np.zeros(0, np.uint64), np.zeros((0, PRESENT + 1), np.float32))
+
+    def pointing(self, scene: Scene, mentions: Mentions, roster: Roster) -> Floats:
+        """For each mention, the probability of each `Target`, and of PRESENT."""
+        if not mentions:
+            return np.zeros((0, PRESENT + 1))
+        features = np.hstack([contexts.structure(scene, mentions, roster), contexts.wording(scene, mentions)])
+        return _sigmoid(_indicators(features, self.features) @ self.weights)
+
+    def taught(self, lessons: Sequence[Lesson], *, wording: bool = True) -> "Cues":
+        """These cues, moved as far as the lessons warrant."""
+        from scipy.optimize import minimize
+
+        if not lessons:
+            return self
+        seen = np.vstack(
+            [np.hstack([each.structure, each.wording]) if wording else each.structure for each in lessons]
+        )
+        outcomes = np.vstack([lesson.outcomes for lesson in lessons])
+        distinct, sightings = np.unique(seen, return_counts=True)
+        features = np.union1d(self.features, distinct[sightings >= _FEWEST_SIGHTINGS])
+        prior = np.zeros((len(features), PRESENT + 1))
+        prior[np.searchsorted(features, self.features)] = self.weights
+        design = _indicators(seen, features)
+        # Steps scaled by each feature's frequency converge in a tenth of the iterations.
+        scale = (0.05 * design.sum(axis=0) + _PULL_TO_PRIOR)[:, None] ** -0.5
+
+        def loss(step: Floats) -> tuple[float, Floats]:
+            change = step.reshape(prior.shape) * scale
+            logits = design @ (prior + change).astype(np.float32)
+            probabilities = _sigmoid(logits)
+            misfit = -np.log(np.where(outcomes, probabilities, 1 - probabilities) + 1e-7).sum(
+                dtype=np.float64
+            )
+            gradient = design.T @ (probabilities - outcomes) + _PULL_TO_PRIOR * change
+            return misfit + _PULL_TO_PRIOR * (change**2).sum() / 2, (gradient * scale).ravel()
+
+        options = {"maxiter": _ITERATIONS, "maxcor": 5}
+        step = minimize(loss, np.zeros(prior.size), jac=True, method="L-BFGS-B", options=options).x
+        return Cues(features, (prior + step.reshape(prior.shape) * scale).astype(np.float32))
+
+
+def _indicators(seen: Terms, features: Terms) -> csr_array:
+    columns, found = locate(seen.ravel(), features)
+    bounds = np.append(0, np.cumsum(found.reshape(seen.shape).sum(axis=1)))
+    return csr_array(
+        (np.ones(bounds[-1], np.float32), columns[found], bounds), shape=(len(seen), len(features))
+    )
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2

@@ -1,0 +1,48 @@
+"""The shipped word lists, one TOML file for each language. All of them apply to every recording."""
+
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from wordprint.indexer.words import Terms, split_words
+from wordprint.transcripts.labels import fold
+
+Phrases = dict[tuple[int, ...], str]
+
+
+@dataclass(frozen=True)
+class WordLists:
+    title_words: frozenset[str]
+    titles: Terms
+    particles: Terms
+    common: Terms
+    """Words that are no names, even where they open a sentence."""
+    before: Phrases
+    """The class of each cue phrase that comes before a name."""
+    after: Phrases
+
+
+@cache
+def word_lists() -> WordLists:
+    listed: dict[str, str] = defaultdict(str)
+    cues: dict[str, Phrases] = {"before": {}, "after": {}}
+    for path in sorted(Path(__file__).parent.glob("*.toml")):
+        language = tomllib.loads(path.read_text(encoding="utf-8"))
+        for kind in ("titles", "particles", "openers"):
+            listed[kind] += f" {language[kind]}"
+        for side, classes in cues.items():
+            for kind, phrases in language[side].items():
+                classes |= {tuple(split_words(phrase).terms.tolist()): kind for phrase in phrases.split(",")}
+    cue_openers = np.array([phrase[0] for phrase in cues["before"]], np.uint64)
+    return WordLists(
+        title_words=frozenset(fold(listed["titles"]).replace(",", " ").split()),
+        titles=np.unique(split_words(listed["titles"]).terms),
+        particles=np.unique(split_words(listed["particles"]).terms),
+        common=np.union1d(split_words(listed["openers"]).terms, cue_openers),
+        before=cues["before"],
+        after=cues["after"],
+    )

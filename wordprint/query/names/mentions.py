@@ -1,0 +1,151 @@
+"""Finding the names in a recording, by their capitals and by the names already known."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordprint.indexer.bags import Bag, Floats
+from wordprint.indexer.vocabulary import Vocabulary, locate
+from wordprint.indexer.words import Indices, Terms
+from wordprint.query.names.languages import word_lists
+from wordprint.query.names.roster import Roster, Spoken, spoken
+from wordprint.query.scene import Mark, Scene
+
+Flags = NDArray[np.bool_]
+
+_LONGEST_NAME = 5
+_ORDINARY_LOWER_CASE_SHARE = 0.05
+_WORDS_TO_KNOW_A_LANGUAGE = 200_000
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the archive writes each word."""
+
+    words: Vocabulary
+    lower_case: Bag
+
+    def ordinary(self, scene: Scene) -> Flags:
+        """Which of a recording's words are also written in lower case, here or in the archive."""
+        terms, places = np.unique(scene.words.terms, return_inverse=True)
+        lower = _counts(terms, self.lower_case.terms, self.lower_case.counts)
+        total = _counts(terms, self.words.terms, self.words.counts)
+        if _has_capitals(scene):
+            lower = lower + np.bincount(places, ~scene.words.capitalised)
+            total = total + np.bincount(places)
+        ordinary: Flags = (lower > _ORDINARY_LOWER_CASE_SHARE * total) | locate(terms, word_lists().common)[1]
+        return ordinary[places]
+
+
+class Mention(NamedTuple):
+    first: int
+    stop: int
+    words: Spoken
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """The names in a recording, in order. Name `i` is words `firsts[i]` up to `stops[i]`."""
+
+    spoken: list[Spoken]
+    firsts: Indices
+    stops: Indices
+    leads: Indices
+    """Where the titles before each name begin."""
+    ordinary: Floats
+    """The share of each name's words that are ordinary words too."""
+    marks: NDArray[np.uint8]
+    """The recording's marks, less the full stops of titles and initials."""
+
+    def __len__(self) -> int:
+        return len(self.spoken)
+
+
+def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -> Mentions:
+    terms, lists = scene.words.terms, word_lists()
+    marks = scene.marks.copy()
+    inside_word = np.isin(np.roll(marks, 1), (Mark.APOSTROPHE, Mark.HYPHEN))
+    title = locate(terms, lists.titles)[1] & ~inside_word
+    letters = scene.words.ends - scene.words.starts
+    initial = (letters == 1) & scene.words.capitalised & ~locate(terms, lists.common)[1]
+    particle = locate(terms, lists.particles)[1]
+    abbreviated = initial | ((title | particle) & (letters <= 4) & scene.words.capitalised)
+    marks[abbreviated & (marks == Mark.STOP)] = Mark.SPACE
+
+    ordinary = spelling.ordinary(scene)
+    known = np.any([locate(terms, roster.terms)[1] for roster in rosters], axis=0)
+    if _has_capitals(scene):
+        opens_sentence = np.roll(marks, 1) >= Mark.STOP
+        common = locate(terms, lists.common)[1] & ~particle
+        name_like = scene.words.capitalised & ~common & (known | ~ordinary | ~opens_sentence)
+        sure = name_like & ~(ordinary & opens_sentence)
+    else:
+        name_like = known | (~ordinary & (spelling.words.total > _WORDS_TO_KNOW_A_LANGUAGE))
+        sure = name_like & ~ordinary
+    name_like &= ~title & (letters > 1)
+
+    found = [
+        mention
+        for run in _runs(name_like, (initial & ~title) | particle, marks)
+        for mention in _names_in(run, scene, sure, rosters)
+    ]
+    firsts = np.array([mention.first for mention in found], np.intp)
+    stops = np.array([mention.stop for mention in found], np.intp)
+    leads = firsts.copy()
+    for _ in range(2):
+        leads -= title[leads - 1] & (marks[leads - 1] == Mark.SPACE)
+    ordinary_so_far = np.append(0, np.cumsum(ordinary & ~particle))
+    shares = (ordinary_so_far[stops] - ordinary_so_far[firsts]) / (stops - firsts)
+    return Mentions([mention.words for mention in found], firsts, stops, leads, shares, marks)
+
+
+def _runs(name_like: Flags, filler: Flags, marks: NDArray[np.uint8]) -> Iterator[list[int]]:
+    """Name-like words with only particles and initials between them, as the bounds of their written words."""
+    places = np.flatnonzero(name_like)
+    obstacles = np.append(0, np.cumsum(~(name_like | filler) | (marks > Mark.APOSTROPHE)))
+    joined = (obstacles[places[1:]] == obstacles[places[:-1]]) & (np.diff(places) <= 3)
+    firsts = places[np.append(True, ~joined)[: len(places)]].tolist()
+    lasts = places[np.append(~joined, True)[: len(places)]].tolist()
+    for first, last in zip(firsts, lasts, strict=True):
+        yield [first, *(place + 1 for place in range(first, last) if marks[place] == Mark.SPACE), last + 1]
+
+
+def _names_in(bounds: list[int], scene: Scene, sure: Flags, rosters: Sequence[Roster]) -> Iterator[Mention]:
+    """The known full names in a run, and whatever else lies between them."""
+
+    def mention(left: int, right: int) -> Mention:
+        return Mention(bounds[left], bounds[right], spoken(scene.words.span(bounds[left], bounds[right])))
+
+    size, left, known = len(bounds) - 1, 0, [0]
+    while left < size - 1:
+        for right in range(min(size, left + _LONGEST_NAME), left + 1, -1):
+            if any(roster.has_full_name(mention(left, right).words) for roster in rosters):
+                known += [left, right]
+                left = right - 1
+                break
+        left += 1
+    for piece, (left, right) in enumerate(pairwise([*known, size])):
+        is_known = piece % 2
+        while not is_known and left < right and not sure[bounds[left] : bounds[left + 1]].any():
+            left += 1
+        while not is_known and left < right and not sure[bounds[right - 1] : bounds[right]].any():
+            right -= 1
+        if 0 < right - left <= _LONGEST_NAME and (name := mention(left, right)).words:
+            yield name
+
+
+def _has_capitals(scene: Scene) -> bool:
+    """Whether capitals mean anything here: some recognisers write none, and some captions nothing else."""
+    capitals = np.count_nonzero(scene.words.capitalised)
+    return bool(0.005 * len(scene.words) < capitals < 0.9 * len(scene.words))
+
+
+def _counts(terms: Terms, known: Terms, counts: Floats) -> Floats:
+    places, found = locate(terms, known)
+    result = np.zeros(len(terms))
+    result[found] = counts[places[found]]
+    return result

@@ -1,0 +1,109 @@
+"""A small neural network that scores rows, trained so that a softmax within each group is calibrated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordprint.indexer.bags import Floats
+from wordprint.indexer.words import Indices
+
+_HIDDEN_UNITS = 96
+_GROUPS_A_STEP = 48
+_DROPOUT = 0.2
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Group `i` is rows `bounds[i]` up to `bounds[i + 1]`. One with no right row teaches nothing."""
+
+    features: Floats
+    offsets: Floats
+    right: NDArray[np.bool_]
+    bounds: Indices
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: float
+    rate: float
+    pull: float
+    """How strongly each step draws the weights back to where they began."""
+
+
+@dataclass(frozen=True)
+class Network:
+    """score = x · direct + relu(x · hidden + biases) · output"""
+
+    inputs: list[str]
+    hidden: Floats
+    biases: Floats
+    output: Floats
+    direct: Floats
+
+    @classmethod
+    def blank(cls, inputs: Sequence[str]) -> Self:
+        hidden = np.random.default_rng(0).normal(0, len(inputs) ** -0.5, (len(inputs), _HIDDEN_UNITS))
+        units = np.zeros(_HIDDEN_UNITS, np.float32)
+        return cls(list(inputs), hidden.astype(np.float32), units, units, np.zeros(len(inputs), np.float32))
+
+    def arranged(self, names: Sequence[str], features: Floats) -> Floats:
+        """Named columns in the order of `inputs`. Evidence that is absent is left at zero."""
+        places = {name: place for place, name in enumerate(self.inputs)}
+        arranged = np.zeros((len(features), len(self.inputs)), np.float32)
+        arranged[:, [places[name] for name in names]] = features
+        return arranged
+
+    def scores(self, features: Floats) -> Floats:
+        return features @ self.direct + np.maximum(features @ self.hidden + self.biases, 0) @ self.output
+
+    def trained(self, examples: Examples, schedule: Schedule) -> "Network":
+        """This network after Adam has lowered the log loss, at a rate that falls to zero."""
+        chance = np.random.default_rng(0)
+        groups = np.flatnonzero(np.add.reduceat(examples.right, examples.bounds[:-1]))
+        start = [self.hidden, self.biases, self.output, self.direct]
+        weights = [array.copy() for array in start]
+        momenta, energies = ([np.zeros_like(array) for array in start] for _ in range(2))
+        network = Network(self.inputs, *weights)
+        steps = int(schedule.epochs * len(groups) / _GROUPS_A_STEP)
+        for step in range(1, steps + 1):
+            rate = schedule.rate * (1 - step / steps)
+            gradients = network._gradients(examples, chance.choice(groups, _GROUPS_A_STEP), chance)
+            for weight, first, gradient, momentum, energy in zip(
+                weights, start, gradients, momenta, energies, strict=True
+            ):
+                momentum += 0.1 * (gradient - momentum)
+                energy += 0.005 * (gradient**2 - energy)
+                direction = momentum / (np.sqrt(energy / (1 - 0.995**step)) + 1e-3)
+                weight -= rate * (direction + schedule.pull * (weight - first))
+        return network
+
+    def _gradients(self, examples: Examples, groups: Indices, chance: np.random.Generator) -> list[Floats]:
+        sizes = examples.bounds[groups + 1] - examples.bounds[groups]
+        bounds = np.append(0, np.cumsum(sizes))
+        rows = np.arange(bounds[-1]) + np.repeat(examples.bounds[groups] - bounds[:-1], sizes)
+        features = examples.features[rows]
+        # A group's rows lose the same units, or the noise would swamp the differences between them.
+        kept = (chance.random((len(groups), len(self.biases))) > _DROPOUT) / np.float32(1 - _DROPOUT)
+        before = features @ self.hidden + self.biases
+        gates = np.repeat(kept, sizes, axis=0) * (before > 0)
+        active = before * gates
+        scores = examples.offsets[rows] + features @ self.direct + active @ self.output
+        wanted = softmax(np.where(examples.right[rows], scores, -np.inf), bounds)
+        errors = (softmax(scores, bounds) - wanted) / len(groups)
+        gates *= errors[:, None]
+        return [
+            features.T @ gates * self.output,
+            gates.sum(axis=0) * self.output,
+            errors @ active,
+            errors @ features,
+        ]
+
+
+def softmax(scores: Floats, bounds: Indices) -> Floats:
+    """Probabilities that add up to one within each group."""
+    firsts, sizes = bounds[:-1], np.diff(bounds)
+    odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, firsts), sizes))
+    return odds / np.repeat(np.add.reduceat(odds, firsts), sizes)

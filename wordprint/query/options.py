@@ -1,0 +1,32 @@
+"""How to identify."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from wordprint.errors import WordprintError
+from wordprint.query.scorers import SCORERS
+
+METHODS = ("default", *SCORERS)
+
+
+@dataclass(frozen=True)
+class IdentifyOptions:
+    method: str = "default"
+    """`default` weighs all the evidence. The others are the paper's scorers, which always give a name."""
+    top: int = 5
+    min_probability: float = 0.85
+    cast: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The guest list of each recording, as `read_cast` gives it."""
+    relabel: bool = False
+    """Whether to identify even the labels that are already names."""
+    k1: float | None = None
+    b: float | None = None
+    alpha: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise WordprintError(f"There is no method “{self.method}”: choose one of {', '.join(METHODS)}.")
+        if self.top < 1:
+            raise WordprintError(f"top is {self.top}, but must be 1 or more.")
+        if not 0 <= self.min_probability <= 1:
+            raise WordprintError(f"min_probability is {self.min_probability}, but must be from 0 to 1.")

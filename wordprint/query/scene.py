@@ -1,0 +1,99 @@
+"""A recording taken apart into words, turns and labels."""
+
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordprint.indexer.bags import Speech
+from wordprint.indexer.words import Indices, code_points, split_words
+from wordprint.query.answers import Clue
+from wordprint.transcripts import Recording
+
+NOBODY = -1
+_QUOTE_WORDS = 12
+
+
+class Mark(IntEnum):
+    """What follows a word. Where there are several, the highest counts."""
+
+    SPACE = 0
+    HYPHEN = 1
+    APOSTROPHE = 2
+    OTHER = 3
+    COMMA = 4
+    STOP = 5
+    QUESTION = 6
+    END_OF_TURN = 7
+
+
+_MARK_CHARACTERS = {
+    Mark.SPACE: " \t\r\n\u00a0\u202f",
+    Mark.HYPHEN: "-‐‑",
+    Mark.APOSTROPHE: "'’",
+    Mark.COMMA: ",;:،",
+    Mark.STOP: ".!…।",
+    Mark.QUESTION: "?؟",
+}
+_MARK_OF = np.full(0x2100, Mark.OTHER, np.uint8)
+for _mark, _characters in _MARK_CHARACTERS.items():
+    _MARK_OF[code_points(_characters)] = _mark
+
+
+class Scene:
+    """Labels are numbered in order of appearance. A turn is a run of words under one label."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.labels = recording.labels
+        self.words = split_words(" ".join(turn.text for turn in recording.turns))
+
+        numbers: dict[str | None, int] = {label: number for number, label in enumerate(self.labels)}
+        segment_labels = np.array([numbers.get(turn.speaker, NOBODY) for turn in recording.turns], np.intp)
+        segment_ends = np.cumsum([len(turn.text) + 1 for turn in recording.turns])
+        self._word_segments = np.searchsorted(segment_ends, self.words.starts, side="right")
+        self.word_labels: Indices = segment_labels[self._word_segments]
+
+        opens_turn = np.diff(self.word_labels, prepend=NOBODY - 1) != 0
+        self.word_turns: Indices = np.cumsum(opens_turn) - 1
+        self.turn_labels: Indices = self.word_labels[opens_turn]
+        self.turn_bounds: Indices = np.append(np.flatnonzero(opens_turn), len(self.words))
+        self.lengths: Indices = np.bincount(self.word_labels + 1, minlength=len(self.labels) + 1)[1:]
+
+    @cached_property
+    def places(self) -> list[Indices]:
+        """For each label, the places of its words."""
+        in_label_order = np.argsort(self.word_labels, kind="stable")
+        bounds = np.searchsorted(self.word_labels[in_label_order], np.arange(len(self.labels)))
+        return np.split(in_label_order, bounds)[1:]
+
+    @cached_property
+    def speech(self) -> list[Speech]:
+        return [Speech.of(self.words.terms[places]) for places in self.places]
+
+    @cached_property
+    def marks(self) -> NDArray[np.uint8]:
+        """The mark after each word. The one before word `i` is `marks[i - 1]`, even for the first."""
+        characters = _MARK_OF.take(code_points(self.words.text + " "), mode="clip")
+        next_starts = np.append(self.words.starts, len(characters) - 1)[1:]
+        marks = np.maximum.reduceat(characters, np.column_stack([self.words.ends, next_starts]).ravel())[::2]
+        joins_nothing = (marks > Mark.SPACE) & (marks < Mark.OTHER) & (next_starts - self.words.ends > 1)
+        marks[joins_nothing] = Mark.OTHER
+        marks[self.turn_bounds[1:] - 1] = Mark.END_OF_TURN
+        return marks
+
+    def quote(self, first: int, stop: int) -> Clue:
+        """Some words in their context, with who said them and when."""
+        turn = self.word_turns[first]
+        turn_first, turn_stop = self.turn_bounds[turn : turn + 2]
+        left, right = max(turn_first, first - _QUOTE_WORDS), min(turn_stop, stop + _QUOTE_WORDS)
+        punctuation = self.words.text[self.words.ends[right - 1] :][:12].partition(" ")[0]
+        text = " ".join((self.words.span(left, right) + punctuation).split())
+        segment = self.recording.turns[self._word_segments[first]]
+        return Clue(
+            "spoken_name",
+            "… " * int(left > turn_first) + text + " …" * int(right < turn_stop),
+            segment.speaker,
+            segment.start,
+        )

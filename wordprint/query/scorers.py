@@ -1,0 +1,126 @@
+"""The paper's four scorers (Roy et al., Eq. 1-6), each as a dot product of two vectors."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from wordprint.archive import Settings
+from wordprint.indexer.bags import Floats, Speech
+from wordprint.indexer.catalogue import Catalogue
+from wordprint.indexer.engine import Query, Weighting
+from wordprint.indexer.topics import TOPICS, TopicModel
+from wordprint.indexer.vocabulary import Vocabulary, stack
+from wordprint.indexer.words import Indices
+
+SCORERS = ("tfidf", "bm25", "mtw", "lda")
+
+
+class Scorer(Weighting, Protocol):
+    def query(self, speech: Speech) -> Query: ...
+
+
+def scorer_for(method: str, catalogue: Catalogue, settings: Settings) -> Scorer:
+    words = catalogue.part("words", Vocabulary)
+    match method:
+        case "tfidf":
+            return TfIdf(words)
+        case "bm25":
+            return Bm25(words, settings.k1, settings.b)
+        case "mtw":
+            return Mtw(words, settings.alpha)
+        case "lda":
+            return Lda(words, catalogue.part("topics", TopicModel))
+    raise ValueError(method)
+
+
+@dataclass(frozen=True, eq=False)
+class TfIdf:
+    """S = cos(nᵢ, w ∘ nⱼ) with wₖ = log(documents / documents with word k): Eq. 1-2."""
+
+    name: ClassVar[str] = "tfidf"
+    field: ClassVar[str] = "words"
+    vocabulary: Vocabulary
+
+    def person_vectors(self, documents: csc_array) -> csc_array:
+        people, size = documents.indices, documents.shape[0]
+        counts = documents.data.astype(np.float64)
+        mapped = self._mapped(counts, np.bincount(people, counts, size)[people])
+        return _with_values(documents, mapped / np.sqrt(np.bincount(people, mapped**2, size))[people])
+
+    def query(self, speech: Speech) -> Query:
+        columns, counts = self.vocabulary.known(speech.words)
+        idf = np.log(self.vocabulary.documents / self.vocabulary.document_counts[columns])
+        weights = idf * self._mapped(counts.astype(np.float64), speech.length)
+        return Query(columns, weights / (np.sqrt(weights @ weights) or 1))
+
+    def _mapped(self, counts: Floats, lengths: Floats | int) -> Floats:
+        return counts
+
+
+@dataclass(frozen=True, eq=False)
+class Bm25(TfIdf):
+    """Eq. 2 after n⁺ = (k1 + 1) n / (k1 (1 - b + b length / mean length) + n) on both sides: Eq. 3."""
+
+    name: ClassVar[str] = "bm25"
+    k1: float
+    b: float
+
+    def _mapped(self, counts: Floats, lengths: Floats | int) -> Floats:
+        stretch = 1 - self.b + self.b * lengths / (self.vocabulary.mean_length or 1)
+        return (self.k1 + 1) * counts / (self.k1 * stretch + counts)
+
+
+@dataclass(frozen=True, eq=False)
+class Mtw:
+    """S = Σₖ nⱼₖ log(α pᵢₖ + (1 - α) pₖ): Eq. 4.
+
+    Taking log((1 - α) pₖ) out of each term leaves zero for the words that a person never said.
+    """
+
+    name: ClassVar[str] = "mtw"
+    field: ClassVar[str] = "words"
+    vocabulary: Vocabulary
+    alpha: float
+
+    def person_vectors(self, documents: csc_array) -> csc_array:
+        people = documents.indices
+        columns = np.repeat(np.arange(documents.shape[1]), np.diff(documents.indptr))
+        own = documents.data / np.bincount(people, documents.data, documents.shape[0])[people]
+        return _with_values(documents, np.log1p(self.alpha * own / self._background(columns)))
+
+    def query(self, speech: Speech) -> Query:
+        columns, counts = self.vocabulary.known(speech.words)
+        return Query(columns, counts, float(counts @ np.log(self._background(columns))))
+
+    def _background(self, columns: Indices) -> Floats:
+        return (1 - self.alpha) * self.vocabulary.rates(columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Lda:
+    """S = -(D(p, q) + D(q, p)) between two mixtures of topics: Eq. 5-6, negated so that more is better.
+
+    Multiplied out, that is p · log q + log p · q - p · log p - q · log q.
+    """
+
+    name: ClassVar[str] = "lda"
+    field: ClassVar[str] = "topics"
+    vocabulary: Vocabulary
+    model: TopicModel
+
+    def person_vectors(self, documents: csc_array) -> csc_array:
+        p = documents.toarray()
+        return csc_array(np.column_stack([p, np.log(p), (p * np.log(p)).sum(axis=1)]))
+
+    def query(self, speech: Speech) -> Query:
+        columns, counts = self.vocabulary.known(speech.words)
+        if not len(columns):
+            return Query(columns, counts)
+        [q] = self.model.mixtures(stack([(columns, counts)], len(self.vocabulary.terms), np.float64))
+        return Query(np.arange(2 * TOPICS + 1), np.concatenate([np.log(q), q, [-1]]), -float(q @ np.log(q)))
+
+
+def _with_values(matrix: csc_array, values: Floats) -> csc_array:
+    return csc_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)

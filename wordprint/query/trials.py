@@ -1,0 +1,126 @@
+"""Practice runs made from named recordings: the kinds of input that the fusion must be calibrated for."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from wordprint.transcripts import Recording, Turn
+from wordprint.transcripts.labels import is_placeholder
+
+_PUNCTUATION = re.compile(r"[.,!?;:…\"]+")
+_VOWELS = "aeiouy"
+_CLIPS = 3
+
+
+@dataclass(frozen=True)
+class Trial:
+    recording: Recording
+    truth: Mapping[str, str]
+    """The person who says most of each label's words. Labels of unknown people are left out."""
+    cast: Sequence[str] = ()
+
+
+def anonymous(recording: Recording) -> Trial:
+    """The recording with its names hidden."""
+    return _relabelled(recording, recording.turns, [turn.speaker for turn in recording.turns])
+
+
+def trials(recording: Recording, everyone: Sequence[str], chance: Generator) -> Iterator[Trial]:
+    """The recording as it is, as a machine would give it, in part, and as clips of single speakers."""
+    whole = replace(recording, turns=tuple(recording.whole_turns()))
+    for trial in (anonymous(whole), by_machine(whole, chance), anonymous(passage(whole, chance))):
+        if chance.random() < 0.3:
+            trial = replace(trial, cast=_guest_list(whole, everyone, chance))
+        if chance.random() < 0.15:
+            trial = replace(trial, recording=replace(trial.recording, show=None, date=None))
+        yield trial
+    for label in chance.permutation(whole.labels)[:_CLIPS].tolist():
+        yield anonymous(_clip(whole, label, chance))
+
+
+def by_machine(recording: Recording, chance: Generator) -> Trial:
+    """With a recogniser's wrong, lost and misspelt words, and a diarizer's wrong and split labels."""
+    word_errors, turn_errors, splits = chance.uniform([0.02, 0, 0], [0.25, 0.25, 0.4])
+    texts = _misheard([turn.text for turn in recording.turns], word_errors, chance)
+    if chance.random() < 0.1:
+        texts = [_PUNCTUATION.sub("", text).lower() for text in texts]
+    speakers = [turn.speaker for turn in recording.turns]
+    halves = {label: 1 + (chance.random() < splits) for label in recording.labels}
+    voices: list[object] = []
+    for speaker in speakers:
+        others = (speakers[place] for place in chance.integers(len(speakers), size=8))
+        heard = (
+            next((other for other in others if other != speaker), speaker)
+            if chance.random() < turn_errors
+            else speaker
+        )
+        voices.append(heard and (heard, chance.integers(halves[heard])))
+    return _relabelled(recording, [Turn(*pair) for pair in zip(speakers, texts, strict=True)], voices)
+
+
+def passage(recording: Recording, chance: Generator) -> Recording:
+    """A few turns, often the first ones."""
+    size = int(2 ** chance.uniform(1.5, 6))
+    first = 0 if chance.random() < 0.6 else chance.integers(max(1, len(recording.turns) - size))
+    return replace(recording, turns=recording.turns[first : first + size])
+
+
+def _clip(recording: Recording, label: str, chance: Generator) -> Recording:
+    words = " ".join(turn.text for turn in recording.turns if turn.speaker == label).split()
+    size = int(2 ** chance.uniform(6, 10))
+    first = chance.integers(max(1, len(words) - size))
+    turns = (Turn(label, " ".join(words[first : first + size])),)
+    return replace(recording, turns=turns) if chance.random() < 0.3 else Recording(recording.id, turns)
+
+
+def _guest_list(recording: Recording, everyone: Sequence[str], chance: Generator) -> list[str]:
+    """Some lists are exact. Others miss a few people, or the regulars, or name some who never came."""
+    missing = chance.choice([0, 0.1, 0.2, 0.4], p=[0.3, 0.4, 0.2, 0.1])
+    listed = [label for label in recording.labels if not is_placeholder(label) and chance.random() >= missing]
+    absent = [
+        everyone[place] for place in chance.integers(len(everyone) or 1, size=chance.integers(3)) if everyone
+    ]
+    return listed + absent
+
+
+def _misheard(texts: Sequence[str], rate: float, chance: Generator) -> list[str]:
+    turns = [text.split() for text in texts]
+    words = np.array([word for turn in turns for word in turn], object)
+    names = sorted({word for word in words if word.istitle() and len(word) > 3})
+    respelt = {name: _misspelt(name, chance) for name in names if chance.random() < rate / 2}
+    heard = np.array([respelt.get(word, word) for word in words], object)
+    luck = chance.random(len(words))
+    heard[luck < rate] = chance.permutation(words)[luck < rate]
+    heard[luck < rate / 3] = ""
+    bounds = np.cumsum([len(turn) for turn in turns])[:-1]
+    return [" ".join(filter(None, turn)) for turn in np.split(heard, bounds)]
+
+
+def _misspelt(word: str, chance: Generator) -> str:
+    place = chance.integers(1, len(word) - 1)
+    wrong = _VOWELS[chance.integers(len(_VOWELS))] if word[place] in _VOWELS else word[place] * 2
+    return word[:place] + wrong + word[place + 1 :]
+
+
+def _relabelled(recording: Recording, turns: Sequence[Turn], voices: Sequence[object]) -> Trial:
+    """Give each voice a placeholder. The turns still bear their true speakers."""
+    labels = {
+        voice: f"SPEAKER_{number:02d}" for number, voice in enumerate(dict.fromkeys(filter(None, voices)))
+    }
+    shares: dict[str, Counter[str]] = defaultdict(Counter)
+    for turn, voice in zip(turns, voices, strict=True):
+        if voice and turn.speaker:
+            shares[labels[voice]][turn.speaker] += len(turn.text)
+    truth = {label: share.most_common(1)[0][0] for label, share in shares.items()}
+    hidden = tuple(
+        Turn(labels.get(voice), turn.text, turn.start, turn.end)
+        for turn, voice in zip(turns, voices, strict=True)
+    )
+    return Trial(
+        replace(recording, turns=hidden),
+        {label: name for label, name in truth.items() if not is_placeholder(name)},
+    )
