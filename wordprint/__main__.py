@@ -1,0 +1,3 @@
+from wordprint.cli import main
+
+main()

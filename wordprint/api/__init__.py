@@ -1,0 +1,1 @@
+"""The public Python API, which `wordprint` exports and the commands call."""

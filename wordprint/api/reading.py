@@ -1,0 +1,14 @@
+"""Reading transcripts where a bad file should stop the program."""
+
+from pathlib import Path
+
+from wordprint.errors import WordprintError
+from wordprint.transcripts import ReadOptions, Recording, read_transcripts
+
+
+def read(*paths: Path | str, options: ReadOptions | None = None) -> list[Recording]:
+    """The recordings in some files and folders. `read_transcripts` lists bad files and goes on instead."""
+    batch = read_transcripts(paths, options or ReadOptions())
+    if batch.failures:
+        raise WordprintError("\n".join(map(str, batch.failures)))
+    return batch.recordings

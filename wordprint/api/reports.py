@@ -1,0 +1,34 @@
+"""What the archive says of itself, and of a change."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from wordprint.archive import Settings
+from wordprint.archive.recordings import Show
+
+
+@dataclass
+class Indexed:
+    """What `index` did. The counters give the number of recordings in which each label was skipped."""
+
+    added: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    unnamed: list[str] = field(default_factory=list)
+    """Recordings that were left out because they name nobody."""
+    placeholders: Counter[str] = field(default_factory=Counter)
+    guesses: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True)
+class Status:
+    recordings: list[str]
+    people: list[str]
+    shows: list[Show]
+    settings: Settings
+    calibrated: bool
+    """Whether the probabilities are fitted to this archive, or come from the shipped weights."""
+
+    @property
+    def words(self) -> int:
+        return sum(show.words for show in self.shows)

@@ -1,0 +1,32 @@
+"""The `wordprint` command: thin Typer commands over the public API."""
+
+import io
+import sys
+
+import typer
+
+from wordprint.cli import archive, convert, identify
+from wordprint.cli.terminal import complain
+from wordprint.errors import WordprintError
+
+app = typer.Typer(
+    help="Put real names on the SPEAKER_00s of a transcript.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (archive.index, identify.identify, convert.convert, archive.remove, archive.status):
+    app.command()(command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="wordprint")
+    except WordprintError as error:
+        complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.")
+        sys.exit(1)

@@ -1,0 +1,57 @@
+"""Printing what `identify` found."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from wordprint import Answer, Choice, Clue
+from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+
+
+def print_answers(answers: Sequence[Answer], format: Format) -> None:
+    match format:
+        case Format.JSONL:
+            print_jsonl(answers)
+        case Format.CSV:
+            headings = ("recording", "label", "status", "name", "probability", "candidates", "evidence")
+            rows = (
+                (
+                    a.recording,
+                    a.label,
+                    a.status,
+                    a.name,
+                    a.probability,
+                    _shortlist(a, "; "),
+                    _evidence(a, " | "),
+                )
+                for a in answers
+            )
+            print_csv(headings, rows)
+        case Format.TABLE:
+            for recording, own in groupby(answers, lambda answer: answer.recording):
+                cells = [
+                    (a.label, a.status, a.name or "", _shortlist(a, "\n"), _evidence(a, "\n")) for a in own
+                ]
+                print_table(("Label", "Status", "Name", "Shortlist", "Evidence"), cells, recording)
+
+
+def _shortlist(answer: Answer, separator: str) -> str:
+    return separator.join(f"{choice.name} {_strength(choice)}" for choice in answer.candidates)
+
+
+def _strength(choice: Choice) -> str:
+    if choice.probability is None:
+        return f"{choice.score:.6g}"
+    return ">99%" if 0.995 <= choice.probability < 1 else f"{choice.probability:.0%}"
+
+
+def _evidence(answer: Answer, separator: str) -> str:
+    return separator.join(map(_account, answer.evidence))
+
+
+def _account(clue: Clue) -> str:
+    if clue.kind != "spoken_name":
+        return clue.text
+    if clue.start is None:
+        return f"“{clue.text}”"
+    minutes, seconds = divmod(int(clue.start), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} “{clue.text}”".removeprefix("0:")

@@ -1,0 +1,68 @@
+"""The `identify` command."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import wordprint
+from wordprint import Answer, IdentifyOptions, ReadOptions, Recording
+from wordprint.cli import options
+from wordprint.cli.answers import print_answers
+from wordprint.cli.inputs import read_options, recordings_in
+from wordprint.cli.options import DEFAULT_FOLDER, open_archive
+from wordprint.cli.tables import Format
+from wordprint.cli.terminal import counted, progress_bar, some_of, tell
+from wordprint.query.options import METHODS
+from wordprint.transcripts import entry_for
+
+
+def identify(
+    paths: options.Paths,
+    archive: options.ArchiveFolder = None,
+    method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = IdentifyOptions.method,
+    top: Annotated[int, Option(help="How many people to list for each label.")] = IdentifyOptions.top,
+    min_probability: Annotated[
+        float, Option(help="How sure a name must be.")
+    ] = IdentifyOptions.min_probability,
+    cast: Annotated[Path | None, Option(help="A guest list: a CSV of recording,name.")] = None,
+    relabel: Annotated[bool, Option("--relabel", help="Identify labels that are already names too.")] = False,
+    out: Annotated[Path | None, Option(help="A folder for copies of the files with the names in.")] = None,
+    format: Annotated[Format, Option(case_sensitive=False, help="How to print the answers.")] = Format.TABLE,
+    k1: options.K1 = None,
+    b: options.B = None,
+    alpha: options.Alpha = None,
+    metadata: options.Metadata = None,
+    show: options.Show = None,
+    date: options.Date = None,
+    encoding: options.Encoding = None,
+    diarization: options.Diarization = None,
+) -> None:
+    """Name the speakers of transcripts, or say that they are unknown."""
+    guests = wordprint.read_cast(cast) if cast else {}
+    how = IdentifyOptions(method.lower(), top, min_probability, guests, relabel, k1=k1, b=b, alpha=alpha)
+    reading = read_options(encoding, diarization, metadata, show, date)
+    with recordings_in(paths, reading) as recordings:
+        if unlisted := [each.id for each in recordings if cast and not entry_for(guests, each)]:
+            tell(f"{cast} lists nobody for {some_of(unlisted)}.")
+        if archive or DEFAULT_FOLDER.exists():
+            answers = open_archive(archive).identify(recordings, how)
+        else:
+            tell("There is no --archive, so only spoken names and guest lists are used.")
+            answers = wordprint.identify(recordings, how, progress=progress_bar)
+        print_answers(answers, format)
+        if out:
+            _write_copies(recordings, answers, out, reading)
+
+
+def _write_copies(
+    recordings: Sequence[Recording], answers: Sequence[Answer], out: Path, reading: ReadOptions
+) -> None:
+    names: dict[str, dict[str, str]] = defaultdict(dict)
+    for answer in answers:
+        if answer.status == "named" and answer.name:
+            names[answer.recording][answer.label] = answer.name
+    written = wordprint.write_named_copies(recordings, names, out, reading)
+    tell(f"Wrote {counted(len(written), 'file')} to {out}.")

@@ -1,0 +1,1 @@
+"""Measuring on named recordings: the identification error rate, the protocols, tuning and reports."""
