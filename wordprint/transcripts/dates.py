@@ -65,7 +65,7 @@ def _with_month_name(text: str) -> datetime.date:
         raise ValueError(text)
     # dateutil fills in what is missing from its default, so a full date is one that two defaults agree on.
     one, other = (
-        parser.parse(english, default=default, dayfirst=True, ignoretz=True).date()
+        parser.parse(english.upper(), default=default, dayfirst=True, ignoretz=True).date()
         for default in (datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 2))
     )
     if one != other:

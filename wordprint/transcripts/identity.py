@@ -41,8 +41,10 @@ class Found:
         return {person_key(label) for label in known if not is_placeholder(label)}
 
     @property
-    def merit(self) -> tuple[int, int, int]:
-        return len(self.people), -len(self.recording.guesses), -self.format_rank
+    def merit(self) -> tuple[int, ...]:
+        """Of two forms of one episode, the better has more known people, fewer guesses, labels of its own."""
+        own_labels = bool(self.recording.labels) and not self.recording.diarization
+        return len(self.people), -len(self.recording.guesses), own_labels, -self.format_rank
 
 
 def settle_ids(found: list[Found]) -> tuple[list[Recording], list[Problem], list[Problem]]:

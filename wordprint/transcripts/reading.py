@@ -122,18 +122,18 @@ class _Reader:
             )
         drafts = [draft for draft in format.read(source) if draft.turns]
         if format in PROSE and not asked_for and not any(map(_is_transcript, drafts)):
-            raise NotATranscriptError("it has no speaker labels, so is taken for notes")
+            raise NotATranscriptError("it looks like notes; if it is a transcript, give the file itself")
         if not drafts:
             raise UnreadableError("it holds no speech; export the transcript again")
         if format in WORDLESS:
             self._wordless.append((path, [self._found(draft, path, format) for draft in drafts], asked_for))
             return
         found = [self._found(draft, path, format, alone=len(drafts) == 1) for draft in drafts]
-        unlabelled = [one for one in found if self._options.need_speakers and not one.recording.labels]
+        unlabelled = [one for one in found if self._options.need_speakers and not _is_labelled(one)]
         if len(unlabelled) == len(found):
             self._unlabelled.append(Problem(path, f"it has no speaker labels; {_DIARIZE}"))
             return
-        self.found += [one for one in found if one.recording.labels or not unlabelled]
+        self.found += [one for one in found if not unlabelled or _is_labelled(one)]
         self._batch.failures += [
             Problem(path, f"{shown(one.recording.id)} has no speaker labels; {_DIARIZE}")
             for one in unlabelled
@@ -164,9 +164,13 @@ class _Reader:
         return Found(recording, path, BY_MERIT.index(format))
 
 
+def _is_labelled(found: Found) -> bool:
+    return any(turn.speaker for turn in found.recording.turns)
+
+
 def _is_transcript(draft: Draft) -> bool:
-    """Notes have neither labels nor times."""
-    return any(turn.speaker or turn.start is not None for turn in draft.turns)
+    """Notes have no times, and no labels that could not be headings."""
+    return not draft.may_be_notes and any(turn.speaker or turn.start is not None for turn in draft.turns)
 
 
 def _described(recording: Recording, metadata: Mapping[str, Metadata], options: ReadOptions) -> Recording:

@@ -20,9 +20,11 @@ def name_and_note(label: str) -> tuple[str, str | None]:
 def with_roles(turns: Iterable[Turn], labels: Iterable[str]) -> tuple[Turn, ...]:
     """One recording's turns, with each role moved out of its label."""
     roles = _split_roles(labels)
+    if not roles:
+        return tuple(turns)
     return tuple(
         replace(turn, speaker=split[0], role=turn.role or split[1])
-        if roles and (split := roles.get(turn.speaker or ""))
+        if (split := roles.get(turn.speaker or ""))
         else turn
         for turn in turns
     )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, pairwise
+from operator import attrgetter
 from typing import Protocol
 
 from wordprint.errors import WordprintError
@@ -32,10 +33,12 @@ class Draft:
     voices: dict[str, tuple[float, ...]] = field(default_factory=dict)
     words: list[Turn] = field(default_factory=list)
     """The same speech word by word, where the file times its words, for a diarization to share out."""
+    may_be_notes: bool = False
+    """Its labels could be a note's headings, so it is a transcript only if the user says so."""
 
     @property
     def labels(self) -> list[str]:
-        return list(dict.fromkeys(turn.speaker for turn in self.turns if turn.speaker is not None))
+        return list(filter(None, dict.fromkeys(map(attrgetter("speaker"), self.turns))))
 
 
 @dataclass(slots=True)

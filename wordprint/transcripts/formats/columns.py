@@ -34,21 +34,24 @@ class Layout:
 
     def read(self, source: Source) -> list[Draft]:
         drafts: dict[str | None, Draft] = {}
-        for _, _, recording, turn in self._turns(source.text):
+        for recording, turn in self._turns(source.text):
             drafts.setdefault(recording, Draft(recording)).turns.append(turn)
         for draft in drafts.values():  # rows are often grouped by channel or by speaker
             draft.turns.sort(key=lambda turn: turn.start or 0)
         return list(drafts.values())
 
     def rename(self, source: Source, renamer: Renamer) -> bytes:
+        """Rows that hold no turn, such as RTTM's `SPKR-INFO`, have labels too."""
         edits = []
-        for offset, line, recording, turn in self._turns(source.text):
-            if turn.speaker and (new := renamer(recording, turn.speaker)):
-                old = next(islice(_CELL.finditer(line), self.label_column, None))
-                edits.append((offset + old.start(), offset + old.end(), as_cell(new)))
+        for offset, line in _rows(source.text):
+            cells = list(islice(_CELL.finditer(line), self.label_column + 1))
+            if len(cells) > self.label_column:
+                old = cells[self.label_column]
+                if new := renamer(clean_name(cells[self.recording_column][0]), label_in(old[0])):
+                    edits.append((offset + old.start(), offset + old.end(), as_cell(new)))
         return source.encode(edited(source.text, edits))
 
-    def _turns(self, text: str) -> Iterator[tuple[int, str, str | None, Turn]]:
+    def _turns(self, text: str) -> Iterator[tuple[str | None, Turn]]:
         for offset, line in _rows(text):
             cells = line.split()
             try:
@@ -58,7 +61,7 @@ class Layout:
             except UnreadableError as fault:
                 raise at_line(line_number(text, offset), fault) from None
             if turn:
-                yield offset, line, clean_name(cells[self.recording_column]), turn
+                yield clean_name(cells[self.recording_column]), turn
 
 
 def _rows(text: str) -> Iterator[tuple[int, str]]:

@@ -17,6 +17,7 @@ from wordprint.transcripts.formats.prefixes import (
     speaker_prefixes,
 )
 from wordprint.transcripts.formats.wording import is_name_shaped
+from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.model import Recording, Turn
 from wordprint.transcripts.problems import UnreadableError
 from wordprint.transcripts.source import Source
@@ -56,8 +57,7 @@ def scan(text: str) -> Scan:
     lines = _below_header(text, found.draft)
     speech = ["" if _HEADING.match(line) or _LONE_TIME.fullmatch(line) else line for _, line in lines]
     prefixes = speaker_prefixes(speech, passages=sum(map(bool, speech)))
-    if not _is_talk(prefixes, speech):
-        prefixes = [None] * len(lines)
+    found.draft.may_be_notes = not _is_talk(prefixes, speech)
     # WhisperX, which writes `[SPEAKER_00]:`, puts each segment on one line: a bare line is nobody's.
     lines_run_on = not any(prefix and prefix.bracketed for prefix in prefixes)
     passages: list[tuple[Turn, list[str]]] = []
@@ -106,13 +106,17 @@ def _is_credit(line: str) -> bool:
     return " " in name and not name.endswith(".") and is_name_shaped(name)
 
 
+def _is_numbered(label: str) -> bool:
+    return is_placeholder(label) and label[0].isalpha() and label[-1].isdigit()
+
+
 def _is_talk(prefixes: Sequence[Prefix | None], lines: Sequence[str]) -> bool:
-    """Whether the labels are speakers', and not a note's `Microphone: Shure` and `Studio: B`."""
+    """Whether the labels are surely speakers', and not a note's `Microphone: Shure` and `Studio: B`."""
     labelled = [(prefix, line) for prefix, line in zip(prefixes, lines, strict=True) if prefix]
     labels = {prefix.label for prefix, _ in labelled}
-    if len(labels) < len(labelled) or any(prefix.bracketed for prefix, _ in labelled):
+    if len(labels) < len(labelled) or any(p.bracketed or _is_numbered(p.label) for p, _ in labelled):
         return not all(prefix.label[0].islower() and prefix.bulleted for prefix, _ in labelled)
     if len(labels) == 1 and " " not in min(labels) and sum(map(bool, lines)) > 1:
-        return bool(re.search(r"\d", min(labels)))
+        return False
     said = [line[prefix.speech_at :].strip() for prefix, line in labelled if not prefix.bulleted]
     return 2 * sum(not text or text[-1] in ".?!" or not is_name_shaped(text) for text in said) > len(labelled)

@@ -1,0 +1,119 @@
+import pytest
+
+from wordprint.transcripts import Turn
+
+
+def srt(*payloads):
+    return "".join(
+        f"{n}\n00:00:{n:02},000 --> 00:00:{n:02},900\n{text}\n\n" for n, text in enumerate(payloads, 1)
+    )
+
+
+def vtt(*payloads):
+    return "WEBVTT\n\n" + srt(*payloads).replace(",000", ".000").replace(",900", ".900")
+
+
+@pytest.fixture
+def speakers(said):
+    return lambda *args: [speaker for speaker, _ in said(*args)]
+
+
+def test_podcast_labels_carry_forward(read):
+    recording = read("a.srt", srt("Ann Lee (host): Welcome to\nthe show.", "More.", "Bob: Thanks.", "42"))
+    assert recording.turns == (
+        Turn("Ann Lee", "Welcome to the show.", 1.0, 1.9, "host"),
+        Turn("Ann Lee", "More.", 2.0, 2.9, "host"),
+        Turn("Bob", "Thanks.", 3.0, 3.9),
+        Turn("Bob", "42", 4.0, 4.9),
+    )
+
+
+@pytest.mark.parametrize("layout", [srt, vtt])
+def test_whisperx_labels_do_not(speakers, layout):
+    cues = layout("[SPEAKER_00]: Hello.", "Paris: 25.", "[SPEAKER_01]: Hi.")
+    assert speakers("a.txt", cues) == ["SPEAKER_00", None, "SPEAKER_01"]
+
+
+def test_nor_do_zooms(speakers):
+    cues = vtt("Ann Lee: One.", "Ann Lee: Two.", "Hm.", "bob's iPad: Three.", "bob's iPad: Four.")
+    assert speakers("a.vtt", cues) == ["Ann Lee", "Ann Lee", None, "bob's iPad", "bob's iPad"]
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "Here is the thing: it works.",
+        "Note: It works.",
+        "Good news: it works.",
+        "Step 2: Stir.",
+        "At 10:30 we left.",
+        "Docker: it works.",
+        "See https://example.org now.",
+        "Voici le problème : rien.",
+        "one more thing: this.",
+    ],
+)
+def test_a_colon_in_speech_is_no_speaker(said, speech):
+    cues = srt("Ann: Hello.", "So.", speech, "Bob: Right.", "Go on.", "Ann: Yes.")
+    assert said("a.srt", cues)[2] == ("Ann", speech)
+
+
+def test_one_colon_does_not_label_an_unlabelled_file(refusal):
+    assert "no speaker labels" in refusal("a.srt", srt(*["Some words."] * 6, "Paris: A city.", "More."))
+
+
+def test_two_speakers_in_one_cue(said):
+    assert said("a.srt", srt("- ANN: Ready?\n- <i>BOB: Yes.</i>")) == [("ANN", "Ready?"), ("BOB", "Yes.")]
+    assert said("a.vtt", vtt("<v Ann>Ready?</v> <v.loud Bob>Yes.</v>")) == [
+        ("Ann", "Ready?"),
+        ("Bob", "Yes."),
+    ]
+
+
+def test_teams(read):
+    recording = read(
+        "saved-as.txt",
+        "WEBVTT\n\nNOTE made by\nAnn: a tool\n\n6f1d/15-0\n0:0:13.540 --> 0:0:15.1 align:start\n"
+        "<v Lee, Ann>Q&amp;A,\nR&D &lt;now&gt;</v>\n\n6f1d/16-0\n16.0 --> 17.5\n\n"
+        "6f1d/17-0\n18.0 --> 19.0\nGood.\n\nNOTE the end\n",
+    )
+    assert recording.turns == (
+        Turn("Lee, Ann", "Q&A, R&D <now>", 13.54, 15.1),
+        Turn(None, "Good.", 18.0, 19.0),
+    )
+
+
+def test_an_open_voice_carries_forward(speakers):
+    assert speakers("a.vtt", vtt("<v Ann>One", "two.", "<v Bob>Three", "four.")) == [
+        "Ann",
+        "Ann",
+        "Bob",
+        "Bob",
+    ]
+
+
+def test_names_on_a_line_of_their_own(said):
+    cues = "0:0:0.0 --> 0:0:2.0\nAnn Lee\nHello.\n0:0:2.0 --> 0:0:3.0\nAnn Lee\nAgain.\n"
+    assert said("a.txt", cues) == [("Ann Lee", "Hello."), ("Ann Lee", "Again.")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("\n", "\r\n"), ("\n", "\r"), ("\n", "\r\r\n"), ("\n", "\n\n"), ("\n\n", "\n")]
+)
+def test_any_line_spacing(read, old, new):
+    cues = srt("Ann: One\ntwo.", "7", "Bob: Three.")
+    assert read("a.srt", cues.replace(old, new)).turns == read("b.srt", cues).turns
+
+
+def test_highlighted_words_count_once(read):
+    cues = srt("[SPEAKER_00]: <u>Good</u> day", "[SPEAKER_00]: Good <u>day</u>")
+    assert read("a.srt", cues).turns == (Turn("SPEAKER_00", "Good day", 1.0, 2.9),)
+
+
+def test_brackets_that_tell_speakers_apart_stay(speakers):
+    cues = srt("Alex (Acme): One.", "Alex (Initech): Two.", "Bob (laughing): Ha.", "Bob: Three.")
+    assert speakers("a.srt", cues) == ["Alex (Acme)", "Alex (Initech)", "Bob", "Bob"]
+
+
+def test_a_damaged_cue_is_not_dropped_in_silence(refusal):
+    assert "line 6" in refusal("a.srt", srt("Ann: One.") + "2\n00:00:02,000 --> 00:0x\nBob: Two.\n")

@@ -1,0 +1,126 @@
+"""Dialogue and Otter's headings, as plain text, Markdown and Word documents."""
+
+import io
+from datetime import date
+
+import docx
+import pytest
+
+from wordprint.transcripts import Turn, read_transcripts, write_named_copies
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{}: {}",
+        "{} : {}",
+        "**{}:** {}",
+        "**{}**: {}",
+        "[{}]: {}",
+        "[00:01:02] {}: {}",
+        "{} (01:02): {}",
+        "{} [1:02]:\n{}",
+        "{}:\n\n{}",
+        ">> {}: {}",
+        "{}  1:02\n{}",
+        "**{}**  1:02  \n{}",
+        "00:01:02 {}\n{}",
+    ],
+)
+def test_layouts(said, layout):
+    turns = [
+        ("Ann Lee", "We start at 10:30."),
+        ("Zoé d'Arc", "Here is the thing: it works."),
+        ("Ann Lee", "Good."),
+    ]
+    assert said("a.txt", "\n\n".join(layout.format(*turn) for turn in turns)) == turns
+
+
+@pytest.mark.parametrize(
+    "line", ["Here is the thing: it works.", "Bottom line: we ship.", "Warning: Wet paint."]
+)
+def test_a_turn_runs_on_over_lines(said, line):
+    text = f"Ann: One.\n{line}\nBob: Two.\nAnn: Three.\nBob: Four.\n"
+    assert said("a.txt", text)[:2] == [("Ann", f"One. {line}"), ("Bob", "Two.")]
+
+
+@pytest.mark.parametrize(
+    "label", ["me011", "reader-19", "ann lee", "M. le président", "Dr. Ann Lee, Jr.", "Q", "王伟"]
+)
+def test_unusual_labels(said, label):
+    assert said("a.txt", f"{label}: One.\nBob: Two.\n{label}: Three.")[::2] == [
+        (label, "One."),
+        (label, "Three."),
+    ]
+
+
+def test_a_bare_line_from_whisperx_is_nobodys(said):
+    assert said("a.txt", "[SPEAKER_00]: One.\n25.\n") == [("SPEAKER_00", "One."), (None, "25.")]
+
+
+def test_a_header_is_not_speech(read):
+    recording = read(
+        "a.md", "# Tides\n\nShow: Night Desk\nDate: 1 March 2024\nHost: Ann Lee\n\nAnn: Hi.\nBob: Hello.\n"
+    )
+    assert (recording.show, recording.date) == ("Night Desk", date(2024, 3, 1))
+    assert recording.turns == (Turn("Ann", "Hi."), Turn("Bob", "Hello."))
+
+
+def test_otter(read):
+    text = (
+        "Weekly call\nSPEAKERS\nAnn Lee, Speaker 1\n\nAnn Lee  0:03\nWe meet\nAt 10:30\n\n0:09\nHm.\n\n"
+        "Speaker 1  1:02:03\nFine.\n\nTranscribed by https://otter.ai\n"
+    )
+    assert read("a.txt", text).turns == (
+        Turn("Ann Lee", "We meet At 10:30", 3.0),
+        Turn(None, "Hm.", 9.0),
+        Turn("Speaker 1", "Fine.", 3723.0),
+    )
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "Remember to edit the intro.\nNote: the guest was late.\nTODO: fix levels\n",
+        "Title: Tides\nHost: Ann Lee\nGuest: Bob Ray\n\nWe talk about the sea.\n",
+        "Microphone: Shure\nStudio: B\n",
+        "00:00 Intro\n05:00 Main Topic\nWith a guest.\n",
+        "- repo: one\n- repo: two\n",
+        "See the [docs].\n\n[docs]: https://example.org\n",
+    ],
+)
+def test_notes_in_a_folder_are_skipped(save, tmp_path, notes):
+    path = save("notes.md", notes)
+    assert [problem.path for problem in read_transcripts([tmp_path]).skipped] == [path]
+
+
+def test_a_doubtful_file_is_read_when_asked_for(said):
+    assert said("a.txt", "Ann: Hi\nBob: Hello") == [("Ann", "Hi"), ("Bob", "Hello")]
+
+
+def word_document(*paragraphs):
+    document = docx.Document()
+    for runs in paragraphs:
+        paragraph = document.add_paragraph()
+        for number, text in enumerate(runs):
+            paragraph.add_run(text).bold = number == 0
+    document.add_table(1, 1).cell(0, 0).text = "Speaker 2: In a table."
+    saved = io.BytesIO()
+    document.save(saved)
+    return saved.getvalue()
+
+
+def test_word_is_read_and_renamed_across_runs(save, tmp_path):
+    path = save(
+        "a.docx", word_document(["Spea", "ker 1: I am Speaker 1."], ["Speaker 2:", "\tHi.\nSpeaker 1: Bye."])
+    )
+    recordings = read_transcripts([path]).recordings
+    assert [turn.text for turn in recordings[0].turns] == ["I am Speaker 1.", "Hi.", "Bye.", "In a table."]
+    (copy,) = write_named_copies(recordings, {"a": {"Speaker 1": "Ann Lee"}}, tmp_path / "out")
+    first, second = docx.Document(str(copy)).paragraphs
+    assert [(run.text, run.bold) for run in first.runs] == [("Ann Lee", True), (": I am Speaker 1.", False)]
+    assert second.text == "Speaker 2:\tHi.\nAnn Lee: Bye."
+
+
+def test_a_cut_off_word_document(refusal):
+    assert "damaged" in refusal("a.docx", word_document(["Ann: Hi."])[:2000])
