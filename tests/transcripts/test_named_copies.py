@@ -132,6 +132,14 @@ def test_namesakes_do_not_collide(save, name, out, tmp_path):
     assert name(first, to=later) + name(second, to=later) == [later / "ep.txt", later / "s2/ep.txt"]
 
 
+def test_a_failure_leaves_no_half_done_output(save, out):
+    recordings = read_transcripts([save("a.txt", TALK), save("b.txt", TALK)]).recordings
+    recordings[1].source.unlink()
+    with pytest.raises(WordprintError, match=r"b\.txt"):
+        write_named_copies(recordings, {"a": NAMES}, out)
+    assert list(out.iterdir()) == []
+
+
 def test_a_damaged_manifest_does_not_turn_guesses_into_facts(save, name, out):
     name(save("ep.txt", TALK))
     save("out/wordprint-guesses.json", "{")

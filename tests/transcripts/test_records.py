@@ -9,16 +9,24 @@ import pytest
 from wordprint.transcripts import Turn, read_transcripts
 
 LINES = (
-    '{"recording": "ep", "speaker": "Zoé", "text": "Déjà vu, l’été.", "start": 1.5, "end": 3, "mood": 1}\n'
+    '{"recording": "ep", "speaker": "Zoé", "text": "Déjà vu, l’été.", "start": 1.5, "end": 3, "time": "x"}\n'
     '{"recording": "ep", "speaker": null, "text": "Applause"}\n'
 )
 TURNS = (Turn("Zoé", "Déjà vu, l’été.", 1.5, 3.0), Turn(None, "Applause"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\n\n"])
 def test_json_lines_as_saved(read, encoding, line_end):
     assert read("a.jsonl", LINES.replace("\n", line_end), encoding).turns == TURNS
+
+
+def test_comments_and_fences_are_passed_over(read):
+    assert read("a.jsonl", f"// exported today\n```jsonl\n{LINES}```\n").turns == TURNS
+
+
+def test_labels_lose_control_characters(said):
+    assert said("a.jsonl", r'{"speaker": "\u001b[32mAnn\u0000\u200b", "text": "x"}') == [("Ann", "x")]
 
 
 def test_gzip_and_decomposed_accents(read):
@@ -89,6 +97,7 @@ def test_a_speaker_called_na(said):
 
 def test_broken_rows_are_refused(refusal):
     assert "line 2" in refusal("a.csv", 'speaker,text\nAnn,"never closed\nBob,hello\n')
+    assert "no speech" in refusal("a.csv", "speaker,text\nAnn,\n")
     assert "more cells" in refusal("a.csv", "speaker,text\nAnn,Well, no\n")
 
 

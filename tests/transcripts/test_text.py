@@ -58,6 +58,18 @@ def test_a_bare_line_from_whisperx_is_nobodys(said):
     assert said("a.txt", "[SPEAKER_00]: One.\n25.\n") == [("SPEAKER_00", "One."), (None, "25.")]
 
 
+def test_a_file_half_renamed_by_hand(said):
+    text = "Ann: One.\n[SPEAKER_01]: Two.\nAnn: Three.\n"
+    assert said("a.txt", text) == [("Ann", "One."), ("SPEAKER_01", "Two."), ("Ann", "Three.")]
+
+
+def test_a_reporters_question_is_not_the_spokespersons(said):
+    assert said("a.txt", "MS LEE: Yes?\nQUESTION: Why?\nMS LEE: Well.\nAnswer: no.")[1:] == [
+        ("QUESTION", "Why?"),
+        ("MS LEE", "Well. Answer: no."),
+    ]
+
+
 def test_a_header_is_not_speech(read):
     recording = read(
         "a.md", "# Tides\n\nShow: Night Desk\nDate: 1 March 2024\nHost: Ann Lee\n\nAnn: Hi.\nBob: Hello.\n"

@@ -123,7 +123,7 @@ class _Reader:
         drafts = [draft for draft in format.read(source) if draft.turns]
         if format in PROSE and not asked_for and not any(map(_is_transcript, drafts)):
             raise NotATranscriptError("it looks like notes; if it is a transcript, give the file itself")
-        if not drafts:
+        if not any(turn.text or format in WORDLESS for draft in drafts for turn in draft.turns):
             raise UnreadableError("it holds no speech; export the transcript again")
         if format in WORDLESS:
             self._wordless.append((path, [self._found(draft, path, format) for draft in drafts], asked_for))
@@ -143,6 +143,7 @@ class _Reader:
         diarization = None
         if (
             not draft.labels
+            and format not in WORDLESS
             and _is_transcript(draft)
             and (match := self._diarizations.find(path, draft, alone))
         ):

@@ -92,13 +92,17 @@ class Source:
     def json(self) -> Any:
         return parse_json(self.text)
 
+    @cached_property
+    def line_end(self) -> str:
+        return "\r" if "\r" in self.head[:-1] and "\n" not in self.head else "\n"
+
     def lines(self) -> Iterator[str]:
-        """The text cut at each `\\n`, without ever holding all of it."""
+        """The text cut at each `line_end`, without ever holding all of it."""
         decoder = codecs.getincrementaldecoder(self._encoding)()
         unfinished = ""
         try:
             for block in self._blocks(limits.STREAM_BYTES):
-                *finished, unfinished = (unfinished + decoder.decode(block)).split("\n")
+                *finished, unfinished = (unfinished + decoder.decode(block)).split(self.line_end)
                 yield from finished
                 if len(unfinished) > limits.LINE_CHARACTERS:
                     raise UnreadableError(

@@ -9,7 +9,9 @@ from wordprint.transcripts import limits
 from wordprint.transcripts.problems import UnreadableError, shown
 
 _NO_VALUE = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202b\u202c"))
+_INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ufeff\u200b\u200e\u200f\u202a-\u202e]"
+)
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,5}):(\d\d?)(?:[.,](\d+))?")
 _TIMECODE = re.compile(r"(\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d")
 _DIGIT_GROUPING = re.compile(r"[\s'’]|[.,](?=\d{3}[.,])")
@@ -38,7 +40,7 @@ def clean_name(value: object) -> str | None:
 
 @lru_cache(maxsize=1 << 16)
 def _tidy(name: str) -> str | None:
-    return clean_text(name.translate(_INVISIBLE)) or None
+    return clean_text(_INVISIBLE.sub("", name)) or None
 
 
 def parse_seconds(value: object) -> float | None:

@@ -13,7 +13,7 @@ from wordprint.transcripts.problems import UnreadableError, at_line
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name, clean_text, parse_seconds
 
-_LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+_LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
 _TIME = r"\d[\d:.,]{0,20}"
 _TIMING = re.compile(rf"\s*+({_TIME})\s*+(?:-{{1,2}}|[–—])>\s*+({_TIME})(?:\s++[\w-]+:\S+)*\s*+")
 _DAMAGED_TIMING = re.compile(

@@ -37,7 +37,7 @@ _CREDITS = frozenset({"host", "co-host", "guest", "interviewer", "interviewee", 
 
 
 def recognises(source: Source) -> bool:
-    return suffix_of(source.path) in SUFFIXES or bool(scan(source.head).sites)
+    return suffix_of(source.path) in SUFFIXES or not scan(source.head).draft.may_be_notes
 
 
 def read(source: Source) -> list[Draft]:

@@ -15,6 +15,7 @@ from wordprint.transcripts.problems import UnreadableError
 from wordprint.transcripts.source import Source
 
 SUFFIXES: tuple[str, ...] = (".jsonl", ".ndjson")
+_NOT_DATA = ("//", "#", "```")
 _WHOLE_DOCUMENT_KEYS = frozenset({"segments", "results", "utterances", "audio_url"})
 
 
@@ -25,7 +26,7 @@ def recognises(source: Source) -> bool:
 def opening(source: Source) -> list[dict[str, Any]]:
     """The objects on the first few lines, as far as each line holds one."""
     objects = []
-    if source.head.lstrip().startswith("{"):
+    if source.head.lstrip().startswith(("{", *_NOT_DATA)):
         with suppress(UnreadableError):
             for _, value in islice(_objects(source), 3):
                 objects.append(value)
@@ -37,7 +38,7 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer) -> bytes:
-    return source.encode("\n".join(_renamed(line, renamer) for line in source.lines()))
+    return source.encode(source.line_end.join(_renamed(line, renamer) for line in source.lines()))
 
 
 def write(recordings: Sequence[Recording]) -> str:
@@ -55,7 +56,8 @@ def _objects(source: Source) -> Iterator[tuple[int, Any]]:
 
 
 def _content(line: str) -> str:
-    return line.strip("\ufeff \t\r")  # files joined with `cat` keep a byte-order mark each
+    content = line.strip("\ufeff \t\r")  # files joined with `cat` keep a byte-order mark each
+    return "" if content[:1] != "{" and content.startswith(_NOT_DATA) else content
 
 
 def _renamed(line: str, renamer: Renamer) -> str:

@@ -17,10 +17,10 @@ _STAMP = rf"[\[(]?({CLOCK})(?:\s?(?:[-–]|-->)\s?({CLOCK}))?[\])]?"
 _EMPHASIS = r"(?:\*\*|__|\*|</?[biu]>|</?font[^<>]{0,80}>)"
 _PREFIX = re.compile(
     rf"""
-    (?P<lead>(?:[\s>•.–—-]|&gt;|\*\s|\{{\\an\d\}}){{0,12}}+)
+    (?P<lead>(?:[\s>•.–—-]|&gt;|\*\s|\{{\\an\d\}}|\x1b\[[\d;]*m){{0,12}}+)
     (?:{_EMPHASIS}?{_STAMP}{_EMPHASIS}?[\s:–-]{{1,4}}+)?+
     (?P<emphasis>{_EMPHASIS}{{0,2}}+)
-    (?: \[(?P<bracketed>[^\[\]]{{1,120}})\] | (?P<plain>[^\s:：\[\]<>*"“«][^:：\[\]<>*]{{0,79}}?) )
+    (?: \[(?P<bracketed>[^\[\]]{{1,120}})\] | (?P<plain>[^\s:：\[\]<>*"“«{{][^:：\[\]<>*]{{0,79}}?) )
     {_EMPHASIS}?(?:\s{{1,3}}(?:-\s)?{_STAMP})?{_EMPHASIS}?
     \s?(?:：|:(?![\d/:]))(?:\*\*|__|\*(?=\s)|</[biu]>)?(?:\s\[({CLOCK})\])?
     """,
@@ -69,69 +69,61 @@ def speaker_prefixes(
     `passages` is the number of places where a label could stand, if that is not every line.
     """
     prefixes = [prefix_of(line, unescape) for line in lines]
-    plausible = {label for label in {prefix.label for prefix in prefixes if prefix} if could_be_label(label)}
-    plain = [p if p and not p.bracketed and p.label in plausible else None for p in prefixes]
-    uses = Counter(_name(prefix) for prefix in plain if prefix)
-    recurring = sum(count for count in uses.values() if count > 1)
-
-    bracketed = [p if p and p.bracketed else None for p in prefixes]
-    emphasised = [p if p and p.emphasised else None for p in plain]
-    if _count(bracketed) >= max(1, recurring):
-        return bracketed
-    if _count(emphasised) >= max(2, _count(plain) / 2):
-        known = {_name(prefix) for prefix in emphasised if prefix}
-        return [prefix if prefix and _name(prefix) in known else None for prefix in plain]
-
-    habits = _Habits(
-        uses=uses,
-        labels_nearly_all=_count(plain) >= _NEARLY_ALL * (passages or len(lines)),
-        capitalises_names=2 * sum(count for name, count in uses.items() if name[0].isupper()) > uses.total(),
-        capitalises_speech=sum(p.before_lower_case for p in plain if p) <= (uses.total() + 1) // 4,
-    )
+    plausible = set(filter(could_be_label, {prefix.label for prefix in prefixes if prefix}))
+    candidates = [prefix for prefix in prefixes if prefix and (prefix.bracketed or prefix.label in plausible)]
+    habits = _Habits(candidates, passages or len(lines))
     accepted = [
         prefix if prefix and habits.is_speaker(prefix, before) else None
-        for prefix, before in zip(plain, ["", *lines], strict=False)
+        for prefix, before in zip(prefixes, ["", *lines], strict=False)
     ]
     # One `Docker: ...` deep in an unlabelled file is speech, and must not claim all that follows.
-    speakers = Counter(_name(prefix) for prefix in accepted if prefix)
-    is_conversation = len(speakers) > 1 and (
-        speakers.total() > len(speakers) or any(" " in n for n in speakers)
-    )
-    if any(accepted[:_OPENING_LINES]) or is_conversation or any(map(_is_generic, speakers)):
+    uses = Counter(_name(prefix) for prefix in accepted if prefix)
+    is_conversation = len(uses) > 1 and (uses.total() > len(uses) or any(" " in name for name in uses))
+    if (
+        habits.marked_names
+        or any(accepted[:_OPENING_LINES])
+        or is_conversation
+        or any(map(_is_generic, uses))
+    ):
         return accepted
     return [None] * len(lines)
 
 
-@dataclass(frozen=True, slots=True)
 class _Habits:
     """How a file writes its labels, which decides the doubtful ones."""
 
-    uses: Counter[str]
-    labels_nearly_all: bool
-    capitalises_names: bool
-    capitalises_speech: bool
+    def __init__(self, candidates: Sequence[Prefix], passages: int) -> None:
+        self._uses = Counter(map(_name, candidates))
+        marked = [prefix for prefix in candidates if prefix.bracketed or prefix.emphasised]
+        self.marked_names = set(map(_name, marked)) if 2 * len(marked) >= len(candidates) else set()
+        """The names in brackets or in bold, if that is how the file marks its labels."""
+        self._labels_nearly_all = len(candidates) >= _NEARLY_ALL * passages
+        self._capitalises_names = 2 * sum(one.label[0].isupper() for one in candidates) > len(candidates)
+        self._capitalises_speech = (
+            sum(one.before_lower_case for one in candidates) <= (len(candidates) + 1) // 4
+        )
 
     def is_speaker(self, prefix: Prefix, line_before: str) -> bool:
         name = _name(prefix)
-        uses = self.uses[name]
-        after_full_stop = not line_before or bool(_SENTENCE_END.search(line_before[-40:]))
-        if _is_generic(name) or _TITLE.match(name):
+        uses = self._uses[name]
+        if not uses:
+            return False
+        if prefix.bracketed or name in self.marked_names or _is_generic(name) or _TITLE.match(name):
             return True
+        if self.marked_names or name.lower() in ("question", "answer"):
+            return (uses > 1 or name.isupper()) and is_name_shaped(name)
+        after_full_stop = not line_before or bool(_SENTENCE_END.search(line_before[-40:]))
         if is_name_shaped(name):
-            if uses > 1 or self.labels_nearly_all:
-                return True
             # A lone `Docker: it works` is speech where every other turn opens with a capital.
-            opens_a_turn = not (prefix.before_lower_case and self.capitalises_speech)
-            return name[0].isupper() and (opens_a_turn or (after_full_stop and " " in name))
+            opens_a_turn = not (prefix.before_lower_case and self._capitalises_speech)
+            convincing = name[0].isupper() and (opens_a_turn or (after_full_stop and " " in name))
+            return uses > 1 or self._labels_nearly_all or convincing
         if name[0].isupper() and name.split()[-1].islower():  # `Good news`, but also `Le président`
             return uses > 2 or (uses > 1 and not prefix.before_lower_case)
         if uses > 1:  # `ann lee`, `Ann's iPad`
-            return self.labels_nearly_all or not (prefix.bulleted or self.capitalises_names)
-        return (
-            self.labels_nearly_all
-            and len(name.split()) <= 3
-            and (after_full_stop or not self.capitalises_names)
-        )
+            return self._labels_nearly_all or not (prefix.bulleted or self._capitalises_names)
+        stands_apart = after_full_stop or not self._capitalises_names
+        return self._labels_nearly_all and stands_apart and len(name.split()) <= 3
 
 
 def _is_generic(name: str) -> bool:
@@ -140,10 +132,6 @@ def _is_generic(name: str) -> bool:
 
 def _name(prefix: Prefix) -> str:
     return name_and_note(prefix.label)[0]
-
-
-def _count(prefixes: Sequence[Prefix | None]) -> int:
-    return sum(prefix is not None for prefix in prefixes)
 
 
 def as_prefix(name: str) -> str:

@@ -13,22 +13,18 @@ from wordprint.transcripts.problems import UnreadableError, shown
 from wordprint.transcripts.tables import match_headings
 from wordprint.transcripts.values import clean_name, is_blank, parse_seconds
 
-
-def _time_headings(*names: str) -> tuple[str, ...]:
-    units = ("", "s", "sec", "seconds", "ms")
-    return tuple(f"{name} {time} {unit}" for name in names for time in ("", "time") for unit in units)
-
-
 FIELDS = {
-    "recording": ("recording id", "session id", "episode", "episode id", "enregistrement"),
-    "speaker": ("speaker name", "speaker label", "speaker id", "locuteur", "intervenant", "orateur", "name"),
-    "text": ("transcript", "transcription", "utterance", "body", "words", "dialogue", "texte"),
-    "start": _time_headings("start", "begin", "début", "timestamp", "time"),
-    "end": _time_headings("end", "stop", "fin"),
+    "recording": ("session id",),
+    "speaker": (),
+    "text": ("words",),
+    "start": ("start time",),
+    "end": ("end time",),
     "role": (),
-    "show": ("programme", "program", "émission"),
+    "show": (),
     "date": (),
 }
+"""The native fields, and what SegLST calls them. Other keys are ignored."""
+
 _SPLIT = "correct one, or give each recording its own id"
 
 

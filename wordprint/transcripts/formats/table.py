@@ -15,6 +15,22 @@ from wordprint.transcripts.tables import Header, Row, find_header, is_unquoted, 
 
 SUFFIXES: tuple[str, ...] = (".csv", ".tsv")
 
+
+def _time_headings(*names: str) -> tuple[str, ...]:
+    units = ("", "s", "sec", "seconds", "ms")
+    return tuple(f"{name} {time} {unit}" for name in names for time in ("", "time") for unit in units)
+
+
+_COLUMNS = {
+    "recording": ("recording id", "session id", "episode", "episode id", "enregistrement"),
+    "speaker": ("speaker name", "speaker label", "speaker id", "locuteur", "intervenant", "orateur", "name"),
+    "text": ("transcript", "transcription", "utterance", "body", "words", "dialogue", "texte"),
+    "start": _time_headings("start", "begin", "début", "timestamp", "time"),
+    "end": _time_headings("end", "stop", "fin"),
+    "role": (),
+    "show": ("programme", "program", "émission"),
+    "date": (),
+}
 _SLOWEST_SECONDS_A_WORD = 30
 """Whisper's TSV counts milliseconds without saying so: as seconds, a word would take minutes."""
 
@@ -70,7 +86,7 @@ def write(recordings: Sequence[Recording]) -> str:
 
 def _header(source: Source) -> Header | None:
     for other in ("speaker", "start", "recording"):
-        if header := find_header(source.head, records.FIELDS, ("text", other)):
+        if header := find_header(source.head, _COLUMNS, ("text", other)):
             return header
     return None
 

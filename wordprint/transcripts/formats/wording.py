@@ -21,11 +21,11 @@ _OF_SENTENCES = _words(
 )
 _OPENERS = _words(
     """
-    note notes nb ps warning caution important reminder remember example answer problem solution tip hint
+    note notes nb ps warning caution important reminder remember example problem solution tip hint
     update edit fact result reason rule step lesson point quote spoiler disclaimer summary conclusion todo
     action agenda first second third next last finally also again anyway actually basically honestly
     seriously look listen imagine see well okay ok yes yeah no now so and but plus translation correction
-    one two three question remarque attention exemple resultat probleme bref premierement deuxiemement enfin
+    one two three remarque attention exemple resultat probleme bref premierement deuxiemement enfin
     ensuite oui non title subtitle date time duration length show episode season series podcast source link
     links url website email http https topic topics subject keywords tags description location language
     license licence copyright author transcript transcription recorded published file audio attendees
