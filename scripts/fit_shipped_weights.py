@@ -20,6 +20,7 @@ from wordprint.indexer.appearances import CountedRecording
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.indexer.threads import one_thread
 from wordprint.query.calibration import FEWEST_RECORDINGS, hold_out, lessons, shuffled, solve, within_budget
 from wordprint.query.fusion import Fusion, SolvedCase
 from wordprint.query.knowledge import SHIPPED_WEIGHTS, Knowledge
@@ -64,7 +65,7 @@ def large_archives(corpus: Corpus, cues: Cues, chance: Generator) -> Iterator[So
 
 
 def small_archives(corpus: Corpus, everything: Corpus, cues: Cues, chance: Generator) -> Iterator[SolvedCase]:
-    """A few recordings or scraps of them, asked about what came next, about other shows and about strangers."""
+    """A few recordings or scraps of them, asked about what came next, other shows and strangers."""
     for size in SMALL_SIZES * 2:
         show = corpus[chance.integers(len(corpus))].recording.show
         episodes = [each for each in corpus if each.recording.show == show]
@@ -81,6 +82,7 @@ def small_archives(corpus: Corpus, everything: Corpus, cues: Cues, chance: Gener
         yield from practise(knowing(archive, cues), asked, chance)
 
 
+@one_thread()
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter

@@ -2,14 +2,14 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
-from wordprint.transcripts import Recording
+from wordprint.transcripts import Recording, Turn
+from wordprint.transcripts.likeness import likeness, sketch
 
-_SAME_SPEECH_SHARE = 0.5
+_SAME_SPEECH = 0.5
 
 
 def stem(recording: Recording) -> str | None:
@@ -33,10 +33,9 @@ def place(store: Store, recording: Recording, digest: str) -> str:
         if stored_digest == digest or (stored_stem and PurePosixPath(source).parent == folder):
             return str(stored_id)
     for number, stored_id, *_ in namesakes:
-        texts = (
-            text for (text,) in store.sql.execute("SELECT text FROM turns WHERE recording = ?", [number])
-        )
-        if same_speech(texts, (turn.text for turn in recording.turns)):
+        texts = store.sql.execute("SELECT text FROM turns WHERE recording = ? ORDER BY place", [number])
+        stored = Recording(stored_id, tuple(Turn(None, text) for (text,) in texts))
+        if likeness(sketch(stored), sketch(recording)) >= _SAME_SPEECH:
             return str(stored_id)
     if not namesakes:
         return recording.id
@@ -62,17 +61,6 @@ def find(store: Store, wanted: str) -> str:
         advice = f"did you mean “{close[0]}”?" if close else "`wordprint status --recordings` lists the ids."
         raise WordprintError(f"The archive has no recording “{wanted}”: {advice}")
     return matches[0]
-
-
-def same_speech(texts: Iterable[str], other_texts: Iterable[str]) -> bool:
-    """Whether two transcripts share most of their runs of three words."""
-    ours, theirs = _triples(texts), _triples(other_texts)
-    return len(ours & theirs) > _SAME_SPEECH_SHARE * max(len(ours), len(theirs))
-
-
-def _triples(texts: Iterable[str]) -> set[tuple[str, str, str]]:
-    words = " ".join(texts).casefold().split()
-    return set(zip(words, words[1:], words[2:], strict=False))
 
 
 def _free_id(store: Store, path: PurePosixPath) -> str:

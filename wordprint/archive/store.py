@@ -30,7 +30,7 @@ class Store:
     def require(folder: Path) -> None:
         if not (folder / STORE_FILE).is_file():
             raise WordprintError(
-                f"There is no archive in {folder}: check the folder's name, or make one with `wordprint index`."
+                f"There is no archive in {folder}: check the name, or make one with `wordprint index`."
             )
 
     @classmethod

@@ -13,6 +13,7 @@ from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.engine import Index
 from wordprint.indexer.lifts import lifts
 from wordprint.indexer.style import StyleSpace
+from wordprint.indexer.threads import one_thread
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.transcripts.measures import speaking_times
 
@@ -25,6 +26,7 @@ class People:
     words: Floats
 
 
+@one_thread()
 def build_index(counted: Sequence[CountedRecording], settings: Settings) -> Index:
     """Index recordings, which are given oldest first."""
     speech = _speech_by_person(counted, settings.min_seconds)
@@ -49,6 +51,7 @@ def build_index(counted: Sequence[CountedRecording], settings: Settings) -> Inde
         phrases=phrases,
         baselines=baselines,
         style=style,
+        style_lengths=style.lengths(profiles),
     )
     return Index(catalogue, {"words": word_counts, "phrases": phrase_lifts}, {"style": profiles})
 

@@ -21,6 +21,15 @@ _SAMPLED_APPEARANCES = 3000
 _SAMPLED_PER_PERSON = 60
 _HALF_WEIGHT_WORDS = 1000
 _APPEARANCES_AT_ONCE = 32
+_PROFILES_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class ProfileLengths:
+    """The length of each person's profile, before and after damping, so that a cosine is one dot product."""
+
+    plain: Floats
+    damped: Floats
 
 
 @dataclass(frozen=True)
@@ -63,7 +72,15 @@ class StyleSpace:
         return unit(excess / np.sqrt(1 + np.abs(excess) / 2))
 
     def damped(self, vectors: Floats) -> Floats:
-        return unit(vectors - (vectors @ self.directions.T * self.damping) @ self.directions)
+        return vectors - (vectors @ self.directions.T * self.damping) @ self.directions
+
+    def lengths(self, profiles: NDArray[np.int8]) -> "ProfileLengths":
+        plain, damped = np.zeros((2, len(profiles)), np.float32)
+        for first in range(0, len(profiles), _PROFILES_AT_ONCE):
+            some = slice(first, first + _PROFILES_AT_ONCE)
+            vectors = profiles[some].astype(np.float32)
+            plain[some], damped[some] = _lengths(vectors), _lengths(self.damped(vectors))
+        return ProfileLengths(plain, damped)
 
     def profile(self, appearances: Sequence[Speech]) -> NDArray[np.int8]:
         """A person's undamped direction, in one byte for each term."""
@@ -79,8 +96,11 @@ class StyleSpace:
 
 
 def unit(vectors: Floats) -> Floats:
-    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)
-    return vectors / lengths[:, None]
+    return vectors / _lengths(vectors)[:, None]
+
+
+def _lengths(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)
 
 
 def _reliability(speeches: Sequence[Speech]) -> Floats:

@@ -12,6 +12,7 @@ from wordprint.indexer.appearances import CountedRecording, show_key
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.indexer.threads import one_thread
 from wordprint.progress import Progress, silent
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.case import Case, gather
@@ -48,6 +49,7 @@ def hold_out(counted: Sequence[CountedRecording]) -> tuple[list[CountedRecording
     )
 
 
+@one_thread()
 def calibrate(
     counted: Sequence[CountedRecording],
     settings: Settings,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from wordprint.archive import Settings
+from wordprint.indexer.threads import one_thread
 from wordprint.query.answers import Answer, Choice
 from wordprint.query.by_fusion import ByFusion
 from wordprint.query.by_scorer import ByScorer
@@ -33,6 +34,7 @@ class Identifier:
             else ByScorer(knowledge, options, settings)
         )
 
+    @one_thread()
     def identify(self, recording: Recording) -> list[Answer]:
         scene = Scene(recording)
         if not scene.labels:

@@ -11,7 +11,7 @@ from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.documents import People
 from wordprint.indexer.engine import Engine
 from wordprint.indexer.lifts import Baselines
-from wordprint.indexer.style import StyleSpace
+from wordprint.indexer.style import ProfileLengths, StyleSpace
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.query.candidates import Candidate
 from wordprint.query.names.cues import Cues
@@ -39,6 +39,7 @@ class Knowledge:
         self.phrases = catalogue.part("phrases", Vocabulary)
         self.baselines = catalogue.part("baselines", Baselines)
         self.style = catalogue.part("style", StyleSpace)
+        self.style_lengths = catalogue.part("style_lengths", ProfileLengths)
         self.spelling = Spelling(catalogue.part("words", Vocabulary), catalogue.part("lower_case", Bag))
 
     @cached_property

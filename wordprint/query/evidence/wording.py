@@ -40,9 +40,9 @@ class Wording:
         self._scene, self._knowledge = scene, knowledge
         self._said = [knowledge.phrases.known(speech.phrases.damped()) for speech in scene.speech]
         self._styles = knowledge.style.residuals(scene.speech)
-        self.likeness: Floats = (damped := knowledge.style.damped(self._styles)) @ damped.T
+        self._damped_styles = unit(knowledge.style.damped(self._styles))
+        self.likeness: Floats = self._damped_styles @ self._damped_styles.T
         """How alike the recording's own labels sound."""
-        self._damped_styles = damped
         self._lifts = csc_array((0, 0))
         self._columns = self._people = np.zeros(0, np.intp)
 
@@ -60,10 +60,7 @@ class Wording:
         self._lifts = knowledge.engine.values(FirstStage.field, pool.people, self._columns)
         lift, band_scores = self._lift_scores(pool)
 
-        profiles = unit(knowledge.engine.vectors("style", pool.people).astype(np.float32))
-        # A cosine that is due to chance is near 0.02.
-        style = 10 * pool.spread(self._damped_styles @ knowledge.style.damped(profiles).T)
-        plain_style = 10 * pool.spread(self._styles @ profiles.T)
+        style, plain_style = self._style_scores(pool)
         scores = {"style": style, "plain_style": plain_style, "lift": 4 * lift}
         scores |= {f"band{band}": np.arcsinh(score / 4) for band, score in enumerate(band_scores)}
 
@@ -105,6 +102,17 @@ class Wording:
             kept = np.sort(np.argsort(-overuse, kind="stable")[:_QUERY_PHRASES])
             columns, counts = columns[kept], counts[kept]
         return Query(columns, counts)
+
+    def _style_scores(self, pool: Pool) -> tuple[Grid, Grid]:
+        """Ten times the cosine with each profile, with and without damping."""
+        knowledge, lengths = self._knowledge, self._knowledge.style_lengths
+        # Damping is symmetric, so doing it twice to a query saves doing it to every profile.
+        queries = np.vstack([knowledge.style.damped(self._damped_styles), self._styles])
+        profiles = knowledge.engine.vectors("style", pool.people).astype(np.float32)
+        damped, plain = np.split(10 * queries @ profiles.T, 2)
+        return pool.spread(damped / lengths.damped[pool.people]), pool.spread(
+            plain / lengths.plain[pool.people]
+        )
 
     def _lift_scores(self, pool: Pool) -> tuple[Grid, Grid]:
         """The mean lift, and for each band how many deviations it stands above a stranger's."""

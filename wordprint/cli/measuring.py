@@ -1,0 +1,121 @@
+"""The commands that measure on named recordings."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import wordprint
+from wordprint import ReadOptions, Recording
+from wordprint.cli import options
+from wordprint.cli.inputs import read_options, recordings_in
+from wordprint.cli.options import open_archive
+from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.terminal import tell
+from wordprint.evaluation.configurations import FrontEnd
+from wordprint.evaluation.report import html_report
+from wordprint.evaluation.tables import Table
+from wordprint.query.options import METHODS
+from wordprint.transcripts import read_diarization, read_uem
+
+_AUTOMATIC = "Beside the reference"
+
+References = Annotated[
+    list[Path] | None,
+    Argument(help="Named transcripts.", metavar="PATH...", show_default="the archive's newest, held out"),
+]
+
+
+def tune(
+    paths: References = None,
+    archive: options.ArchiveFolder = None,
+    encoding: options.Encoding = None,
+    diarization: options.Diarization = None,
+) -> None:
+    """Fit k1, b and alpha on held-out recordings, keep them, and calibrate afresh."""
+    with _references(paths, ReadOptions(encoding=encoding, diarization=diarization)) as references:
+        tuned = open_archive(archive).tune(references)
+        kept = {
+            "bm25": f"k1 {tuned.settings.k1:g}, b {tuned.settings.b:g}",
+            "mtw": f"alpha {tuned.settings.alpha:g}",
+        }
+        rows = [(m, kept[m], f"{tuned.before[m]:.1f}", f"{tuned.after[m]:.1f}") for m in kept]
+        print_table(("Method", "Kept", "Before", "After"), rows, "Closed-set IER on the held-out recordings")
+
+
+def evaluate(
+    paths: References = None,
+    archive: options.ArchiveFolder = None,
+    method: Annotated[list[str] | None, Option(help="Only this method. May be repeated.")] = None,
+    report: Annotated[Path | None, Option(help="Also write an HTML file, with plots.")] = None,
+    format: Annotated[Format, Option(case_sensitive=False, help="How to print the figures.")] = Format.TABLE,
+    automatic: Annotated[
+        list[Path] | None,
+        Option(help="A recogniser's transcripts. May be repeated.", rich_help_panel=_AUTOMATIC),
+    ] = None,
+    automatic_diarization: Annotated[
+        list[Path] | None,
+        Option(help="A diarizer's RTTM or MDTM. May be repeated.", rich_help_panel=_AUTOMATIC),
+    ] = None,
+    uem: Annotated[Path | None, Option(help="The stretches to score.", rich_help_panel=_AUTOMATIC)] = None,
+    metadata: options.Metadata = None,
+    show: options.Show = None,
+    date: options.Date = None,
+    encoding: options.Encoding = None,
+    diarization: options.Diarization = None,
+) -> None:
+    """Hide the names in recordings, and measure how well each method puts them back."""
+    reading = read_options(encoding, diarization, metadata, show, date)
+    heard = wordprint.read(*automatic or (), options=replace(reading, diarization=None, need_speakers=False))
+    front_end = FrontEnd(
+        {recording.id: recording for recording in heard},
+        {
+            id: turns
+            for path in _files(automatic_diarization or [])
+            for id, turns in read_diarization(path).items()
+        },
+        read_uem(uem) if uem else {},
+    )
+    with _references(paths, reading) as references:
+        evaluation = open_archive(archive).evaluate(
+            references, [m.lower() for m in method or METHODS], front_end
+        )
+        for note in evaluation.notes:
+            tell(note)
+        print_figures(evaluation.tables, format)
+        if report:
+            report.write_text(html_report(evaluation), encoding="utf-8")
+
+
+def print_figures(tables: list[Table], format: Format) -> None:
+    fields = ("table", "row", "column", "percent")
+    figures = [
+        (table.title, name, heading, None if value is None else round(value, 2))
+        for table in tables
+        for name, row in table.rows.items()
+        for heading, value in zip(table.headings[1:], row, strict=True)
+    ]
+    match format:
+        case Format.JSONL:
+            print_jsonl(dict(zip(fields, figure, strict=True)) for figure in figures)
+        case Format.CSV:
+            print_csv(fields, figures)
+        case Format.TABLE:
+            for table in tables:
+                print_table(table.headings, table.cells(), table.title)
+
+
+@contextmanager
+def _references(paths: list[Path] | None, reading: ReadOptions) -> Iterator[list[Recording] | None]:
+    with recordings_in(paths or [], reading) as recordings:
+        yield recordings if paths else None
+
+
+def _files(paths: list[Path]) -> list[Path]:
+    inside = (
+        sorted([*path.rglob("*.rttm"), *path.rglob("*.mdtm")]) if path.is_dir() else [path] for path in paths
+    )
+    return [file for files in inside for file in files]
