@@ -116,4 +116,5 @@ def test_brackets_that_tell_speakers_apart_stay(speakers):
 
 
 def test_a_damaged_cue_is_not_dropped_in_silence(refusal):
+    assert "repair it" in refusal("b.srt", "1\n00:00 --> x\nAnn: One.\nAnn: Two.\n")
     assert "line 6" in refusal("a.srt", srt("Ann: One.") + "2\n00:00:02,000 --> 00:0x\nBob: Two.\n")

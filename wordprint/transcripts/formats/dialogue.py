@@ -37,7 +37,10 @@ _CREDITS = frozenset({"host", "co-host", "guest", "interviewer", "interviewee", 
 
 
 def recognises(source: Source) -> bool:
-    return suffix_of(source.path) in SUFFIXES or not scan(source.head).draft.may_be_notes
+    if suffix_of(source.path) in SUFFIXES:
+        return True
+    # Subtitles whose times are all damaged still have `Name:` lines.
+    return "-->" not in source.head and not scan(source.head).draft.may_be_notes
 
 
 def read(source: Source) -> list[Draft]:
