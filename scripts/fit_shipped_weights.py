@@ -42,8 +42,9 @@ def fit_cues(corpora: Sequence[Corpus], chance: Generator) -> Cues:
     """Only the structure of a mention is learned, so that no corpus's words are shipped."""
     taught = []
     for corpus in corpora:
-        for archive in ([], corpus):
-            taught += lessons(corpus, knowing(archive, Cues.blank()), chance)
+        sample = within_budget(shuffled(corpus, chance), 4e6)
+        for archive, taken in (([], sample[::2]), (sample, sample[1::2])):
+            taught += lessons(taken, knowing(archive, Cues.blank()), chance)
     return Cues.blank().taught(taught, wording=False)
 
 
@@ -54,7 +55,7 @@ def practise(knowledge: Knowledge, asked: Corpus, chance: Generator) -> Iterator
 
 def large_archives(corpus: Corpus, cues: Cues, chance: Generator) -> Iterator[SolvedCase]:
     """Ever smaller archives, each with cues of its own, asked about the recordings that came next."""
-    for words, labels in ((3e6, 2500), (2e6, 1200), (1e6, 600), (1e6, 600), (5e5, 300)):
+    for words, labels in ((3e6, 2000), (2e6, 800), (1e6, 400), (5e5, 300)):
         if len(corpus) < FEWEST_RECORDINGS:
             return
         corpus, newest = hold_out(corpus)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordprint.indexer.bags import Bag, Floats, Speech
+from wordprint.indexer.lead_ins import lead_in_phrases, lead_in_texts
 from wordprint.indexer.words import split_words
 from wordprint.transcripts import Recording
 from wordprint.transcripts.labels import is_placeholder, person_key
@@ -21,6 +22,7 @@ class CountedRecording:
 
     recording: Recording
     speech: Mapping[str, Speech]
+    lead_ins: Mapping[str, Bag]
     lower_case: Bag
     """The words that are written without a capital, which are seldom names."""
 
@@ -35,6 +37,7 @@ class CountedRecording:
         return cls(
             recording,
             {person: Speech.of(words.terms) for person, words in said.items() if len(words)},
+            {person: lead_in_phrases(texts) for person, texts in lead_in_texts(recording).items()},
             Bag.of(np.concatenate([np.empty(0, np.uint64), *lower_case])),
         )
 

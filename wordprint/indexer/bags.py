@@ -26,8 +26,8 @@ class Bag:
 
     @classmethod
     def merged(cls, bags: Sequence[Self]) -> Self:
-        if len(bags) == 1:
-            return bags[0]
+        if len(bags) < 2:
+            return bags[0] if bags else cls.of(np.empty(0, np.uint64))
         distinct, places = np.unique(np.concatenate([bag.terms for bag in bags]), return_inverse=True)
         counts = np.bincount(places, np.concatenate([bag.counts for bag in bags]), len(distinct))
         return cls(distinct, counts.astype(np.float32))

@@ -1,7 +1,7 @@
 """From counted recordings to an index, with one document for each person."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +35,9 @@ def build_index(counted: Sequence[CountedRecording], settings: Settings) -> Inde
     phrases, phrase_counts = tabulate(
         [Bag.merged([each.phrases.damped() for each in own]) for own in appearances]
     )
-    phrase_lifts, baselines = lifts(phrases, phrase_counts)
+    phrase_lifts, phrase_baselines = lifts(phrases, phrase_counts)
+    lead_ins, lead_in_counts = tabulate(_lead_ins(counted, speech))
+    lead_in_lifts, lead_in_baselines = lifts(lead_ins, lead_in_counts)
 
     style = StyleSpace.fit(phrases, appearances)
     profiles = np.zeros((len(appearances), len(style.terms)), np.int8)
@@ -47,13 +49,24 @@ def build_index(counted: Sequence[CountedRecording], settings: Settings) -> Inde
         people=People(list(speech), word_counts.sum(axis=1)),
         appearances=Appearances.of(counted, {name: number for number, name in enumerate(speech)}),
         words=words,
-        lower_case=Bag.merged([Bag.of(np.empty(0, np.uint64)), *(each.lower_case for each in counted)]),
+        lower_case=Bag.merged([each.lower_case for each in counted]),
         phrases=phrases,
-        baselines=baselines,
+        phrases_baselines=phrase_baselines,
+        lead_ins=lead_ins,
+        lead_ins_baselines=lead_in_baselines,
         style=style,
         style_lengths=style.lengths(profiles),
     )
-    return Index(catalogue, {"words": word_counts, "phrases": phrase_lifts}, {"style": profiles})
+    fields = {"words": word_counts, "phrases": phrase_lifts, "lead_ins": lead_in_lifts}
+    return Index(catalogue, fields, {"style": profiles})
+
+
+def _lead_ins(counted: Sequence[CountedRecording], people: Iterable[str]) -> list[Bag]:
+    bags = defaultdict(list)
+    for each in counted:
+        for person, bag in each.lead_ins.items():
+            bags[person].append(bag)
+    return [Bag.merged(bags[person]) for person in people]
 
 
 def _speech_by_person(counted: Sequence[CountedRecording], min_seconds: float) -> dict[str, list[Speech]]:

@@ -23,17 +23,19 @@ _CONTENTS = "contents.txt"
 class EmbeddedEngine:
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._person_vectors: dict[Weighting, csc_array] = {}
+        self._weighted: dict[Weighting, tuple[Indices, csc_array]] = {}
 
     @property
     def catalogue(self) -> Catalogue:
         return self.index.catalogue
 
     def search(self, weighting: Weighting, queries: Sequence[Query], depth: int) -> list[Hits]:
-        if weighting not in self._person_vectors:
-            self._person_vectors[weighting] = weighting.person_vectors(self.index.fields[weighting.field])
-        vectors = self._person_vectors[weighting]
-        everyone = np.arange(vectors.shape[0])
+        if weighting not in self._weighted:
+            documents = self.index.fields[weighting.field]
+            has_document = np.zeros(documents.shape[0], bool)
+            has_document[documents.indices] = True
+            self._weighted[weighting] = np.flatnonzero(has_document), weighting.person_vectors(documents)
+        people, vectors = self._weighted[weighting]
         hits = []
         for first in range(0, len(queries), _QUERIES_AT_ONCE):
             batch = queries[first : first + _QUERIES_AT_ONCE]
@@ -41,7 +43,7 @@ class EmbeddedEngine:
                 [(query.columns, query.weights) for query in batch], vectors.shape[1], vectors.dtype
             )
             for query, products in zip(batch, (weights @ vectors.T).toarray(), strict=True):
-                hits.append(Hits.best(everyone, products + query.offset, depth))
+                hits.append(Hits.best(people, products[people] + query.offset, depth))
         return hits
 
     def values(self, field: str, people: Indices, columns: Indices) -> csc_array:

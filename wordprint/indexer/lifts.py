@@ -1,4 +1,4 @@
-"""The `phrases` field: how much likelier each phrase is from a person than from anyone."""
+"""Lifts: how much likelier each phrase is with a person than with anyone."""
 
 from dataclasses import dataclass
 
@@ -47,7 +47,7 @@ def lifts(vocabulary: Vocabulary, counts: csc_array) -> tuple[csc_array, Baselin
     matrix = csc_array((values, counts.indices, counts.indptr), shape=counts.shape)
 
     band = bands(rates)
-    shares = rates / np.bincount(band, rates, BANDS).astype(np.float32)[band]
+    shares = (rates / np.bincount(band, rates, BANDS)[band]).astype(np.float32)
     stranger = csr_array((shares, band, np.arange(len(band) + 1)), shape=(len(band), BANDS)).toarray()
     means = matrix @ stranger
-    return matrix, Baselines(means, np.sqrt(np.maximum(matrix.power(2) @ stranger - means**2, 1e-6)))
+    return matrix, Baselines(means, np.sqrt(np.maximum(matrix.power(2) @ stranger - means**2, 1e-3)))

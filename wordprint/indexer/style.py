@@ -15,12 +15,12 @@ from wordprint.indexer.bags import Floats, Speech
 from wordprint.indexer.vocabulary import Vocabulary, locate
 from wordprint.indexer.words import Terms
 
-DIMENSIONS = 8000
-_DAMPED_DIRECTIONS = 64
+DIMENSIONS = 16_000
+_DAMPED_DIRECTIONS = 128
 _SAMPLED_APPEARANCES = 3000
 _SAMPLED_PER_PERSON = 60
 _HALF_WEIGHT_WORDS = 1000
-_APPEARANCES_AT_ONCE = 32
+_APPEARANCES_AT_ONCE = 8
 _PROFILES_AT_ONCE = 256
 
 

@@ -68,7 +68,7 @@ class ByFusion:
         names, top = self._knowledge.people.names, self._options.top
         if all(len(answer.candidates) >= min(top, len(names)) for answer in answers):
             return
-        for answer, hits in zip(answers, Wording(scene, self._knowledge).hits(top), strict=True):
+        for answer, hits in zip(answers, Wording(scene, self._knowledge).match.hits(top), strict=True):
             listed = {choice.name for choice in answer.candidates}
             further = [
                 Choice(names[person], None, 0.0) for person in hits.people if names[person] not in listed

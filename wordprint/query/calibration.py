@@ -32,7 +32,7 @@ _LESSON_WORDS = 3_000_000
 _TRIAL_WORDS = 2_500_000
 _TRIAL_LABELS = 3000
 _MOST_ROUNDS = 3
-_FINE_TUNING = Schedule(epochs=4, rate=0.002, pull=1.0)
+_FINE_TUNING = Schedule(epochs=6, rate=0.003, pull=0.5)
 
 
 def hold_out(counted: Sequence[CountedRecording]) -> tuple[list[CountedRecording], list[CountedRecording]]:

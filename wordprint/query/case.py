@@ -11,6 +11,7 @@ from wordprint.indexer.words import Indices
 from wordprint.query.candidates import Evidence, Pool
 from wordprint.query.evidence.cast import Cast
 from wordprint.query.evidence.history import History
+from wordprint.query.evidence.lead_ins import LeadIns
 from wordprint.query.evidence.spoken_names import SpokenNames
 from wordprint.query.evidence.wording import Wording
 from wordprint.query.knowledge import Knowledge
@@ -50,6 +51,7 @@ def gather(
         "names": SpokenNames(scene, knowledge, list(dict.fromkeys([*listed, *named.values()]))),
         **({"cast": Cast(scene, listed)} if listed else {}),
         "wording": wording,
+        "lead_ins": LeadIns(scene, knowledge),
         "history": History(scene, knowledge),
     }
     kinds = {kind: evidence for kind, evidence in kinds.items() if kind not in without}
@@ -100,7 +102,7 @@ def _circumstances(scene: Scene, knowledge: Knowledge, pool: Pool) -> dict[str, 
         "alone": labels == 1,
         "archive_people": np.log1p(len(knowledge.people.names)) / 3 - 1,
         "archive_words": np.log1p(knowledge.spelling.words.total) / 5 - 2,
-        "capitals": bool(scene.words.capitalised.any()),
+        "capitals": scene.has_capitals,
     }
 
 

@@ -10,7 +10,6 @@ from wordprint.indexer.bags import Bag
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.documents import People
 from wordprint.indexer.engine import Engine
-from wordprint.indexer.lifts import Baselines
 from wordprint.indexer.style import ProfileLengths, StyleSpace
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.query.candidates import Candidate
@@ -37,7 +36,6 @@ class Knowledge:
         self.people = catalogue.part("people", People)
         self.appearances = catalogue.part("appearances", Appearances)
         self.phrases = catalogue.part("phrases", Vocabulary)
-        self.baselines = catalogue.part("baselines", Baselines)
         self.style = catalogue.part("style", StyleSpace)
         self.style_lengths = catalogue.part("style_lengths", ProfileLengths)
         self.spelling = Spelling(catalogue.part("words", Vocabulary), catalogue.part("lower_case", Bag))
@@ -50,17 +48,17 @@ class Knowledge:
     def _numbers(self) -> dict[str, int]:
         return {person_key(name): number for number, name in enumerate(self.people.names)}
 
-    def archived(self, person: int) -> Candidate:
+    def numbered(self, person: int) -> Candidate:
         return Candidate(self.people.names[person], int(person))
 
     def candidate(self, name: str, *, loosely: bool = True) -> Candidate:
         """Whom a written name stands for: if `loosely`, with or without a title or a middle name."""
         if (person := self._numbers.get(person_key(name))) is not None:
-            return self.archived(person)
+            return self.numbered(person)
         words = spoken(name) if loosely else ()
         same = (
             [person for person, link in self.roster.links(words).items() if link == Link.FULL]
             if words
             else []
         )
-        return self.archived(same[0]) if len(same) == 1 else Candidate(display_name(name))
+        return self.numbered(same[0]) if len(same) == 1 else Candidate(display_name(name))

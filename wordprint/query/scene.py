@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.indexer.bags import Speech
-from wordprint.indexer.words import Indices, code_points, split_words
+from wordprint.indexer.bags import Speech, phrases_of
+from wordprint.indexer.words import Indices, Terms, code_points, split_words
 from wordprint.query.answers import Clue
 from wordprint.transcripts import Recording
 
@@ -62,6 +62,11 @@ class Scene:
         self.lengths: Indices = np.bincount(self.word_labels + 1, minlength=len(self.labels) + 1)[1:]
 
     @cached_property
+    def has_capitals(self) -> bool:
+        """Whether capitals mean anything: some recognisers write none, and some captions nothing else."""
+        return bool(0.005 * len(self.words) < self.words.capitalised.sum() < 0.9 * len(self.words))
+
+    @cached_property
     def places(self) -> list[Indices]:
         """For each label, the places of its words."""
         in_label_order = np.argsort(self.word_labels, kind="stable")
@@ -82,6 +87,30 @@ class Scene:
         marks[joins_nothing] = Mark.OTHER
         marks[self.turn_bounds[1:] - 1] = Mark.END_OF_TURN
         return marks
+
+    def spell(self, label: int, terms: Terms) -> list[str]:
+        """Some of a label's phrases as text, without those that cross punctuation or repeat a word."""
+        places = self.places[label]
+        said = phrases_of(self.words.terms[places])
+        firsts, lasts = np.append(places, places[:-1]), np.append(places, places[1:])
+        matches = np.flatnonzero(
+            np.isin(said, terms) & ((firsts == lasts) | (self.marks[firsts] < Mark.OTHER))
+        )
+        where = dict(zip(said[matches].tolist(), matches.tolist(), strict=True))
+        phrases: list[str] = []
+        used: set[int] = set()
+        for place in (where[term] for term in terms.tolist() if term in where):
+            words = set(self.words.terms[firsts[place] : lasts[place] + 1].tolist())
+            if not words & used:
+                used |= words
+                phrases.append(self._whole_words(firsts[place], lasts[place] + 1).lower())
+        return phrases
+
+    def _whole_words(self, first: int, stop: int) -> str:
+        """Words as written, with what an apostrophe joins to them: `it's like`, not `s like`."""
+        first -= int(self.marks[first - 1] == Mark.APOSTROPHE)
+        stop += int(self.marks[stop - 1] == Mark.APOSTROPHE)
+        return " ".join(self.words.span(first, stop).split())
 
     def quote(self, first: int, stop: int) -> Clue:
         """Some words in their context, with who said them and when."""

@@ -13,7 +13,7 @@ from wordprint.transcripts.labels import is_placeholder
 
 _PUNCTUATION = re.compile(r"[.,!?;:…\"]+")
 _VOWELS = "aeiouy"
-_CLIPS = 3
+_CLIPS = 4
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,10 @@ def _clip(recording: Recording, label: str, chance: Generator) -> Recording:
 
 
 def _guest_list(recording: Recording, everyone: Sequence[str], chance: Generator) -> list[str]:
-    """Some lists are exact. Others miss a few people, or the regulars, or name some who never came."""
+    """Some lists are exact. Others miss a few people, or the host, or name some who never came."""
     missing = chance.choice([0, 0.1, 0.2, 0.4], p=[0.3, 0.4, 0.2, 0.1])
-    listed = [label for label in recording.labels if not is_placeholder(label) and chance.random() >= missing]
+    guests = recording.labels[chance.random() < 0.25 :]
+    listed = [label for label in guests if not is_placeholder(label) and chance.random() >= missing]
     absent = [
         everyone[place] for place in chance.integers(len(everyone) or 1, size=chance.integers(3)) if everyone
     ]
@@ -97,7 +98,9 @@ def _misheard(texts: Sequence[str], rate: float, chance: Generator) -> list[str]
     heard[luck < rate] = chance.permutation(words)[luck < rate]
     heard[luck < rate / 3] = ""
     bounds = np.cumsum([len(turn) for turn in turns])[:-1]
-    return [" ".join(filter(None, turn)) for turn in np.split(heard, bounds)]
+    # A change of speaker is often placed a few words early or late.
+    bounds += chance.integers(-4, 5, len(bounds)) * (chance.random(len(bounds)) < rate)
+    return [" ".join(filter(None, turn)) for turn in np.split(heard, np.sort(bounds.clip(0)))]
 
 
 def _misspelt(word: str, chance: Generator) -> str:

@@ -10,7 +10,8 @@ _GENERIC_WORDS = frozenset(
     unknown unidentified unnamed unassigned anonymous other others someone nobody none null multiple several
     guest host cohost co caller interviewer interviewee respondent moderator presenter narrator announcer
     anchor reporter panelist panellist audience member members crowd all both everyone male female man woman
-    crosstalk inaudible music jingle jingles label applause laughter intro outro break sponsor voiceover
+    question answer crosstalk
+    inaudible music jingle jingles label applause laughter intro outro break sponsor voiceover
     locuteur locutrice intervenant intervenante orateur oratrice invite invitee animateur animatrice voix off
     presentateur presentatrice journaliste auditeur auditrice inconnu inconnue homme femme public plusieurs
     sprecher sprecherin gast unbekannt hablante orador locutor invitado desconocido falante parlante spreker
@@ -60,10 +61,14 @@ def display_name(label: str) -> str:
     words = _first_name_first(label).replace("_", " ").split()
     if len(words) == 1:
         return words[0]
-    return " ".join(word.title() if word.isupper() and len(word) > 3 else word for word in words)
+    # Two capitals that open a name are initials, and Roman numerals close one.
+    return " ".join(
+        word.title() if word.isupper() and word.strip("IVX") and (place or len(word) > 2) else word
+        for place, word in enumerate(words)
+    )
 
 
 def _first_name_first(name: str) -> str:
     """`Okafor, Ada` as `Ada Okafor`. After more than one word, a comma brings a degree or a job."""
-    match = _SURNAME_FIRST.fullmatch(name) if "," in name else None
+    match = _SURNAME_FIRST.fullmatch(name.replace("_", " ")) if "," in name else None
     return f"{match[2]} {match[1]}" if match else name

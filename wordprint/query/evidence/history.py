@@ -12,7 +12,8 @@ from wordprint.query.candidates import Candidate, Findings, Pool, best_few
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.scene import NOBODY, Scene
 
-_REGULARS = 10
+_REGULARS = 40
+_SHORTLISTED = 8
 _HALF_LIVES = {"lately": 4, "this_season": 25, "ever": 200}
 
 
@@ -35,7 +36,7 @@ class History:
 
     def proposals(self) -> Iterable[Candidate]:
         regulars = best_few(self._regularity, _REGULARS, above=0)
-        return map(self._knowledge.archived, np.flatnonzero(regulars).tolist())
+        return map(self._knowledge.numbered, np.flatnonzero(regulars).tolist())
 
     def weigh(self, pool: Pool) -> Findings:
         scene, past, people = self._scene, self._past, pool.people
@@ -49,6 +50,9 @@ class History:
         )
         features["show_recordings"] = np.log1p(self._same_show.sum()) / 3
 
+        regularity = pool.spread(self._regularity[people])
+        shortlist = np.tile(best_few(regularity, _SHORTLISTED, above=0), (len(scene.labels), 1))
+
         if len(scene.labels) > 1:
             turns = np.bincount(scene.turn_labels - NOBODY, minlength=len(scene.labels) + 1)[1:]
             habits = {
@@ -60,7 +64,9 @@ class History:
                 usual = self._summed(before)[people] / times[people]
                 features[f"{name}_change"] = pool.spread(now[:, None] - usual)
                 features[f"{name}_mismatch"] = np.abs(features[f"{name}_change"])
-        return Findings(features, best_few(pool.spread(self._regularity[people]), _REGULARS, above=0))
+            in_that_part = regularity * np.exp(-np.asarray(features["turn_length_mismatch"]))
+            shortlist |= best_few(in_that_part, _SHORTLISTED, above=0)
+        return Findings(features, shortlist)
 
     def clues(self, label: int, candidate: Candidate) -> list[Clue]:
         recordings = self._past.recordings[self._past.people == candidate.person]

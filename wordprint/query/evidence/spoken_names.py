@@ -51,7 +51,7 @@ class SpokenNames:
         self._proposed = set(self._newcomers)
         for words, own_places in places.items():
             archived = {
-                knowledge.archived(person): link for person, link in knowledge.roster.links(words).items()
+                knowledge.numbered(person): link for person, link in knowledge.roster.links(words).items()
             }
             new = {self._newcomers[number]: link for number, link in local.links(words).items()}
             for candidate, link in (archived | new).items():

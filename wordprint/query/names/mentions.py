@@ -34,7 +34,7 @@ class Spelling:
         terms, places = np.unique(scene.words.terms, return_inverse=True)
         lower = _counts(terms, self.lower_case.terms, self.lower_case.counts)
         total = _counts(terms, self.words.terms, self.words.counts)
-        if _has_capitals(scene):
+        if scene.has_capitals:
             lower = lower + np.bincount(places, ~scene.words.capitalised)
             total = total + np.bincount(places)
         ordinary: Flags = (lower > _ORDINARY_LOWER_CASE_SHARE * total) | locate(terms, word_lists().common)[1]
@@ -78,7 +78,7 @@ def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -
 
     ordinary = spelling.ordinary(scene)
     known = np.any([locate(terms, roster.terms)[1] for roster in rosters], axis=0)
-    if _has_capitals(scene):
+    if scene.has_capitals:
         opens_sentence = np.roll(marks, 1) >= Mark.STOP
         common = locate(terms, lists.common)[1] & ~particle
         name_like = scene.words.capitalised & ~common & (known | ~ordinary | ~opens_sentence)
@@ -136,12 +136,6 @@ def _names_in(bounds: list[int], scene: Scene, sure: Flags, rosters: Sequence[Ro
             right -= 1
         if 0 < right - left <= _LONGEST_NAME and (name := mention(left, right)).words:
             yield name
-
-
-def _has_capitals(scene: Scene) -> bool:
-    """Whether capitals mean anything here: some recognisers write none, and some captions nothing else."""
-    capitals = np.count_nonzero(scene.words.capitalised)
-    return bool(0.005 * len(scene.words) < capitals < 0.9 * len(scene.words))
 
 
 def _counts(terms: Terms, known: Terms, counts: Floats) -> Floats:

@@ -1,0 +1,54 @@
+"""Lead-ins: is this label addressed as that person is? It finds those who are called by their office."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from wordprint.indexer.bags import phrases_of
+from wordprint.indexer.lead_ins import lead_in_phrases, lead_in_texts
+from wordprint.indexer.words import split_words
+from wordprint.query.answers import Clue
+from wordprint.query.candidates import Candidate, Findings, Pool, best_few, best_of_the_rest
+from wordprint.query.knowledge import Knowledge
+from wordprint.query.matching import Match
+from wordprint.query.scene import Scene
+
+_DEPTH = 8
+_WORTH_QUOTING = 3
+
+
+class LeadIns:
+    def __init__(self, scene: Scene, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+        texts = lead_in_texts(scene.recording)
+        self._texts = [texts.get(label, []) for label in scene.labels]
+        self._match = Match(knowledge.engine, "lead_ins", list(map(lead_in_phrases, self._texts)))
+
+    def proposals(self) -> Iterable[Candidate]:
+        return map(self._knowledge.numbered, self._match.found(_DEPTH))
+
+    def weigh(self, pool: Pool) -> Findings:
+        lift, bands = self._match.scores(pool)
+        features = {
+            "count": np.log1p([[len(texts)] for texts in self._texts]) / 2,
+            "lift": lift,
+            "lift_lead": (lift - best_of_the_rest(lift, axis=1)) * pool.is_archived,
+            "lift_elsewhere": best_of_the_rest(lift, axis=0),
+        } | {f"band{band}": score for band, score in enumerate(bands)}
+        return Findings(features, best_few(lift, 4, above=0) | best_few(bands[1] + bands[2], 3, above=0))
+
+    def clues(self, label: int, candidate: Candidate) -> list[Clue]:
+        """The lead-in that is most like those of the candidate, if any is much like them."""
+        if candidate.person is None or not self._texts[label]:
+            return []
+        telling = self._match.telling(label, candidate.person, 20)
+        if len(telling) < _WORTH_QUOTING:
+            return []
+        texts = self._texts[label]
+        words = split_words(" ".join(texts))
+        owners = np.searchsorted(np.cumsum([len(text) + 1 for text in texts]), words.starts, side="right")
+        shared = np.bincount(
+            np.append(owners, owners[1:]), np.isin(phrases_of(words.terms), telling), len(texts)
+        )
+        quote = f"addressed as before: “… {texts[shared.argmax()]}”"
+        return [Clue("lead_in", quote)] if shared.max() >= 2 * _WORTH_QUOTING else []
