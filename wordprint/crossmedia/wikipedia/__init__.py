@@ -1,0 +1,1 @@
+"""Getting biographies: from Wikipedia's API, from its dumps and from files."""

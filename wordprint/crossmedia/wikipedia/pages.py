@@ -1,0 +1,74 @@
+"""A page, wherever it comes from, and the verdict on a name that got none."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import quote
+
+from wordprint.archive.biographies import Biography
+from wordprint.crossmedia.wikipedia.wikitext import Article, read_wikitext
+from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.values import clean_text
+
+_REDIRECT = re.compile(r"\s*#(?:redirect|redirection)\s*:?\s*\[\[([^\[\]|]+)", re.IGNORECASE)
+_MARKUP = re.compile(r"\{\{|\[\[|'''|<ref|^==", re.MULTILINE)
+_QUALIFIER = re.compile(r" ?\([^()]*\)$")
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str | None
+    source: str
+    is_wikitext: bool = True
+    revision: int | None = None
+    url: str | None = None
+    language: str | None = None
+    person: str | None = None
+    """Whose biography this is, where its file says so."""
+    is_listed_as_disambiguation: bool = False
+
+    @cached_property
+    def article(self) -> Article:
+        if self.is_wikitext:
+            return read_wikitext(self.source)
+        return Article([line for line in map(clean_text, self.source.splitlines()) if line])
+
+    @property
+    def redirect(self) -> str | None:
+        """The title that this page leads to, with any `#section`."""
+        found = _REDIRECT.match(self.source)
+        return as_title(found[1]) if found else None
+
+    def biography_of(self, name: str) -> Biography:
+        return Biography(name, self.article.text, self.title, self.revision, self.url, self.language)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a name got no biography, and the titles among which the user may choose."""
+
+    name: str
+    reason: str
+    choices: tuple[str, ...] = ()
+
+
+def has_markup(text: str) -> bool:
+    return bool(_MARKUP.search(text))
+
+
+def as_title(text: str) -> str:
+    return clean_text(text.replace("_", " "))
+
+
+def bare_key(title: str) -> str:
+    """The key of the name in a title: the same for `Adam Smith` and `Adam Smith (politician)`."""
+    return person_key(_QUALIFIER.sub("", title))
+
+
+def address(title: str, articles: str) -> str:
+    """The address of a page, given the part that all the articles of its wiki share."""
+    return articles + quote(title.replace(" ", "_"), safe="(),:/")
+
+
+def articles_of(language: str) -> str:
+    return f"https://{language}.wikipedia.org/wiki/"

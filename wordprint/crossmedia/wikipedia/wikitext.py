@@ -1,0 +1,186 @@
+"""Wikitext as a reader sees it: the prose, what the infoboxes say, and the marks that tell what a page is."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import mwparserfromhell
+from mwparserfromhell import nodes
+from mwparserfromhell.wikicode import Wikicode
+
+from wordprint.crossmedia.wikipedia import templates
+from wordprint.crossmedia.wikipedia.conventions import BACK_MATTER, HIDDEN_FIELDS, HIDDEN_NAMESPACES
+from wordprint.transcripts.values import clean_text
+
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_UNREAD_TAG = re.compile(
+    r"<(/?)(ref|references|gallery|math|chem|timeline|score|imagemap|graph|mapframe|templatestyles"
+    r"|syntaxhighlight|source|includeonly|table)(?:\s[^<>]*+|/)?>",
+    re.IGNORECASE,
+)
+_OTHER_TAG = re.compile(r"</?([a-z][a-z0-9]*+)(?:\s[^<>]*+|/)?>", re.IGNORECASE)
+_LINE_TAGS = frozenset({"br", "p", "div", "li", "hr", "dd", "dt", "blockquote"})
+_HEADING = re.compile(r"(={1,6})([^=].*?)=++\s*")
+_ITALIC = re.compile(r"(?<!')''([^'](?:[^']|'(?!'))*+)''(?!')")
+_MEDIA = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|wav|mp3|flac)\s*$", re.IGNORECASE)
+_OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
+_QUOTES = re.compile(r"'{2,}")
+_DEBRIS = re.compile(r"^[\s*#:;]+|^-{4,}|__[A-Z_]+__|\[\[|\]\]|\{\{|\}\}|https?://\S+")
+_EMPTY_BRACKETS = re.compile(r" ?\([ ,;:–-]*+\)|(?<=\()[ ,;]++| (?=[,.)](?: |$))")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+@dataclass
+class Article:
+    paragraphs: list[str] = field(default_factory=list)
+    facts: list[str] = field(default_factory=list)
+    """The values in the infoboxes."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """The same, by the name of their field."""
+    categories: list[str] = field(default_factory=list)
+    templates: list[nodes.Template] = field(default_factory=list)
+    """The infoboxes, and the templates that show nothing: notes, banners and the like."""
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*self.paragraphs, *dict.fromkeys(self.facts)])
+
+
+def read_wikitext(wikitext: str) -> Article:
+    # References, tags and tables are most of a page, and what the parser is slowest at: they go first.
+    bare = _without_unread_tags(_COMMENT.sub("", wikitext))
+    bare = _OTHER_TAG.sub(lambda tag: "\n" * (tag[1].lower() in _LINE_TAGS), bare)
+    bare = "\n".join(_without_tables(bare))
+    article = Article()
+    text = _Reader(article).text(mwparserfromhell.parse(bare, skip_style_tags=True))
+    article.paragraphs = _tidy("\n".join(_without_back_matter(text)))
+    return article
+
+
+def name_of(template: nodes.Template) -> str:
+    return clean_text(str(template.name).replace("_", " "))
+
+
+class _Reader:
+    """Turns markup into text, and notes in an article whatever lies outside the prose."""
+
+    def __init__(self, article: Article) -> None:
+        self._article = article
+
+    def text(self, code: Wikicode | None) -> str:
+        return "".join(map(self._node, code.nodes)) if code else ""
+
+    def _node(self, node: nodes.Node) -> str:
+        match node:
+            case nodes.Text() | nodes.HTMLEntity():
+                return str(node)
+            case nodes.Wikilink():
+                return self._link(node)
+            case nodes.Template():
+                return self._template(node)
+            case nodes.ExternalLink():
+                return self.text(node.title)
+            case nodes.Heading():
+                return f"{'=' * node.level} {self.text(node.title)} {'=' * node.level}"
+            case nodes.Tag():
+                return " " if node.wiki_markup else self.text(node.contents)
+        return ""
+
+    def _link(self, link: nodes.Wikilink) -> str:
+        target = self.text(link.title).strip()
+        prefix, colon, rest = target.partition(":")
+        if colon and (prefix.strip().lower() in HIDDEN_NAMESPACES or _MEDIA.search(rest)):
+            if prefix.lower().startswith("cat"):
+                self._article.categories.append(clean_text(rest.replace("_", " ")))
+            return ""
+        if colon and not link.text and _OTHER_LANGUAGE.fullmatch(prefix):
+            return ""
+        return self.text(link.text) or target.lstrip(":")
+
+    def _template(self, template: nodes.Template) -> str:
+        name = name_of(template)
+        if name.lower().startswith("formatnum:"):
+            return name.partition(":")[2]
+        if templates.is_shown(name):
+            arguments = {str(each.name).strip(): self.text(each.value).strip() for each in template.params}
+            return templates.shown(name, arguments)
+        self._article.templates.append(template)
+        if name.lower().startswith("infobox"):
+            self._infobox(template)
+        return ""
+
+    def _infobox(self, template: nodes.Template) -> None:
+        for parameter in template.params:
+            key = clean_text(str(parameter.name).replace("_", " ")).lower()
+            if not HIDDEN_FIELDS.search(key) and (lines := _tidy(self.text(parameter.value), numbers=True)):
+                self._article.fields.setdefault(key, " ".join(lines))
+                self._article.facts += filter(_is_fact, lines)
+
+
+def _is_fact(value: str) -> bool:
+    return (
+        bool(_LETTER.search(value)) and not _MEDIA.search(value) and value.lower() not in ("yes", "oui", "no")
+    )
+
+
+def _without_unread_tags(wikitext: str) -> str:
+    """A tag that is never closed hides nothing but itself."""
+    kept, done, opened = [], 0, None
+    for tag in _UNREAD_TAG.finditer(wikitext):
+        closes, name = tag[1], tag[2].lower()
+        if opened and closes and name == opened[0]:
+            del kept[opened[1] :]
+            opened = None
+        else:
+            kept.append(wikitext[done : tag.start()])
+            if not closes and not tag[0].endswith("/>") and (not opened or name == opened[0]):
+                opened = name, len(kept)
+        done = tag.end()
+    return "".join([*kept, wikitext[done:]])
+
+
+def _without_tables(wikitext: str) -> Iterator[str]:
+    """Tables are mostly figures. What they set in italics stays: the titles of shows, films and books."""
+    depth = 0
+    for line in wikitext.split("\n"):
+        start = line.lstrip(" :")
+        if start.startswith("{|"):
+            depth += 1
+        elif depth and start.startswith("|}"):
+            depth -= 1
+            yield start[2:]
+        elif depth and not start.startswith("=="):
+            yield from (title for title in _ITALIC.findall(line) if title.count("{{") == title.count("}}"))
+        else:
+            depth = 0  # a template may have closed the table
+            yield line
+
+
+def _without_back_matter(text: str) -> Iterator[str]:
+    """The lines outside the notes and links. Headings go too: they are much the same on every page."""
+    hidden_level = 0
+    for line in text.split("\n"):
+        if heading := _HEADING.fullmatch(line):
+            level = len(heading[1])
+            if not hidden_level or level <= hidden_level:
+                hidden_level = level * (heading[2].strip().lower() in BACK_MATTER)
+        elif not hidden_level:
+            yield line
+
+
+def _tidy(text: str, *, numbers: bool = False) -> list[str]:
+    lines = (line for line in text.split("\n") if not line.lstrip().startswith(("|", "!")))  # rows of a table
+    plain = (html.unescape(_DEBRIS.sub("", _QUOTES.sub(_apostrophe, line))) for line in lines)
+    tidied = (_EMPTY_BRACKETS.sub("", clean_text(line)).strip() for line in plain)
+    return [line for line in tidied if _LETTER.search(line) or (numbers and line)]
+
+
+def _apostrophe(quotes: re.Match[str]) -> str:
+    """In `l'''Humanité''`, one of the three quotes is an apostrophe."""
+    before, after = (
+        quotes.string[quotes.start() - 1 : quotes.start()],
+        quotes.string[quotes.end() : quotes.end() + 1],
+    )
+    is_elision = before.isalpha() and after.isalpha() and len(quotes[0]) in (3, 4, 6)
+    return "'" if is_elision else ""
