@@ -1,26 +1,47 @@
 """Adding biographies to an archive."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from wordprint.api.archive import Archive
-from wordprint.archive import biographies
-from wordprint.transcripts.problems import UnreadableError, blaming
+if TYPE_CHECKING:
+    from wordprint.api.archive import Archive
+    from wordprint.crossmedia.wikipedia.keeping import Gathered
 
 
-def add_biographies(archive: Archive, *, paths: Sequence[Path] = ()) -> Counter[str]:
-    from wordprint.crossmedia.wikipedia.jsonl import read_jsonl
+def add_biographies(
+    archive: "Archive",
+    names: Iterable[str] = (),
+    *,
+    paths: Iterable[Path | str] = (),
+    everyone: bool = False,
+    language: str | None = None,
+    contact: str | None = None,
+    api_url: str | None = None,
+    replace: bool = False,
+    encoding: str | None = None,
+) -> "Gathered":
+    """Add the biographies of `names`, each `NAME` or `NAME=TITLE`, and of `everyone` in the archive.
 
-    found = []
-    for path in paths:
-        with blaming(path):
-            for page in read_jsonl(path, None):
-                if isinstance(page, UnreadableError):
-                    raise page
-                found.append(page.biography_of(page.person or page.title or ""))
-    with archive._upkeep.writing(create=True) as store:
-        with store.transaction():
-            changes: Counter[str] = Counter(biographies.put(store, each) for each in found)
-        archive._upkeep.refresh(store)
-    return changes
+    They come from the files at `paths` (all of their people, if nobody is named), else from Wikipedia, which
+    wants a `contact`. Whatever is found is kept; the report has the doubts and failures.
+    """
+    from wordprint.crossmedia.wikipedia.gathering import Request, gather
+    from wordprint.crossmedia.wikipedia.ledger import Ledger
+
+    request = Request(
+        _listed(names), list(map(Path, _listed(paths))), everyone, language, contact, api_url, encoding
+    )
+    writing = partial(archive._upkeep.writing, create=True)
+    ledger = Ledger(archive.folder, writing, replace=replace)
+    gather(request, ledger, archive.progress)
+    if ledger.report.changes:
+        with writing() as store:
+            archive._upkeep.refresh(store)
+    return ledger.report
+
+
+def _listed(values: Iterable[Path | str] | Path) -> list[str]:
+    """One name or path is not a list of its letters."""
+    return [str(values)] if isinstance(values, str | Path) else list(map(str, values))

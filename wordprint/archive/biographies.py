@@ -1,6 +1,6 @@
 """Biographies in the store: at most one for each person."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass
 
 from wordprint.archive.recordings import Change
@@ -56,20 +56,28 @@ def remove(store: Store, name: str) -> None:
     store.sql.execute("DELETE FROM biographies WHERE person = ?", [person_key(name)])
 
 
+def is_heard(store: Store, name: str) -> bool:
+    return bool(store.sql.execute("SELECT 1 FROM speakers WHERE person = ?", [person_key(name)]).fetchone())
+
+
 def years_heard(store: Store) -> dict[str, int | None]:
     """For the key of everyone who speaks in the archive, the year of their first dated recording."""
     query = "SELECT person, min(date) FROM speakers JOIN recordings ON number = recording GROUP BY person"
     return {person: int(date[:4]) if date else None for person, date in store.sql.execute(query)}
 
 
-def doubts(store: Store) -> dict[str, str]:
-    return dict(store.sql.execute("SELECT question, answer FROM doubts"))
+def lookups(store: Store) -> dict[str, str | None]:
+    return dict(store.sql.execute("SELECT question, doubt FROM lookups"))
 
 
-def keep_doubt(store: Store, question: str, answer: str) -> None:
-    """Doubts are no part of the index: write them outside a transaction, which would outdate it."""
-    store.sql.execute("REPLACE INTO doubts VALUES (?, ?)", [question, answer])
+def keep_lookups(store: Store, doubts: Mapping[str, str | None]) -> None:
+    """Lookups are no part of the index: write them outside `Store.transaction`, which would outdate it."""
+    with store.sql:
+        store.sql.execute("BEGIN IMMEDIATE")
+        store.sql.executemany("REPLACE INTO lookups VALUES (?, ?)", doubts.items())
 
 
-def drop_doubts(store: Store, questions: Iterable[str]) -> None:
-    store.sql.executemany("DELETE FROM doubts WHERE question = ?", ([question] for question in questions))
+def drop_lookups(store: Store, questions: Iterable[str]) -> None:
+    with store.sql:
+        store.sql.execute("BEGIN IMMEDIATE")
+        store.sql.executemany("DELETE FROM lookups WHERE question = ?", ([each] for each in questions))

@@ -9,8 +9,8 @@ CREATE TABLE biographies (
 );
 CREATE INDEX biographies_by_title ON biographies (title);
 
--- The names that an unfinished run could not resolve, so that it need not ask about them again.
-CREATE TABLE doubts (
+-- What an unfinished run has asked Wikipedia, so that the next one need not ask again.
+CREATE TABLE lookups (
     question TEXT PRIMARY KEY,
-    answer TEXT NOT NULL
+    doubt TEXT  -- null if a biography was found
 ) WITHOUT ROWID;

@@ -5,13 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from wordprint.crossmedia.wikipedia.pages import Page, address, articles_of, as_title, has_markup
+from wordprint.crossmedia.wikipedia.pages import (
+    LANGUAGE_CODE,
+    Page,
+    address,
+    articles_of,
+    as_title,
+    has_markup,
+)
 from wordprint.transcripts.json_text import parse_json
 from wordprint.transcripts.problems import UnreadableError, at_line, shown
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name
 
-LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z]{1,12}){0,2}|simple")
 _REVISION = re.compile(r"[0-9]{1,18}")
 
 
@@ -48,4 +54,6 @@ def _page(record: Any, line: int) -> Page:
     is_wikitext = "wiki" in form if form else has_markup(text)
     if not url and is_wikitext and title and language and LANGUAGE_CODE.fullmatch(language):
         url = address(title, articles_of(language))
-    return Page(title or None, text, is_wikitext, int(revision) if revision else None, url, language, person)
+    return Page(
+        title or person or "", text, is_wikitext, int(revision) if revision else None, url, language, person
+    )

@@ -1,4 +1,4 @@
-"""A page, wherever it comes from, and the verdict on a name that got none."""
+"""A page, wherever it comes from, and its title."""
 
 import re
 from dataclasses import dataclass
@@ -6,18 +6,20 @@ from functools import cached_property
 from urllib.parse import quote
 
 from wordprint.archive.biographies import Biography
+from wordprint.crossmedia.wikipedia.markup import PAGE_CHARACTERS, too_long
 from wordprint.crossmedia.wikipedia.wikitext import Article, read_wikitext
 from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.values import clean_text
 
-_REDIRECT = re.compile(r"\s*#(?:redirect|redirection)\s*:?\s*\[\[([^\[\]|]+)", re.IGNORECASE)
+LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z]{1,12}){0,2}|simple")
+_REDIRECT = re.compile(r"\s*+#(?:redirect|redirection)[\s:]*+\[\[([^\[\]|]+)", re.IGNORECASE)
 _MARKUP = re.compile(r"\{\{|\[\[|'''|<ref|^==", re.MULTILINE)
 _QUALIFIER = re.compile(r" ?\([^()]*\)$")
 
 
 @dataclass(frozen=True)
 class Page:
-    title: str | None
+    title: str
     source: str
     is_wikitext: bool = True
     revision: int | None = None
@@ -26,9 +28,13 @@ class Page:
     person: str | None = None
     """Whose biography this is, where its file says so."""
     is_listed_as_disambiguation: bool = False
+    section: str | None = None
+    """The part of this page that a redirect led to."""
 
     @cached_property
     def article(self) -> Article:
+        if len(self.source) > PAGE_CHARACTERS:
+            raise too_long()
         if self.is_wikitext:
             return read_wikitext(self.source)
         return Article([line for line in map(clean_text, self.source.splitlines()) if line])
@@ -43,15 +49,6 @@ class Page:
         return Biography(name, self.article.text, self.title, self.revision, self.url, self.language)
 
 
-@dataclass(frozen=True)
-class Doubt:
-    """Why a name got no biography, and the titles among which the user may choose."""
-
-    name: str
-    reason: str
-    choices: tuple[str, ...] = ()
-
-
 def has_markup(text: str) -> bool:
     return bool(_MARKUP.search(text))
 
@@ -63,6 +60,10 @@ def as_title(text: str) -> str:
 def bare_key(title: str) -> str:
     """The key of the name in a title: the same for `Adam Smith` and `Adam Smith (politician)`."""
     return person_key(_QUALIFIER.sub("", title))
+
+
+def is_qualified(title: str) -> bool:
+    return bool(_QUALIFIER.search(title))
 
 
 def address(title: str, articles: str) -> str:

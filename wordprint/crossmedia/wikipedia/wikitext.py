@@ -11,22 +11,13 @@ from mwparserfromhell.wikicode import Wikicode
 
 from wordprint.crossmedia.wikipedia import templates
 from wordprint.crossmedia.wikipedia.conventions import BACK_MATTER, HIDDEN_FIELDS, HIDDEN_NAMESPACES
+from wordprint.crossmedia.wikipedia.markup import HEADING, simplified
 from wordprint.transcripts.values import clean_text
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_UNREAD_TAG = re.compile(
-    r"<(/?)(ref|references|gallery|math|chem|timeline|score|imagemap|graph|mapframe|templatestyles"
-    r"|syntaxhighlight|source|includeonly|table)(?:\s[^<>]*+|/)?>",
-    re.IGNORECASE,
-)
-_OTHER_TAG = re.compile(r"</?([a-z][a-z0-9]*+)(?:\s[^<>]*+|/)?>", re.IGNORECASE)
-_LINE_TAGS = frozenset({"br", "p", "div", "li", "hr", "dd", "dt", "blockquote"})
-_HEADING = re.compile(r"(={1,6})([^=].*?)=++\s*")
-_ITALIC = re.compile(r"(?<!')''([^'](?:[^']|'(?!'))*+)''(?!')")
 _MEDIA = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|wav|mp3|flac)\s*$", re.IGNORECASE)
 _OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 _QUOTES = re.compile(r"'{2,}")
-_DEBRIS = re.compile(r"^[\s*#:;]+|^-{4,}|__[A-Z_]+__|\[\[|\]\]|\{\{|\}\}|https?://\S+")
+_DEBRIS = re.compile(r"^[\s*#:;]+|^-{4,}|__[A-Z_]{2,30}__|\[\[|\]\]|\{\{|\}\}|https?://\S+")
 _EMPTY_BRACKETS = re.compile(r" ?\([ ,;:–-]*+\)|(?<=\()[ ,;]++| (?=[,.)](?: |$))")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -48,12 +39,8 @@ class Article:
 
 
 def read_wikitext(wikitext: str) -> Article:
-    # References, tags and tables are most of a page, and what the parser is slowest at: they go first.
-    bare = _without_unread_tags(_COMMENT.sub("", wikitext))
-    bare = _OTHER_TAG.sub(lambda tag: "\n" * (tag[1].lower() in _LINE_TAGS), bare)
-    bare = "\n".join(_without_tables(bare))
     article = Article()
-    text = _Reader(article).text(mwparserfromhell.parse(bare, skip_style_tags=True))
+    text = _Reader(article).text(mwparserfromhell.parse(simplified(wikitext), skip_style_tags=True))
     article.paragraphs = _tidy("\n".join(_without_back_matter(text)))
     return article
 
@@ -79,12 +66,6 @@ class _Reader:
                 return self._link(node)
             case nodes.Template():
                 return self._template(node)
-            case nodes.ExternalLink():
-                return self.text(node.title)
-            case nodes.Heading():
-                return f"{'=' * node.level} {self.text(node.title)} {'=' * node.level}"
-            case nodes.Tag():
-                return " " if node.wiki_markup else self.text(node.contents)
         return ""
 
     def _link(self, link: nodes.Wikilink) -> str:
@@ -96,7 +77,7 @@ class _Reader:
             return ""
         if colon and not link.text and _OTHER_LANGUAGE.fullmatch(prefix):
             return ""
-        return self.text(link.text) or target.lstrip(":")
+        return self.text(link.text).strip() or target.lstrip(":")
 
     def _template(self, template: nodes.Template) -> str:
         name = name_of(template)
@@ -106,7 +87,7 @@ class _Reader:
             arguments = {str(each.name).strip(): self.text(each.value).strip() for each in template.params}
             return templates.shown(name, arguments)
         self._article.templates.append(template)
-        if name.lower().startswith("infobox"):
+        if name.lower().startswith(("infobox", "persondata")):
             self._infobox(template)
         return ""
 
@@ -124,53 +105,23 @@ def _is_fact(value: str) -> bool:
     )
 
 
-def _without_unread_tags(wikitext: str) -> str:
-    """A tag that is never closed hides nothing but itself."""
-    kept, done, opened = [], 0, None
-    for tag in _UNREAD_TAG.finditer(wikitext):
-        closes, name = tag[1], tag[2].lower()
-        if opened and closes and name == opened[0]:
-            del kept[opened[1] :]
-            opened = None
-        else:
-            kept.append(wikitext[done : tag.start()])
-            if not closes and not tag[0].endswith("/>") and (not opened or name == opened[0]):
-                opened = name, len(kept)
-        done = tag.end()
-    return "".join([*kept, wikitext[done:]])
-
-
-def _without_tables(wikitext: str) -> Iterator[str]:
-    """Tables are mostly figures. What they set in italics stays: the titles of shows, films and books."""
-    depth = 0
-    for line in wikitext.split("\n"):
-        start = line.lstrip(" :")
-        if start.startswith("{|"):
-            depth += 1
-        elif depth and start.startswith("|}"):
-            depth -= 1
-            yield start[2:]
-        elif depth and not start.startswith("=="):
-            yield from (title for title in _ITALIC.findall(line) if title.count("{{") == title.count("}}"))
-        else:
-            depth = 0  # a template may have closed the table
-            yield line
-
-
 def _without_back_matter(text: str) -> Iterator[str]:
     """The lines outside the notes and links. Headings go too: they are much the same on every page."""
     hidden_level = 0
     for line in text.split("\n"):
-        if heading := _HEADING.fullmatch(line):
-            level = len(heading[1])
+        if line.startswith(HEADING):
+            heading = line.lstrip(HEADING)
+            level = len(line) - len(heading)
             if not hidden_level or level <= hidden_level:
-                hidden_level = level * (heading[2].strip().lower() in BACK_MATTER)
+                hidden_level = level * (heading.strip().lower() in BACK_MATTER)
         elif not hidden_level:
             yield line
 
 
 def _tidy(text: str, *, numbers: bool = False) -> list[str]:
-    lines = (line for line in text.split("\n") if not line.lstrip().startswith(("|", "!")))  # rows of a table
+    lines = (
+        line for line in text.split("\n") if not line.lstrip().startswith(("|", "!", HEADING))
+    )  # rows of a table
     plain = (html.unescape(_DEBRIS.sub("", _QUOTES.sub(_apostrophe, line))) for line in lines)
     tidied = (_EMPTY_BRACKETS.sub("", clean_text(line)).strip() for line in plain)
     return [line for line in tidied if _LETTER.search(line) or (numbers and line)]

@@ -1,0 +1,78 @@
+"""A run over files: the people who are asked for, or else everyone in them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from wordprint.archive.biographies import Biography
+from wordprint.crossmedia.wikipedia.choosing import Doubt, choose, flaw, title_to_try, unfit_name
+from wordprint.crossmedia.wikipedia.files import Files
+from wordprint.crossmedia.wikipedia.keeping import Find, find_of
+from wordprint.crossmedia.wikipedia.ledger import Ledger
+from wordprint.crossmedia.wikipedia.pages import Page, bare_key
+from wordprint.crossmedia.wikipedia.shelf import Shelf
+from wordprint.crossmedia.wikipedia.subject import is_about_a_person
+from wordprint.crossmedia.wikipedia.wanted import Wanted
+from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.problems import UnreadableError
+
+_BATCH_PAGES = 200
+
+
+def import_people(people: Sequence[Wanted], files: Files, ledger: Ledger) -> None:
+    titles = [each.title for each in ledger.stored(each.name for each in people).values() if each.title]
+    _look_up(people, Shelf.of(files, [*map(title_to_try, people), *titles]), ledger)
+
+
+def import_all(files: Files, ledger: Ledger) -> None:
+    """Pages that bear the name of one of the archive's speakers wait until all their namesakes are known."""
+    shelf, batch = Shelf(), []
+    speakers: dict[str, Wanted] = {}
+    for page, in_dump in files.pages():
+        key = next((k for k in (person_key(page.title), bare_key(page.title)) if k in ledger.speakers), None)
+        if key and not page.person:
+            shelf.add(page)
+        if _is_passed_over(page, in_dump):
+            ledger.report.other_pages += 1
+        elif key and not page.person:
+            speakers[key] = Wanted(ledger.speakers[key])
+        else:
+            batch.append(_as_it_is(page))
+        if len(batch) == _BATCH_PAGES:
+            ledger.write(batch)
+            batch = []
+    ledger.write(batch)
+    _look_up(list(speakers.values()), shelf, ledger)
+
+
+def _is_passed_over(page: Page, in_dump: bool) -> bool:
+    try:
+        return not is_about_a_person(page) if in_dump else bool(page.redirect and not page.person)
+    except UnreadableError:
+        return False
+
+
+def _as_it_is(page: Page) -> Find | Doubt:
+    name = page.person or page.title
+    if reason := flaw(page):
+        return Doubt(name, reason)
+    if not (page.person or is_about_a_person(page)):
+        return Doubt(name, f"“{page.title}” does not seem to be about a person", (page.title,))
+    return unfit_name(name) or Find(page.biography_of(name), is_unclaimed=not page.person)
+
+
+def _look_up(people: Sequence[Wanted], shelf: Shelf, ledger: Ledger) -> None:
+    stored = ledger.stored(each.name for each in people)
+    outcomes: list[Find | Doubt] = []
+    for wanted in people:
+        title = wanted.title or _title_again(stored.get(wanted.name), shelf) or shelf.page_for(wanted.name)
+        known = replace(wanted, title=title)
+        page = shelf.pages([title_to_try(known)]).get(title_to_try(known))
+        outcomes.append(find_of(wanted, choose(known, page, shelf, ledger.first_heard(wanted.name))))
+    ledger.write(outcomes)
+
+
+def _title_again(stored: Biography | None, shelf: Shelf) -> str | None:
+    """A biography is renewed from the page that it came from, which the user may have had to pin."""
+    if stored and stored.title and (page := shelf.pages([stored.title]).get(stored.title)):
+        return stored.title if bool(page.url) == bool(stored.url) else None
+    return None

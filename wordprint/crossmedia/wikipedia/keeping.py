@@ -1,0 +1,98 @@
+"""Putting biographies in the store without ever mixing two people up, and the report of a run."""
+
+import textwrap
+from collections import Counter
+from dataclasses import dataclass, field
+
+from wordprint.archive import Store, biographies
+from wordprint.archive.biographies import Biography
+from wordprint.archive.recordings import Change
+from wordprint.crossmedia.wikipedia.choosing import Doubt
+from wordprint.crossmedia.wikipedia.pages import Page
+from wordprint.crossmedia.wikipedia.wanted import Wanted
+from wordprint.transcripts.labels import person_key
+
+_OPENING_CHARACTERS = 160
+
+
+@dataclass(frozen=True)
+class Find:
+    biography: Biography
+    is_pinned: bool = False
+    """The user chose this page, so it takes the place of any other."""
+    is_matched: bool = False
+    """The page was looked up by name, so the user should see whom it is about."""
+    is_unclaimed: bool = False
+    """Nobody said whose page it is, so the person goes by its title."""
+
+
+@dataclass(frozen=True)
+class Match:
+    name: str
+    change: Change
+    title: str | None
+    url: str | None
+    opening: str
+
+
+@dataclass
+class Gathered:
+    """What a run did."""
+
+    changes: Counter[Change] = field(default_factory=Counter)
+    matches: list[Match] = field(default_factory=list)
+    """The biographies that were looked up by name."""
+    doubts: list[Doubt] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    """Files that could not be read, or why the wiki could not be."""
+    other_pages: int = 0
+    """How many redirects, and pages of a dump that are not about people, were passed over."""
+    pseudonyms: list[str] = field(default_factory=list)
+    """The archive's people who were not looked up, for want of a full name."""
+
+    def note(self, find: Find, change: Change) -> None:
+        self.changes[change] += 1
+        if find.is_matched:
+            it = find.biography
+            opening = textwrap.shorten(
+                it.text[:1000].partition("\n")[0], _OPENING_CHARACTERS, placeholder="…"
+            )
+            self.matches.append(Match(it.name, change, it.title, it.url, opening))
+
+
+def find_of(wanted: Wanted, verdict: Page | Doubt) -> Find | Doubt:
+    if isinstance(verdict, Doubt):
+        return verdict
+    return Find(verdict.biography_of(wanted.name), is_pinned=bool(wanted.title), is_matched=True)
+
+
+def keep(store: Store, find: Find, *, replace: bool) -> Change | Doubt:
+    new = find.biography
+    old = biographies.of_person(store, new.name)
+    if old and not (replace or find.is_pinned):
+        if not _is_same_page(old, new):
+            reason = (
+                f"the archive already has “{old.title}” from {old.url or 'a file'}; give --replace or a pin"
+            )
+            return Doubt(new.name, reason, (str(new.title),))
+        if old.revision and new.revision and new.revision < old.revision:
+            return "unchanged"
+
+    for other in biographies.with_title(store, new.title):
+        if person_key(other.name) == person_key(new.name) or not _is_same_page(other, new):
+            continue
+        if find.is_unclaimed:
+            return "unchanged"  # someone has already claimed this page
+        if find.is_pinned and other.name == other.title and not biographies.is_heard(store, other.name):
+            biographies.remove(store, other.name)  # the page stood in for the person who now claims it
+        elif find.is_matched and not find.is_pinned and not old:
+            return Doubt(
+                new.name, f"“{new.title}” is already the biography of {other.name}", (str(new.title),)
+            )
+    return biographies.put(store, new)
+
+
+def _is_same_page(one: Biography, other: Biography) -> bool:
+    """Someone's own notes are not the Wikipedia page of the same title, which may be about a namesake."""
+    languages = {one.language, other.language} - {None}
+    return one.title == other.title and len(languages) <= 1 and bool(one.url) == bool(other.url)

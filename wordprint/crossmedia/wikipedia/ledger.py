@@ -1,0 +1,70 @@
+"""A run's dealings with the archive: what it holds already, and writing finds a batch at a time."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from wordprint.archive import STORE_FILE, Store, biographies
+from wordprint.archive.biographies import Biography
+from wordprint.archive.people import person_names
+from wordprint.crossmedia.wikipedia.choosing import Doubt
+from wordprint.crossmedia.wikipedia.keeping import Find, Gathered, keep
+from wordprint.transcripts.labels import person_key
+
+Writing = Callable[[], AbstractContextManager[Store]]
+
+
+class Ledger:
+    """The archive is locked only while a batch is written, never while pages are fetched or cleaned."""
+
+    def __init__(self, folder: Path, writing: Writing, *, replace: bool) -> None:
+        self._folder, self._writing = folder, writing
+        self.replace = replace
+        self.report = Gathered()
+        self.speakers: dict[str, str] = {}
+        """The name of everyone who speaks in the archive, by their key."""
+        self.lookups: dict[str, str | None] = {}
+        self._years: dict[str, int | None] = {}
+        if self.exists:
+            with Store.open(folder) as store:
+                self._years = biographies.years_heard(store)
+                self.speakers = {key: name for key, name in person_names(store).items() if key in self._years}
+                self.lookups = biographies.lookups(store)
+
+    @property
+    def exists(self) -> bool:
+        return (self._folder / STORE_FILE).is_file()
+
+    def first_heard(self, name: str) -> int | None:
+        return self._years.get(person_key(name))
+
+    def stored(self, names: Iterable[str]) -> dict[str, Biography]:
+        if not self.exists:
+            return {}
+        with Store.open(self._folder) as store:
+            return {name: found for name in names if (found := biographies.of_person(store, name))}
+
+    def write(self, outcomes: Iterable[Find | Doubt]) -> list[Doubt | None]:
+        """Keep the finds and report it all. For each outcome, the doubt that remains."""
+        outcomes = list(outcomes)
+        doubts = [each if isinstance(each, Doubt) else None for each in outcomes]
+        if finds := [(place, each) for place, each in enumerate(outcomes) if isinstance(each, Find)]:
+            with self._writing() as store, store.transaction():
+                for place, find in finds:
+                    if isinstance(change := keep(store, find, replace=self.replace), Doubt):
+                        doubts[place] = change
+                    else:
+                        self.report.note(find, change)
+        self.report.doubts += filter(None, doubts)
+        return doubts
+
+    def remember(self, lookups: Mapping[str, str | None]) -> None:
+        if lookups:
+            with self._writing() as store:
+                biographies.keep_lookups(store, lookups)
+            self.lookups |= lookups
+
+    def forget(self, questions: Iterable[str]) -> None:
+        if known := [question for question in questions if question in self.lookups]:
+            with self._writing() as store:
+                biographies.drop_lookups(store, known)
