@@ -1,0 +1,70 @@
+import pytest
+
+from wordprint.transcripts.labels import display_name, is_placeholder, person_key
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *[
+            "SPEAKER_00",
+            "spk_1",
+            "spk0",
+            "L1",
+            "7",
+            "B",
+            "Guest 2",
+            "Locuteur A",
+            "Unknown Speaker",
+            "Speaker One",
+        ],
+        *[
+            "Audience member",
+            "HOST",
+            "Invité 1",
+            "Intervenante",
+            "?",
+            "Male voice #2",
+            "QUESTION",
+            "SPEAKER_00_1",
+        ],
+    ],
+)
+def test_placeholders(label):
+    assert is_placeholder(label)
+
+
+@pytest.mark.parametrize(
+    "label", ["me011", "reader-19", "Ada", "Christopher Guest", "NA", "AJ", "Li Na", "李", "Malcolm X"]
+)
+def test_people(label):
+    assert not is_placeholder(label)
+
+
+@pytest.mark.parametrize(
+    "variant",
+    ["Éric_LE GOFF", "eric le goff", "Eric  Le-Goff", "ÉRIC LE GOFF", "E\u0301ric LeGoff", "LeGoff, Éric"],
+)
+def test_variants_are_one_person(variant):
+    assert person_key(variant) == person_key("Éric Le Goff")
+
+
+def test_different_names_are_different_people():
+    names = ["Ann Lee", "Anne Lee", "Lee Ann", "me011", "me012", "Ann Lee (chef)", "Андрей", "Андреи Ли"]
+    assert len(set(map(person_key, names))) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("Ada_OKAFOR", "Ada Okafor"),
+        ("Jean-Luc_LE_ROY", "Jean-Luc Le Roy"),
+        ("Ann_LEE", "Ann Lee"),
+        ("Okafor, Ada", "Ada Okafor"),
+        ("AJ McLean", "AJ McLean"),
+        ("Henry Ford III", "Henry Ford III"),
+        ("reader_19", "reader_19"),
+    ],
+)
+def test_names_are_shown_as_they_are_written(label, name):
+    assert display_name(label) == name

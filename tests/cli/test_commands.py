@@ -1,0 +1,105 @@
+import csv
+import io
+import os
+import pty
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.shows import NEW_EPISODE, NIGHT_DESK
+
+
+@pytest.fixture
+def run(wordprint_command):
+    assert wordprint_command("index", NIGHT_DESK, "--show", "Night Desk").code == 0
+    return wordprint_command
+
+
+def test_json_lines_has_a_row_for_every_label(run):
+    rows = run("identify", NEW_EPISODE, "--format", "jsonl", "--top", 3).rows
+    assert [row["label"] for row in rows] == [f"SPEAKER_0{number}" for number in range(4)]
+    assert {"recording", "label", "status", "name", "probability", "candidates", "evidence"} <= set(rows[0])
+    assert all(len(row["candidates"]) == 3 for row in rows)
+    assert set(rows[0]["candidates"][0]) == {"name", "score", "probability"}
+
+
+def test_users_text_stays_text_in_a_spreadsheet_and_on_a_terminal(run, tmp_path):
+    (tmp_path / "odd.jsonl").write_text(
+        '{"recording": "=1+1", "speaker": "[red]Ann\\u001b[2J Lee", "text": "Hi"}'
+    )
+    [row] = csv.DictReader(io.StringIO(run("identify", "odd.jsonl", "--format", "csv").out))
+    assert row["recording"] == "'=1+1"
+    table = run("identify", "odd.jsonl").out
+    assert "[red]Ann" in table
+    assert "\x1b" not in table
+
+
+def test_status_and_remove(run):
+    assert "3 recordings, 4 people" in run("status").out
+    assert run("remove", "2024-03-08-trams").code == 0
+    assert run("status", "--recordings").out.split() == ["2024-03-01-bees", "2024-03-15-letters"]
+
+
+def test_the_archive_can_come_from_the_environment(run, monkeypatch):
+    shutil.move("wordprint-archive", "elsewhere")
+    monkeypatch.setenv("WORDPRINT_ARCHIVE", "elsewhere")
+    assert "3 recordings" in run("status").out
+
+
+def test_convert_takes_the_date_from_the_file_name(run):
+    first = run("convert", NEW_EPISODE, "--to", "jsonl", "--show", "Night Desk").rows[0]
+    assert (first["speaker"], first["show"], first["date"]) == ("SPEAKER_00", "Night Desk", "2024-03-22")
+
+
+def test_named_copies_are_guesses_until_they_are_trusted(run, tmp_path):
+    run("identify", NEW_EPISODE, "--show", "Night Desk", "--out", "named")
+    assert "[Priya Raman]:" in (tmp_path / "named" / NEW_EPISODE.name).read_text(encoding="utf-8")
+    refused = run("index", "named")
+    assert (refused.code, "Priya Raman" in refused.err) == (1, True)
+    assert "confirmed" not in {row["status"] for row in run("identify", "named", "--format", "jsonl").rows}
+    assert "5 people" in run("index", "named", "--trust").err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["identify", NEW_EPISODE, "--archive", "mistyped"], "no archive in mistyped"),
+        (["status", "--archive", "mistyped"], "no archive in mistyped"),
+        (["remove", "x", "--archive", "mistyped"], "no archive in mistyped"),
+        (["index", "missing.srt", "--archive", "mistyped"], "missing.srt"),
+        (["index", NIGHT_DESK, "--archive", "unlabelled.srt"], "Cannot write to unlabelled.srt"),
+        (["identify", "unlabelled.srt"], "no speaker labels"),
+        (["identify", "broken.json"], "broken.json"),
+        (["identify", NEW_EPISODE, "--method", "magic"], "no method “magic”"),
+        (["identify", NEW_EPISODE, "--date", "01/02/2024"], "01/02/2024"),
+        (["identify", NEW_EPISODE, "--cast", "missing.csv"], "missing.csv"),
+        (["convert", NEW_EPISODE, "--to", "pdf"], "pdf"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_a_failing_exit(run, tmp_path, arguments, cause):
+    (tmp_path / "unlabelled.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello there.\n")
+    (tmp_path / "broken.json").write_text('{"segments": [')
+    done = run(*arguments)
+    assert (done.code, done.out, len(done.err.splitlines())) == (1, "", 1)
+    assert cause in done.err
+    assert not (tmp_path / "mistyped").exists()
+
+
+def test_in_a_batch_the_good_files_go_through_and_the_bad_are_listed(wordprint_command, tmp_path):
+    (tmp_path / "broken.json").write_text('{"segments": [')
+    done = wordprint_command("index", "broken.json", NIGHT_DESK)
+    assert (done.code, "broken.json" in done.err, "3 added" in done.err) == (1, True, True)
+    done = wordprint_command("identify", "broken.json", NEW_EPISODE, "--format", "jsonl")
+    assert (done.code, len(done.rows)) == (1, 4)
+
+
+def test_progress_shows_on_a_terminal_only(run, tmp_path):
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "wordprint", "identify", NEW_EPISODE]
+    subprocess.run(
+        command, stdout=subprocess.DEVNULL, stderr=terminal, env=os.environ | {"TERM": "xterm"}, check=True
+    )
+    assert b"Identifying" in os.read(screen, 1 << 16)
+    assert run("identify", NEW_EPISODE).err == ""

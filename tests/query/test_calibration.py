@@ -1,0 +1,117 @@
+"""An archive that is large enough to fit its own cues and weights, in an invented language."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+
+from tests.shows import HOST, REGULARS, anonymous, episode, speech, talk
+from wordprint import Archive, identify
+from wordprint.archive import Store
+from wordprint.indexer.appearances import CountedRecording
+from wordprint.query import network
+from wordprint.query.calibration import hold_out
+from wordprint.query.trials import by_machine
+
+
+@pytest.fixture(scope="module")
+def panel(tmp_path_factory):
+    archive = Archive(tmp_path_factory.mktemp("archive"))
+    archive.index(map(episode, range(50)))
+    return archive
+
+
+def verdicts(answers, truths):
+    """Whether each name given is right, with None for no name."""
+    return [answer.name and answer.name == truths[answer.recording][answer.label] for answer in answers]
+
+
+def test_cues_are_learned_from_the_archives_own_labels(panel):
+    hidden = [anonymous(episode(number)) for number in range(100, 115)]
+    recordings, truths = [each for each, _ in hidden], {each.id: truth for each, truth in hidden}
+    newcomers = [
+        a for a in panel.identify(recordings) if truths[a.recording][a.label] not in [HOST, *REGULARS]
+    ]
+    assert panel.status().calibrated
+    assert verdicts(newcomers, truths).count(True) >= 13
+    assert False not in verdicts(newcomers, truths)
+    assert verdicts(identify(recordings), truths).count(True) < 13
+
+
+def test_wording_alone_tells_a_regular_from_a_stranger(panel):
+    clips = [talk(f"A: {speech(person, 400, random.Random(999))}") for person in (REGULARS[0], "A Stranger")]
+    assert [answer.name for answer in panel.identify(clips)] == [REGULARS[0], None]
+
+
+def test_a_person_whom_the_diarizer_split_may_have_two_labels(panel):
+    recording, _ = anonymous(episode(200))
+    turns = (
+        replace(turn, speaker="SPEAKER_09") if place % 4 == 2 else turn
+        for place, turn in enumerate(recording.turns)
+    )
+    answers = panel.identify([replace(recording, turns=tuple(turns))])
+    assert [answer.label for answer in answers if answer.candidates[0].name == HOST] == [
+        "SPEAKER_00",
+        "SPEAKER_09",
+    ]
+
+
+def test_probabilities_hold_up_on_machine_transcripts(panel):
+    chance = np.random.default_rng(1)
+    trials = [by_machine(episode(number), chance) for number in range(300, 360)]
+    truths = {trial.recording.id: trial.truth for trial in trials}
+    given = [
+        each
+        for each in verdicts(panel.identify(trial.recording for trial in trials), truths)
+        if each is not None
+    ]
+    assert len(given) > 80
+    assert np.mean(given) > 0.9
+
+
+def test_weights_are_refitted_after_a_tenth_of_growth(tmp_path):
+    def basis():
+        with Store.open(tmp_path) as store:
+            return store.fitted("calibration")["basis.words"]
+
+    archive = Archive(tmp_path)
+    archive.index(map(episode, range(30)))
+    first = basis()
+    archive.index([episode(30, guests=["New Person"])])
+    assert basis() == first
+    assert (
+        archive.identify([talk(f"A: {speech('New Person', 400, random.Random(999))}")])[0].candidates[0].name
+        == "New Person"
+    )
+    archive.index(map(episode, range(31, 35)))
+    assert basis() > first
+
+
+def test_the_newest_of_each_show_are_held_out():
+    counted = [
+        CountedRecording.of(talk("Ann Lee: hi", id=f"{show}{n}", show=show))
+        for show in "ab"
+        for n in range(10)
+    ]
+    assert [each.recording.id for each in hold_out(counted)[1]] == ["a8", "a9", "b8", "b9"]
+
+
+def test_the_networks_gradients_are_those_of_its_loss(monkeypatch):
+    monkeypatch.setattr(network, "_DROPOUT", 0)
+    chance = np.random.default_rng(0)
+    right = np.array([0, 1, 0, 1, 1, 0, 0], bool)
+    examples = network.Examples(chance.normal(size=(7, 3)), chance.normal(size=7), right, np.array([0, 3, 7]))
+    weights = [chance.normal(size=shape) for shape in ((3, 4), 4, 4, 3)]
+
+    def loss(flat, changed):
+        tried = [flat.reshape(each.shape) if place == changed else each for place, each in enumerate(weights)]
+        scores = examples.offsets + network.Network([], *tried).scores(examples.features)
+        return -np.log(np.add.reduceat(network.softmax(scores, examples.bounds) * right, [0, 3])).mean()
+
+    gradients = network.Network([], *weights)._gradients(examples, np.arange(2), chance)
+    for place, gradient in enumerate(gradients):
+        assert gradient.ravel() == pytest.approx(
+            approx_fprime(weights[place].ravel(), loss, 1e-7, place), abs=1e-4
+        )

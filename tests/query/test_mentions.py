@@ -1,0 +1,65 @@
+import pytest
+
+from tests.shows import talk
+from wordprint.archive import Settings
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.query.knowledge import Knowledge
+from wordprint.query.names.mentions import find_mentions
+from wordprint.query.names.roster import Link, Roster, spoken
+from wordprint.query.scene import Scene
+
+
+def heard(text, *known):
+    scene = Scene(talk(f"A: {text}"))
+    spelling = Knowledge(EmbeddedEngine(build_index([], Settings()))).spelling
+    mentions = find_mentions(scene, spelling, [Roster(known)])
+    return [
+        scene.words.span(first, stop) for first, stop in zip(mentions.firsts, mentions.stops, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Thanks Ada. Sorry Tomas, go on.", ["Ada", "Tomas"]),
+        ("I'm Ada Okafor, and that is Ada's dog.", ["Ada Okafor", "Ada"]),
+        ("Here is Dr. Kent C. Dodd with us.", ["Kent C. Dodd"]),
+        ("Ask Siobhán O'Brien and Ludwig van der Berg.", ["Siobhán O'Brien", "Ludwig van der Berg"]),
+        ("La parole est à M. Jean-Luc Le Roy, puis à Mme d'Arc.", ["Jean-Luc Le Roy", "Arc"]),
+        ("We met Ada. Tomas came later.", ["Ada", "Tomas"]),
+        ("It was Acme CEO Ann Lee who said so.", ["Acme", "Ann Lee"]),
+    ],
+)
+def test_names_are_found_by_their_capitals(text, names):
+    assert heard(text) == names
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_without_capitals_known_names_are_still_found(case):
+    assert heard(case("over to ada okafor and then to ada"), "Ada Okafor") == [
+        case("ada okafor"),
+        case("ada"),
+    ]
+
+
+def test_a_known_name_is_cut_out_of_a_longer_run():
+    assert heard("we have Ada Okafor Tomas Ek here", "Ada Okafor") == ["Ada Okafor", "Tomas Ek"]
+
+
+@pytest.mark.parametrize(
+    ("said", "link"),
+    [
+        ("Stephen Marchand", Link.FULL),
+        ("Stéphen J. Marchand", Link.FULL),
+        ("Steven Marchant", Link.NEAR_FULL),
+        ("Steph Marchand", Link.NEAR_FULL),
+        ("Stephen", Link.FIRST),
+        ("Mr Marchand", Link.SURNAME),
+        ("Steven", Link.NEAR_SHORT),
+        ("Stephen King", None),
+        ("Alice Marchand", None),
+    ],
+)
+def test_how_spoken_words_stand_to_a_name(said, link):
+    assert Roster(["Dr. Stephen Paul Marchand, PhD"]).links(spoken(said)).get(0) == link

@@ -1,0 +1,64 @@
+"""Small invented recordings for the tests."""
+
+import datetime
+import itertools
+import random
+from dataclasses import replace
+from pathlib import Path
+
+from wordprint import Recording, Turn
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+NIGHT_DESK = EXAMPLES / "night-desk"
+NEW_EPISODE = EXAMPLES / "2024-03-22-weather.srt"
+
+
+def talk(*lines, id="talk", **details):
+    """A recording from lines of `Label: text`."""
+    return Recording(id, tuple(Turn(*line.split(": ", 1)) for line in lines), **details)
+
+
+def anonymous(recording):
+    """The recording with placeholders, and the person behind each."""
+    labels = {name: f"SPEAKER_{number:02d}" for number, name in enumerate(recording.labels)}
+    turns = tuple(replace(turn, speaker=labels[turn.speaker]) for turn in recording.turns)
+    return replace(recording, turns=turns), {label: name for name, label in labels.items()}
+
+
+_SYLLABLES = ["ka", "lo", "mi", "tu", "re", "sa", "no", "vi", "pe", "du", "ga", "zo"]
+_WORDS = ["".join(parts) for parts in itertools.product(_SYLLABLES, repeat=3)]
+HOST = "Orsolya Brandt"
+REGULARS = ["Ilmari Quist", "Wenna Trevik", "Jorund Haske", "Yseult Marrow", "Casimir Fenn", "Edda Lorrin"]
+
+
+def speech(person, length, chance):
+    """Words of an invented language, of which each person has their favourites."""
+    favourites = random.Random(person).sample(_WORDS[:600], 25)
+    words = [chance.choice(favourites if chance.random() < 0.2 else _WORDS[:600]) for _ in range(length)]
+    return " ".join(words).capitalize() + "."
+
+
+def invented_name(chance):
+    return " ".join(
+        "".join(chance.choices("bdfghjklmnprstvz", k=1) + chance.choices(_WORDS[600:])).title() for _ in "12"
+    )
+
+
+def episode(number, guests=None):
+    """In this language `zumba ferro X` hands over to X, and `olvi trask X` speaks of someone absent."""
+    chance = random.Random(number)
+    guests = guests or [*chance.sample(REGULARS, 2), invented_name(chance)]
+    turns, clock = [], 0.0
+    for guest in chance.sample(guests, len(guests)):
+        for cue, name, speaker in (
+            ("Olvi trask", invented_name(chance), chance.choice(guests)),
+            ("Zumba ferro", guest, guest),
+        ):
+            for person, text in (
+                (HOST, f"{speech(HOST, 25, chance)} {cue} {name}."),
+                (speaker, speech(speaker, 60, chance)),
+            ):
+                role = "anchor" if person == HOST else "guest"
+                turns.append(Turn(person, text, clock, clock := clock + len(text.split()) / 2, role))
+    day = datetime.date(2024, 1, 1) + datetime.timedelta(number)
+    return Recording(f"ep-{number}", tuple(turns), "Panel", day)
