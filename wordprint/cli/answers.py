@@ -6,6 +6,8 @@ from itertools import groupby
 from wordprint import Answer, Choice, Clue
 from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
 
+_WORTH_EXPLAINING = 0.3
+
 
 def print_answers(answers: Sequence[Answer], format: Format) -> None:
     match format:
@@ -45,6 +47,8 @@ def _strength(choice: Choice) -> str:
 
 
 def _evidence(answer: Answer, separator: str) -> str:
+    if answer.status == "unknown" and (answer.probability or 0) < _WORTH_EXPLAINING:
+        return ""
     return separator.join(map(_account, answer.evidence))
 
 

@@ -14,6 +14,9 @@ from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.measures import is_timed
 
+Version = tuple[Sequence[Turn], Sequence[Turn]]
+"""The labelled words of a recording, and who speaks when."""
+
 
 @dataclass(frozen=True)
 class FrontEnd:
@@ -25,8 +28,8 @@ class FrontEnd:
     regions: Mapping[str, Sequence[Region]] = field(default_factory=dict)
     """The stretches to score, as a UEM file gives them."""
 
-    def versions(self, reference: Recording) -> dict[str, tuple[Sequence[Turn], Sequence[Turn]]]:
-        """For each test configuration that can be run: the labelled words, and who speaks when."""
+    def versions(self, reference: Recording) -> dict[str, Version]:
+        """One for each test configuration that can be run."""
         words, segments = self._words(reference), entry_for(self.diarizations, reference)
         if (
             segments is None
@@ -34,7 +37,7 @@ class FrontEnd:
             and any(turn.speaker and is_placeholder(turn.speaker) for turn in words)
         ):
             segments = words
-        versions = {"MM": (reference.turns, reference.turns)}
+        versions: dict[str, Version] = {"MM": (reference.turns, reference.turns)}
         if words:
             versions["AM"] = (self.as_heard(reference).turns, reference.turns)
         if segments:

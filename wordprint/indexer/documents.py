@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordprint.archive import Settings
+from wordprint.archive.biographies import Biography
 from wordprint.indexer.appearances import Appearances, CountedRecording
 from wordprint.indexer.bags import Bag, Floats, Speech
+from wordprint.indexer.biographies import with_biographies
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.engine import Index
 from wordprint.indexer.lifts import lifts
@@ -27,14 +29,15 @@ class People:
 
 
 @one_thread()
-def build_index(counted: Sequence[CountedRecording], settings: Settings) -> Index:
+def build_index(
+    counted: Sequence[CountedRecording], settings: Settings, biographies: Sequence[Biography] = ()
+) -> Index:
     """Index recordings, which are given oldest first."""
     speech = _speech_by_person(counted, settings.min_seconds)
     appearances = list(speech.values())
     words, word_counts = tabulate([Bag.merged([each.words for each in own]) for own in appearances])
-    phrases, phrase_counts = tabulate(
-        [Bag.merged([each.phrases.damped() for each in own]) for own in appearances]
-    )
+    phrase_bags = [Bag.merged([each.phrases.damped() for each in own]) for own in appearances]
+    phrases, phrase_counts = tabulate(phrase_bags)
     phrase_lifts, phrase_baselines = lifts(phrases, phrase_counts)
     lead_ins, lead_in_counts = tabulate(_lead_ins(counted, speech))
     lead_in_lifts, lead_in_baselines = lifts(lead_ins, lead_in_counts)
@@ -58,7 +61,7 @@ def build_index(counted: Sequence[CountedRecording], settings: Settings) -> Inde
         style_lengths=style.lengths(profiles),
     )
     fields = {"words": word_counts, "phrases": phrase_lifts, "lead_ins": lead_in_lifts}
-    return Index(catalogue, fields, {"style": profiles})
+    return with_biographies(Index(catalogue, fields, {"style": profiles}), biographies, phrase_bags)
 
 
 def _lead_ins(counted: Sequence[CountedRecording], people: Iterable[str]) -> list[Bag]:

@@ -29,11 +29,12 @@ class TopicModel:
 def with_topics(index: Index) -> Index:
     """The index with a topic model of its speaker documents, and a `topics` field."""
     counts = index.fields["words"].tocsr().astype(np.float64)
-    model = TopicModel(_untrained().fit(counts).exp_dirichlet_component_)
+    speaks = np.diff(counts.indptr) > 0
+    model = TopicModel(_untrained().fit(counts[speaks]).exp_dirichlet_component_)
     return replace(
         index,
         catalogue=index.catalogue.with_parts(topics=model),
-        fields={**index.fields, "topics": csc_array(model.mixtures(counts))},
+        fields={**index.fields, "topics": csc_array(model.mixtures(counts) * speaks[:, None])},
     )
 
 

@@ -1,13 +1,15 @@
 """The default decision: a name is given only if it is probable enough."""
 
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+import math
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, pairwise, zip_longest
 
 import numpy as np
 
-from wordprint.query.answers import Answer, Choice, Status
-from wordprint.query.candidates import Candidate
+from wordprint.query.answers import Answer, Choice, Clue, Status
+from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.case import gather
+from wordprint.query.evidence.biography import Biography
 from wordprint.query.evidence.wording import Wording
 from wordprint.query.fusion import Fusion, label_bounds
 from wordprint.query.knowledge import Knowledge
@@ -15,7 +17,10 @@ from wordprint.query.network import softmax
 from wordprint.query.options import IdentifyOptions
 from wordprint.query.scene import Scene
 
-WORTH_REVIEWING = 0.25
+Explainer = Callable[[int, Candidate], list[Clue]]
+
+WORTH_REVIEWING = 0.5
+_NEXT_TO_NOTHING = 1e-300
 
 
 class ByFusion:
@@ -26,55 +31,77 @@ class ByFusion:
     def answers(self, scene: Scene, cast: Sequence[str], settled: Mapping[int, str]) -> list[Answer]:
         case, evidence = gather(scene, self._knowledge, cast, settled)
         bounds = label_bounds(case)
-        probabilities = softmax(self._fusion.scores(case).astype(np.float64), bounds).clip(1e-12, 1 - 1e-12)
-        log_odds = np.log(probabilities / (1 - probabilities))
+        probabilities = softmax(self._fusion.scores(case).astype(np.float64), bounds).tolist()
+        candidates = [case.pool.candidates[column] for column in case.columns.tolist()]
+        biography = Biography(scene, self._knowledge.library) if self._knowledge.library else None
+        explainers = [kind.clues for kind in (*evidence.values(), biography) if kind]
+
         answers = []
-        for number, (label, (first, stop)) in enumerate(zip(scene.labels, pairwise(bounds), strict=True)):
-            # A label's first row is "someone else".
-            rows = (first + 1 + np.argsort(-log_odds[first + 1 : stop], kind="stable"))[: self._options.top]
-            people = [case.pool.candidates[column] for column in case.columns[rows]]
-            choices = [
-                Choice(person.name, _rounded(log_odds[row]), _rounded(probabilities[row]))
-                for person, row in zip(people, rows, strict=True)
-            ]
-            status = (
-                self._status(people[0], probabilities[rows[0]], scene.lengths[number])
-                if people
-                else "unknown"
-            )
-            explained = evidence.values() if status != "unknown" else ()
-            answers.append(
-                Answer(
-                    recording=scene.recording.id,
-                    label=label,
-                    status=status,
-                    name=people[0].name if status == "named" else None,
-                    probability=choices[0].probability if choices else 0.0,
-                    someone_else=_rounded(probabilities[first]),
-                    candidates=choices,
-                    evidence=[clue for kind in explained for clue in kind.clues(number, people[0])],
-                )
-            )
-        self._fill_shortlists(scene, answers)
+        for label, (first, stop) in enumerate(pairwise(bounds)):
+            chances = dict(zip(candidates[first:stop], probabilities[first:stop], strict=True))
+            chances = biography.revised(label, chances) if biography else chances
+            answers.append(self._answer(scene, label, chances, explainers))
+        self._fill_shortlists(scene, answers, biography)
         return answers
 
-    def _status(self, best: Candidate, probability: float, words: int) -> Status:
-        if probability >= self._options.min_probability and words and not best.partial:
-            return "named"
-        return "review" if probability >= WORTH_REVIEWING else "unknown"
+    def _answer(
+        self, scene: Scene, label: int, chances: dict[Candidate, float], explainers: Sequence[Explainer]
+    ) -> Answer:
+        someone_else = chances.pop(SOMEONE_ELSE)
+        ranked = sorted(chances, key=lambda candidate: -chances[candidate])[: self._options.top]
+        best = ranked[0] if ranked else SOMEONE_ELSE
+        probability = chances.get(best, 0.0)
+        status: Status = "review" if probability >= WORTH_REVIEWING else "unknown"
+        if (
+            ranked
+            and probability >= self._options.min_probability
+            and scene.lengths[label]
+            and not best.partial
+        ):
+            status = "named"
+        return Answer(
+            recording=scene.recording.id,
+            label=scene.labels[label],
+            status=status,
+            name=best.name if status == "named" else None,
+            probability=_rounded(probability),
+            someone_else=_rounded(someone_else),
+            candidates=[
+                Choice(each.name, _log_odds(chances[each]), _rounded(chances[each])) for each in ranked
+            ],
+            evidence=_clues(explainers, label, best),
+        )
 
-    def _fill_shortlists(self, scene: Scene, answers: Sequence[Answer]) -> None:
+    def _fill_shortlists(self, scene: Scene, answers: Sequence[Answer], biography: Biography | None) -> None:
         """Where more people are asked for than were weighed, the engine's next hits follow, unscored."""
-        names, top = self._knowledge.people.names, self._options.top
-        if all(len(answer.candidates) >= min(top, len(names)) for answer in answers):
+        knowledge, top = self._knowledge, self._options.top
+        if all(len(answer.candidates) >= min(top, len(knowledge.names)) for answer in answers):
             return
-        for answer, hits in zip(answers, Wording(scene, self._knowledge).match.hits(top), strict=True):
+        by_speech = Wording(scene, knowledge).match.hits(top)
+        rankings = [[[knowledge.names[person] for person in hits.people]] for hits in by_speech]
+        if biography and knowledge.library:
+            for ranking, hits in zip(rankings, biography.hits(top), strict=True):
+                ranking.append(
+                    [knowledge.library.subjects[document].name for document in hits.people.tolist()]
+                )
+        for answer, ranking in zip(answers, rankings, strict=True):
             listed = {choice.name for choice in answer.candidates}
             further = [
-                Choice(names[person], None, 0.0) for person in hits.people if names[person] not in listed
+                name for name in dict.fromkeys(chain(*zip_longest(*ranking))) if name and name not in listed
             ]
-            answer.candidates.extend(further[: top - len(listed)])
+            answer.candidates.extend(Choice(name, None, 0.0) for name in further[: top - len(listed)])
 
 
-def _rounded(value: float) -> float:
-    return round(float(value), 4)
+def _clues(explainers: Sequence[Explainer], label: int, candidate: Candidate) -> list[Clue]:
+    clues = [clue for explain in explainers for clue in explain(label, candidate)]
+    # Where someone is named outright, the lead-in is only the same quote again.
+    is_named = any(clue.kind == "spoken_name" for clue in clues)
+    return [clue for clue in clues if not (is_named and clue.kind == "lead_in")]
+
+
+def _log_odds(probability: float) -> float:
+    return round(math.log(probability + _NEXT_TO_NOTHING) - math.log(max(1 - probability, 1e-16)), 4)
+
+
+def _rounded(probability: float) -> float:
+    return round(float(probability), 4)

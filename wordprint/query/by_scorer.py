@@ -1,36 +1,63 @@
 """The paper's decision (Eq. 7): the person with the best score is named."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 from wordprint.archive import Settings
 from wordprint.errors import WordprintError
-from wordprint.query.answers import Answer, Choice
+from wordprint.indexer.engine import Engine
+from wordprint.query.answers import Answer, Choice, Status
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.options import IdentifyOptions
 from wordprint.query.scene import Scene
-from wordprint.query.scorers import scorer_for
+from wordprint.query.scorers import Scorer, scorer_for
+
+
+@dataclass(frozen=True)
+class _Source:
+    engine: Engine
+    scorer: Scorer
+    name_of: Callable[[int], str]
 
 
 class ByScorer:
     def __init__(self, knowledge: Knowledge, options: IdentifyOptions, settings: Settings) -> None:
-        if not knowledge.people.names:
-            raise WordprintError(
-                f"The {options.method} method needs people to compare with: index some first."
-            )
         if options.cast:
             raise WordprintError(f"The {options.method} method takes no guest list: use the default method.")
-        self._knowledge, self._top = knowledge, options.top
-        self._scorer = scorer_for(options.method, knowledge.engine.catalogue, settings)
+        self._top = options.top
+        self._sources = []
+        if knowledge.people.names:
+            scorer = scorer_for(options.method, knowledge.engine.catalogue, settings)
+            self._sources.append(_Source(knowledge.engine, scorer, knowledge.names.__getitem__))
+        if (library := knowledge.library) and options.method != "lda":
+            scorer = scorer_for(options.method, library.engine.catalogue, settings, "biography_words")
+            self._sources.append(
+                _Source(library.engine, scorer, lambda document: library.subjects[document].name)
+            )
+        if not self._sources:
+            raise WordprintError(
+                f"The {options.method} method needs speech to compare with: index some first."
+            )
 
     def answers(self, scene: Scene, cast: Sequence[str], settled: Mapping[int, str]) -> list[Answer]:
-        queries = [self._scorer.query(speech) for speech in scene.speech]
-        found = self._knowledge.engine.search(self._scorer, queries, self._top)
-        names, answers = self._knowledge.people.names, []
-        for label, query, hits in zip(scene.labels, queries, found, strict=True):
-            choices = list(map(Choice, [names[person] for person in hits.people], hits.scores.tolist()))
-            # With no word that tells people apart, the order is only the alphabet's.
-            name = choices[0].name if query.weights.any() else None
-            answers.append(
-                Answer(scene.recording.id, label, "named" if name else "unknown", name, candidates=choices)
-            )
-        return answers
+        ranked: list[list[tuple[bool, float, Choice]]] = [[] for _ in scene.labels]
+        for source in self._sources:
+            queries = [source.scorer.query(speech) for speech in scene.speech]
+            found = source.engine.search(source.scorer, queries, self._top)
+            for own, query, hits in zip(ranked, queries, found, strict=True):
+                # With no word that tells people apart, the order is only the alphabet's. And an offset
+                # depends on the source's vocabulary, so speech and biographies are compared without it.
+                own += [
+                    (bool(query.weights.any()), score - query.offset, Choice(source.name_of(document), score))
+                    for document, score in zip(hits.people.tolist(), hits.scores.tolist(), strict=True)
+                ]
+        return [self._answer(scene, label, own) for label, own in zip(scene.labels, ranked, strict=True)]
+
+    def _answer(self, scene: Scene, label: str, ranked: list[tuple[bool, float, Choice]]) -> Answer:
+        ranked.sort(key=lambda entry: entry[:2], reverse=True)
+        choices: dict[str, Choice] = {}
+        for *_, choice in ranked:
+            choices.setdefault(choice.name, choice)
+        name = ranked[0][2].name if ranked and ranked[0][0] else None
+        status: Status = "named" if name else "unknown"
+        return Answer(scene.recording.id, label, status, name, candidates=[*choices.values()][: self._top])

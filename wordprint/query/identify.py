@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from wordprint.archive import Settings
 from wordprint.indexer.threads import one_thread
 from wordprint.query.answers import Answer, Choice
 from wordprint.query.by_fusion import ByFusion
@@ -26,8 +25,7 @@ class Identifier:
 
     def __init__(self, knowledge: Knowledge, options: IdentifyOptions) -> None:
         self._knowledge, self._options = knowledge, options
-        settings = knowledge.engine.catalogue.part("settings", Settings)
-        settings = settings.overridden(k1=options.k1, b=options.b, alpha=options.alpha)
+        settings = knowledge.settings.overridden(k1=options.k1, b=options.b, alpha=options.alpha)
         self._method: Method = (
             ByFusion(knowledge, options)
             if options.method == "default"

@@ -1,14 +1,19 @@
 """What an index knows, unpacked once for all the recordings that are asked about."""
 
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
+from wordprint.archive import Settings
+from wordprint.errors import WordprintError
 from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.bags import Bag
+from wordprint.indexer.biographies import Biographies
 from wordprint.indexer.catalogue import Catalogue
-from wordprint.indexer.documents import People
+from wordprint.indexer.documents import People, build_index
+from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.engine import Engine
 from wordprint.indexer.style import ProfileLengths, StyleSpace
 from wordprint.indexer.vocabulary import Vocabulary
@@ -27,10 +32,25 @@ def shipped() -> Catalogue:
     return Catalogue(dict(np.load(SHIPPED_WEIGHTS)))
 
 
+@dataclass(frozen=True)
+class Library:
+    """An index's biographies, and whom each document is about."""
+
+    engine: Engine
+    biographies: Biographies
+    subjects: dict[int, Candidate]
+
+
 class Knowledge:
-    def __init__(self, engine: Engine, fitted: Catalogue | None = None) -> None:
-        self.engine = engine
-        catalogue = engine.catalogue
+    """`source` restricts it to `speech` or to `biography`."""
+
+    def __init__(self, engine: Engine, fitted: Catalogue | None = None, source: str | None = None) -> None:
+        has_biographies = engine.catalogue.has("biographies")
+        if source == "biography" and not has_biographies:
+            raise WordprintError("The archive has no biographies: add some with `wordprint wikipedia`.")
+        self.settings = engine.catalogue.part("settings", Settings)
+        self.engine = EmbeddedEngine(build_index([], self.settings)) if source == "biography" else engine
+        catalogue = self.engine.catalogue
         self.fitted = fitted or (catalogue if catalogue.has("cues") else shipped())
         self.cues = self.fitted.part("cues", Cues)
         self.people = catalogue.part("people", People)
@@ -40,25 +60,31 @@ class Knowledge:
         self.style_lengths = catalogue.part("style_lengths", ProfileLengths)
         self.spelling = Spelling(catalogue.part("words", Vocabulary), catalogue.part("lower_case", Bag))
 
+        self.names = list(self.people.names)
+        """Those who have been heard, by their numbers, and then those who have only a biography."""
+        self._numbers = {person_key(name): number for number, name in enumerate(self.names)}
+        self.library = self._library(engine) if has_biographies and source != "speech" else None
+
     @cached_property
     def roster(self) -> Roster:
-        return Roster(self.people.names)
+        return Roster(self.names)
 
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {person_key(name): number for number, name in enumerate(self.people.names)}
-
-    def numbered(self, person: int) -> Candidate:
-        return Candidate(self.people.names[person], int(person))
+    def numbered(self, number: int) -> Candidate:
+        return Candidate(self.names[number], int(number) if number < len(self.people.names) else None)
 
     def candidate(self, name: str, *, loosely: bool = True) -> Candidate:
         """Whom a written name stands for: if `loosely`, with or without a title or a middle name."""
-        if (person := self._numbers.get(person_key(name))) is not None:
-            return self.numbered(person)
-        words = spoken(name) if loosely else ()
-        same = (
-            [person for person, link in self.roster.links(words).items() if link == Link.FULL]
-            if words
-            else []
-        )
+        if (number := self._numbers.get(person_key(name))) is not None:
+            return self.numbered(number)
+        links = self.roster.links(spoken(name)) if loosely and spoken(name) else {}
+        same = [number for number, link in links.items() if link == Link.FULL]
         return self.numbered(same[0]) if len(same) == 1 else Candidate(display_name(name))
+
+    def _library(self, engine: Engine) -> Library:
+        biographies = engine.catalogue.part("biographies", Biographies)
+        subjects = {}
+        for document, name in enumerate(biographies.names, biographies.first):
+            if (number := self._numbers.setdefault(person_key(name), len(self.names))) == len(self.names):
+                self.names.append(name)
+            subjects[document] = self.numbered(number)
+        return Library(engine, biographies, subjects)

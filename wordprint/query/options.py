@@ -19,6 +19,8 @@ class IdentifyOptions:
     """The guest list of each recording, as `read_cast` gives it."""
     relabel: bool = False
     """Whether to identify even the labels that are already names."""
+    source: str | None = None
+    """`speech` or `biography`, to compare with that kind of document alone."""
     k1: float | None = None
     b: float | None = None
     alpha: float | None = None
@@ -26,6 +28,8 @@ class IdentifyOptions:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise WordprintError(f"There is no method “{self.method}”: choose one of {', '.join(METHODS)}.")
+        if self.source not in (None, "speech", "biography"):
+            raise WordprintError(f"There is no source “{self.source}”: choose speech or biography.")
         if self.top < 1:
             raise WordprintError(f"top is {self.top}, but must be 1 or more.")
         if not 0 <= self.min_probability <= 1:

@@ -21,15 +21,15 @@ class Scorer(Weighting, Protocol):
     def query(self, speech: Speech) -> Query: ...
 
 
-def scorer_for(method: str, catalogue: Catalogue, settings: Settings) -> Scorer:
-    words = catalogue.part("words", Vocabulary)
+def scorer_for(method: str, catalogue: Catalogue, settings: Settings, field: str = "words") -> Scorer:
+    words = catalogue.part(field, Vocabulary)
     match method:
         case "tfidf":
-            return TfIdf(words)
+            return TfIdf(field, words)
         case "bm25":
-            return Bm25(words, settings.k1, settings.b)
+            return Bm25(field, words, settings.k1, settings.b)
         case "mtw":
-            return Mtw(words, settings.alpha)
+            return Mtw(field, words, settings.alpha)
         case "lda":
             return Lda(words, catalogue.part("topics", TopicModel))
     raise ValueError(method)
@@ -40,7 +40,7 @@ class TfIdf:
     """S = cos(nᵢ, w ∘ nⱼ) with wₖ = log(documents / documents with word k): Eq. 1-2."""
 
     name: ClassVar[str] = "tfidf"
-    field: ClassVar[str] = "words"
+    field: str
     vocabulary: Vocabulary
 
     def person_vectors(self, documents: csc_array) -> csc_array:
@@ -80,7 +80,7 @@ class Mtw:
     """
 
     name: ClassVar[str] = "mtw"
-    field: ClassVar[str] = "words"
+    field: str
     vocabulary: Vocabulary
     alpha: float
 
@@ -112,7 +112,8 @@ class Lda:
 
     def person_vectors(self, documents: csc_array) -> csc_array:
         p = documents.toarray()
-        return csc_array(np.column_stack([p, np.log(p), (p * np.log(p)).sum(axis=1)]))
+        log_p = np.log(p + (p == 0))  # the row of a biography is empty
+        return csc_array(np.column_stack([p, log_p, (p * log_p).sum(axis=1)]))
 
     def query(self, speech: Speech) -> Query:
         columns, counts = self.vocabulary.known(speech.words)

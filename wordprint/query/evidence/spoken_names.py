@@ -56,12 +56,14 @@ class SpokenNames:
             new = {self._newcomers[number]: link for number, link in local.links(words).items()}
             for candidate, link in (archived | new).items():
                 self._links[candidate].append((link, own_places))
-            presence = self._present[own_places].sum()
+            presence, is_telling = self._present[own_places].sum(), len(archived) <= _MOST_NAMESAKES
             self._proposed.update(
                 candidate
                 for candidate, link in archived.items()
                 if link in _FORMS["full"]
-                or (presence * _TRUST[link] > _WORTH_PROPOSING and len(archived) <= _MOST_NAMESAKES)
+                or (
+                    is_telling and candidate.person is not None and presence * _TRUST[link] > _WORTH_PROPOSING
+                )
             )
 
     def proposals(self) -> Iterable[Candidate]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,13 +11,14 @@ from numpy.typing import NDArray
 
 from wordprint.indexer.bags import Bag, Floats
 from wordprint.indexer.vocabulary import Vocabulary, locate
-from wordprint.indexer.words import Indices, Terms
+from wordprint.indexer.words import Indices, Terms, split_words
 from wordprint.query.names.languages import word_lists
 from wordprint.query.names.roster import Roster, Spoken, spoken
 from wordprint.query.scene import Mark, Scene
 
 Flags = NDArray[np.bool_]
 
+_PRONOUN = split_words("I").terms
 _LONGEST_NAME = 5
 _ORDINARY_LOWER_CASE_SHARE = 0.05
 _WORDS_TO_KNOW_A_LANGUAGE = 200_000
@@ -64,6 +66,10 @@ class Mentions:
     def __len__(self) -> int:
         return len(self.spoken)
 
+    @cached_property
+    def opens_sentence(self) -> Flags:
+        return self.marks[self.firsts - 1] >= Mark.STOP
+
 
 def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -> Mentions:
     terms, lists = scene.words.terms, word_lists()
@@ -71,7 +77,7 @@ def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -
     inside_word = np.isin(np.roll(marks, 1), (Mark.APOSTROPHE, Mark.HYPHEN))
     title = locate(terms, lists.titles)[1] & ~inside_word
     letters = scene.words.ends - scene.words.starts
-    initial = (letters == 1) & scene.words.capitalised & ~locate(terms, lists.common)[1]
+    initial = (letters == 1) & scene.words.capitalised & ~locate(terms, _PRONOUN)[1]
     particle = locate(terms, lists.particles)[1]
     abbreviated = initial | ((title | particle) & (letters <= 4) & scene.words.capitalised)
     marks[abbreviated & (marks == Mark.STOP)] = Mark.SPACE

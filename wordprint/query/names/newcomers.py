@@ -13,7 +13,7 @@ from wordprint.query.candidates import Candidate, Pool
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.names.mentions import Mentions
 from wordprint.query.names.roster import Link, Roster, Spoken, spoken
-from wordprint.query.scene import Mark, Scene
+from wordprint.query.scene import Scene
 
 _FULL_NAME_PRESENCE = 0.01
 _BARE_NAME_PRESENCE = 0.25
@@ -37,6 +37,8 @@ def newcomers(
     for words in sorted(places, key=lambda words: (len(words) == 1, -presence[words])):
         if presence[words] < (_FULL_NAME_PRESENCE if len(words) > 1 else _BARE_NAME_PRESENCE):
             continue
+        if len(words) == 1 and mentions.opens_sentence[places[words]].all():
+            continue  # its capital says nothing: "Honestly, …"
         if Link.FULL in archived.links(words).values() or guests.links(words) or chosen.links(words):
             continue
         place = places[words][0]
@@ -59,7 +61,6 @@ def name_features(
     )
     said_before = np.zeros(len(mentions))
     said_before[found] = knowledge.phrases.counts[columns[found]]
-    opens_sentence = mentions.marks[mentions.firsts - 1] >= Mark.STOP
 
     def mean(values: ArrayLike) -> ArrayLike:
         return is_new * (np.asarray(values, float) @ full_links) / np.maximum(full_links.sum(axis=0), 1)
@@ -72,7 +73,7 @@ def name_features(
         "acronym": is_new
         * [any(word.isupper() for word in each.name.split() if len(word) > 2) for each in pool.candidates],
         "ordinary_words": mean(2 * mentions.ordinary),
-        "opens_sentences": mean(opens_sentence),
+        "opens_sentences": mean(mentions.opens_sentence),
         "titled": mean(mentions.leads < mentions.firsts),
         "said_before": mean(np.log1p(said_before) / 2),
         "resembles_archived": [Link.NEAR_FULL in roster.links(name).values() for name in new_names],

@@ -1,0 +1,121 @@
+"""Biographies as documents, weighted to bridge the gap between written and spoken language."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array, hstack
+
+from wordprint.archive.biographies import Biography
+from wordprint.indexer.bags import Bag, Floats, phrases_of
+from wordprint.indexer.engine import Index, Query
+from wordprint.indexer.vocabulary import Vocabulary, locate, stack, tabulate
+from wordprint.indexer.words import split_words
+from wordprint.transcripts.labels import fold
+
+_RARITY_POWER = 1.5
+_CAPITALS_BOOST = 2.0
+_COHORT = 300
+_FEWEST_IN_COHORT = 20
+_QUERY_PHRASES = 3000
+
+
+@dataclass(frozen=True)
+class Biographies:
+    """Biography `i` is document `first + i`: they follow the speakers, so a person may have two documents."""
+
+    first: int
+    names: list[str]
+    weights: Floats
+    """How much each phrase of the `biography_phrases` vocabulary tells."""
+    average: Floats
+    """The mean of all the biographies' vectors."""
+    lowest_score: float
+
+    def query(self, vocabulary: Vocabulary, phrases: Bag) -> Query:
+        """A query from damped counts. Its scores are in standard deviations above a stranger's."""
+        columns, counts = vocabulary.known(phrases)
+        weights = counts * self.weights[columns]
+        kept = np.sort(np.argsort(-weights, kind="stable")[:_QUERY_PHRASES])
+        columns, weights = columns[kept], weights[kept]
+        # The last column holds each biography's own allowance, which a cluster needs to be positive.
+        scaled = np.append(weights / (weights @ self.average[columns] + 1e-9), 1)
+        return Query(np.append(columns, len(self.weights)), scaled, self.lowest_score)
+
+
+def with_biographies(index: Index, biographies: Sequence[Biography], cohort: Sequence[Bag]) -> Index:
+    """The index with biographies added. The `cohort` is the phrases of people who speak in the archive."""
+    if not biographies:
+        return index
+    word_bags, phrase_bags, capitalised = zip(*map(_counted, biographies), strict=True)
+    words, word_counts = tabulate(word_bags)
+    phrases, phrase_counts = tabulate([bag.damped() for bag in phrase_bags])
+
+    weights = _rarity(phrases, index.catalogue.part("phrases", Vocabulary)) ** (_RARITY_POWER / 2)
+    columns, counts = phrases.known(Bag.merged(capitalised))
+    weights[columns[counts > 0.8 * Bag.merged(phrase_bags).counts[columns]]] *= _CAPITALS_BOOST
+    vectors = (phrase_counts * weights).tocsr()
+    vectors = (vectors / np.sqrt(vectors.power(2).sum(axis=1) + 1e-9)[:, None]).tocsr()
+
+    first = index.fields["words"].shape[0]
+    names = [biography.name for biography in biographies]
+    unscaled = Biographies(first, names, weights, vectors.mean(axis=0).astype(np.float32), 0.0)
+    means, spreads = _strangers_scores(unscaled, phrases, vectors, cohort)
+    lowest = float((means / spreads).max() + 1)
+    field = hstack(
+        [vectors / spreads[:, None], csr_array((lowest - means / spreads)[:, None])], dtype=np.float32
+    )
+
+    size = first + len(biographies)
+    fields = {name: _placed(matrix, 0, size) for name, matrix in index.fields.items()}
+    fields |= {
+        "biography_words": _placed(word_counts, first, size),
+        "biography_phrases": _placed(field, first, size),
+    }
+    catalogue = index.catalogue.with_parts(
+        biographies=replace(unscaled, lowest_score=-lowest), biography_words=words, biography_phrases=phrases
+    )
+    return Index(catalogue, fields, index.vectors)
+
+
+def _counted(biography: Biography) -> tuple[Bag, Bag, Bag]:
+    """Its words; its phrases, less the person's own name, which only others say; and those in capitals."""
+    words = split_words(biography.text)
+    name = biography.name.partition("(")[0]
+    own = np.isin(words.terms, split_words(f"{name} {fold(name)}").terms)
+    phrases = phrases_of(words.terms)
+    kept = ~np.append(own, own[:-1] | own[1:])
+    capitals = np.append(words.capitalised, words.capitalised[:-1] & words.capitalised[1:])
+    return Bag.of(words.terms), Bag.of(phrases[kept]), Bag.of(phrases[kept & capitals])
+
+
+def _rarity(written: Vocabulary, said: Vocabulary) -> Floats:
+    """IDF among the biographies times IDF in speech: a phrase must be rare in both to tell."""
+    columns, found = locate(written.terms, said.terms)
+    speakers = np.zeros(len(written.terms))
+    speakers[found] = said.document_counts[columns[found]]
+    in_writing = np.log((written.documents + 1) / written.document_counts)
+    return (in_writing * np.log((said.documents + 2) / (speakers + 1))).astype(np.float32)
+
+
+def _strangers_scores(
+    biographies: Biographies, vocabulary: Vocabulary, vectors: csr_array, cohort: Sequence[Bag]
+) -> tuple[Floats, Floats]:
+    """The mean and spread of each biography's scores: some resemble everyone's speech."""
+    size = vectors.shape[0]
+    if len(cohort) < _FEWEST_IN_COHORT:
+        return np.ones(size), np.ones(size)
+    queries = [biographies.query(vocabulary, bag) for bag in cohort[:: 1 + len(cohort) // _COHORT]]
+    weights = stack(
+        [(query.columns[:-1], query.weights[:-1]) for query in queries], vectors.shape[1], np.float32
+    )
+    scores = (weights @ vectors.T).toarray()
+    variances = scores.var(axis=0)
+    return scores.mean(axis=0), np.sqrt((variances + np.median(variances)) / 2 + 1e-3)
+
+
+def _placed(matrix: csc_array, first: int, size: int) -> csc_array:
+    """A matrix as rows `first` and onwards of one with `size` rows."""
+    matrix = csc_array(matrix)
+    rows = (matrix.indices + first).astype(np.int32) if first else matrix.indices
+    return csc_array((matrix.data, rows, matrix.indptr.astype(np.int32)), shape=(size, matrix.shape[1]))

@@ -1,0 +1,65 @@
+"""Biographies: weak evidence, which only shares out what the rest leaves to "someone else"."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from wordprint.indexer.engine import Hits
+from wordprint.indexer.vocabulary import Vocabulary
+from wordprint.query.answers import Clue
+from wordprint.query.candidates import SOMEONE_ELSE, Candidate
+from wordprint.query.knowledge import Library
+from wordprint.query.matching import AsStored
+from wordprint.query.scene import Scene
+
+FIELD = "biography_phrases"
+MOST_BELIEF = 0.6
+"""However well a biography matches, it alone makes a name worth reviewing and no more."""
+_DEPTH = 20
+_DEVIATIONS_ABOVE_LUCK = 2.0
+_HALF_TRUST_WORDS = 1000
+_SHARED_PHRASES = 6
+
+
+class Biography:
+    def __init__(self, scene: Scene, library: Library) -> None:
+        self._scene, self._library = scene, library
+        self._vocabulary = library.engine.catalogue.part(FIELD, Vocabulary)
+        self._queries = [
+            library.biographies.query(self._vocabulary, speech.phrases.damped()) for speech in scene.speech
+        ]
+        self._hits = self.hits(_DEPTH)
+
+    def hits(self, depth: int) -> list[Hits]:
+        return self._library.engine.search(AsStored(FIELD), self._queries, depth)
+
+    def revised(self, label: int, chances: Mapping[Candidate, float]) -> dict[Candidate, float]:
+        hits, words = self._hits[label], self._scene.lengths[label]
+        # In a short speech, one rare phrase can match by accident.
+        scores = hits.scores * np.sqrt(words / (words + _HALF_TRUST_WORDS))
+        # The best of n unrelated biographies scores about log n.
+        nobody = np.log(len(self._library.biographies.names) + 10) + _DEVIATIONS_ABOVE_LUCK
+        odds = np.exp(np.append(scores, nobody) - scores.max(initial=nobody))
+        shares = chances[SOMEONE_ELSE] * MOST_BELIEF * odds[:-1] / odds.sum()
+        revised = {**chances, SOMEONE_ELSE: chances[SOMEONE_ELSE] - shares.sum()}
+        for document, share in zip(hits.people.tolist(), shares.tolist(), strict=True):
+            subject = self._library.subjects[document]
+            revised[subject] = revised.get(subject, 0.0) + share
+        return revised
+
+    def clues(self, label: int, candidate: Candidate) -> list[Clue]:
+        documents = [
+            each for each in self._hits[label].people.tolist() if self._library.subjects[each] == candidate
+        ]
+        if not documents:
+            return []
+        columns, weights = self._queries[label].columns[:-1], self._queries[label].weights[:-1]
+        shares = self._library.engine.values(FIELD, np.array(documents), columns).toarray()[0] * weights
+        best = np.argsort(-shares, kind="stable")[: 3 * _SHARED_PHRASES]
+        terms = self._vocabulary.terms[columns[best[shares[best] > 0]]]
+        phrases = self._scene.spell(label, terms)[:_SHARED_PHRASES]
+        return (
+            [Clue("biography", f"also in the biography: {', '.join(phrases)}", phrases=phrases)]
+            if phrases
+            else []
+        )
