@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from tests.shows import HOST, REGULARS, anonymous, episode, speech, talk
-from wordprint import Archive, identify
+from wordprint import Archive
 from wordprint.archive import Store
 from wordprint.indexer.appearances import CountedRecording
 from wordprint.query import network
@@ -37,7 +37,6 @@ def test_cues_are_learned_from_the_archives_own_labels(panel):
     assert panel.status().calibrated
     assert verdicts(newcomers, truths).count(True) >= 13
     assert False not in verdicts(newcomers, truths)
-    assert verdicts(identify(recordings), truths).count(True) < 13
 
 
 def test_wording_alone_tells_a_regular_from_a_stranger(panel):

@@ -1,0 +1,71 @@
+"""What each kind of evidence adds: the default method, calibrated and run again without it.
+
+    python benchmarks/ablation.py CORPUS
+
+CORPUS is a folder with archive.jsonl.gz and test.jsonl.gz. Prints a Markdown table. As in the other accuracy
+figures, labels of fewer than 25 words count only towards precision.
+"""
+
+import argparse
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from wordprint import IdentifyOptions, read
+from wordprint.archive import Settings
+from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.bags import Floats
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.indexer.threads import one_thread
+from wordprint.query.calibration import calibrate, solve
+from wordprint.query.case import Case
+from wordprint.query.fusion import Fusion, SolvedCase, label_bounds
+from wordprint.query.knowledge import Knowledge
+from wordprint.query.network import softmax
+from wordprint.query.trials import anonymous
+
+KINDS = {"names": "spoken names", "wording": "wording", "history": "history", "lead_ins": "lead-ins"}
+FEWEST_WORDS = 25
+
+
+def row(title: str, solved: Sequence[SolvedCase], score: Callable[[Case], Floats]) -> str:
+    outcomes = []
+    for each in solved:
+        case, bounds = each.case, label_bounds(each.case)
+        probabilities = softmax(score(case), bounds)
+        for words, (first, stop) in zip(case.lengths, pairwise(bounds), strict=True):
+            if stop - first > 1 and each.right[first:stop].any():
+                best = first + 1 + probabilities[first + 1 : stop].argmax()
+                is_whole = not case.pool.candidates[case.columns[best]].partial
+                named = is_whole and probabilities[best] >= IdentifyOptions.min_probability
+                outcomes.append((words >= FEWEST_WORDS, named, is_whole and each.right[best]))
+    counts, named, right = np.array(outcomes).T
+    figures = right[counts].mean(), (named & right)[counts].mean(), right[named].mean()
+    return f"| {title} | {' | '.join(f'{100 * figure:.1f}' for figure in figures)} |"
+
+
+@one_thread()
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("corpus", type=Path)
+    corpus = parser.parse_args().corpus
+    counted = [CountedRecording.of(recording) for recording in read(corpus / "archive.jsonl.gz")]
+    trials = [anonymous(recording) for recording in read(corpus / "test.jsonl.gz")]
+    engine = EmbeddedEngine(build_index(counted, Settings()))
+
+    print("| evidence | first candidate right | named right | precision |\n| --- | --- | --- | --- |")
+    for without in ([], *([kind] for kind in KINDS)):
+        knowledge = Knowledge(engine, calibrate(counted, Settings(), without=without))
+        fusion, solved = Fusion.kept_in(knowledge.fitted), list(solve(trials, knowledge, without))
+        print(row(f"without {KINDS[without[0]]}" if without else "all", solved, fusion.scores), flush=True)
+        if not without:
+            print(row("without the other labels", solved, fusion.first_pass), flush=True)
+
+
+if __name__ == "__main__":
+    main()
