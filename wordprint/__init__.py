@@ -1,6 +1,7 @@
 """Put real names on the anonymous speakers of a transcript."""
 
 from wordprint.api.archive import Archive, identify
+from wordprint.api.publishing import PublishOptions
 from wordprint.api.reading import read
 from wordprint.errors import WordprintError
 from wordprint.query.answers import Answer, Choice, Clue
@@ -21,6 +22,7 @@ __all__ = [
     "Choice",
     "Clue",
     "IdentifyOptions",
+    "PublishOptions",
     "ReadOptions",
     "Recording",
     "Turn",

@@ -28,6 +28,8 @@ class Status:
     settings: Settings
     calibrated: bool
     """Whether the probabilities are fitted to this archive, or come from the shipped weights."""
+    clusters: dict[str, bool] = field(default_factory=dict)
+    """The URLs at which the archive is published, and whether each is up to date."""
 
     @property
     def words(self) -> int:

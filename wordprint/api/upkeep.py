@@ -96,19 +96,19 @@ class Upkeep:
         fitted = Catalogue(store.fitted("calibration"))
         if fitted.has("basis") and not refit:
             basis = fitted.part("basis", Basis)
-            if basis.release == _release() and abs(words - basis.words) <= _REFIT_AFTER_CHANGE * basis.words:
+            if basis.release == release() and abs(words - basis.words) <= _REFIT_AFTER_CHANGE * basis.words:
                 return fitted
         fitted = calibrate(counted, store.settings, self._progress)
         if fitted.arrays:
-            fitted = fitted.with_parts(basis=Basis(words, _release()))
+            fitted = fitted.with_parts(basis=Basis(words, release()))
         with store.transaction():
             store.keep_fitted("calibration", fitted.arrays)
         return fitted
 
     def _index_folder(self, store: Store) -> Path:
-        return self._folder / "archive.index" / f"{_release()}-{store.revision}"
+        return self._folder / "archive.index" / f"{release()}-{store.revision}"
 
 
-def _release() -> str:
+def release() -> str:
     """Changes whenever a new wordprint cannot use what an older one derived."""
     return f"{_INDEX_FORMAT}.{hashlib.sha256(SHIPPED_WEIGHTS.read_bytes()).hexdigest()[:8]}"

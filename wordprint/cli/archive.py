@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wordprint import WordprintError
+from wordprint import PublishOptions, WordprintError
 from wordprint.api.reports import Indexed, Status
 from wordprint.cli import options
 from wordprint.cli.inputs import read_options, recordings_in
@@ -19,26 +19,43 @@ def index(
         list[Path] | None, Argument(help="Transcripts, or folders of them.", metavar="PATH...")
     ] = None,
     archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
+    shards: options.Shards = None,
+    replicas: options.Replicas = None,
+    topics: options.Topics = False,
+    overwrite: options.Overwrite = False,
     trust: Annotated[
         bool, Option("--trust", help="Also learn the names that wordprint itself gave.")
     ] = False,
     min_seconds: Annotated[
         float | None, Option(help="Leave out people with less speech than this. The paper uses 10.")
     ] = None,
+    k1: options.K1 = None,
+    b: options.B = None,
+    alpha: options.Alpha = None,
     metadata: options.Metadata = None,
     show: options.Show = None,
     date: options.Date = None,
     encoding: options.Encoding = None,
     diarization: options.Diarization = None,
 ) -> None:
-    """Add named transcripts to the archive. Safe to repeat."""
-    target = open_archive(archive)
+    """Add named transcripts to the archive, and publish it to --engine. Safe to repeat."""
+    if not engine and (shards is not None or replicas is not None or overwrite):
+        raise WordprintError(
+            "--shards, --replicas and --overwrite are about a cluster: name it with --engine URL."
+        )
+    target, publishing = open_archive(archive, engine), PublishOptions(shards, replicas, topics, overwrite)
     if not paths:
         target.status()
     with recordings_in(paths or [], read_options(encoding, diarization, metadata, show, date)) as recordings:
-        report = target.index(recordings, trust=trust, min_seconds=min_seconds)
+        report = target.index(
+            recordings, trust=trust, min_seconds=min_seconds, k1=k1, b=b, alpha=alpha, publishing=publishing
+        )
         _summarise(report)
-        tell(f"{target.folder} holds {_contents(target.status())}.")
+        now = target.status()
+        tell(f"{target.folder} holds {_contents(now)}.")
+        for line in _clusters(now):
+            tell(line)
         if recordings and len(report.unnamed) == len(recordings):
             raise WordprintError(
                 "Nobody was learned, as no label is a confirmed name: "
@@ -47,11 +64,24 @@ def index(
 
 
 def remove(
-    recordings: Annotated[list[str], Argument(help="Ids of recordings.", metavar="RECORDING...")],
+    recordings: Annotated[
+        list[str] | None, Argument(help="Ids of recordings.", metavar="RECORDING...")
+    ] = None,
     archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
+    unpublish: options.Unpublish = False,
 ) -> None:
-    """Take recordings out of the archive."""
-    tell(f"Removed {some_of(open_archive(archive).remove(recordings))}.")
+    """Take recordings out of the archive, and out of the clusters that serve it."""
+    if bool(recordings) == unpublish:
+        raise WordprintError("Give either the recordings to remove, or --unpublish.")
+    target = open_archive(archive, engine)
+    if recordings:
+        tell(f"Removed {some_of(target.remove(recordings))}.")
+    else:
+        target.unpublish()
+        tell(f"Nothing is published at {target.engine} now.")
+    for line in _clusters(target.status()):
+        tell(line)
 
 
 def status(
@@ -68,6 +98,8 @@ def status(
     print(f"The archive holds {_contents(now)}.")
     print(f"Probabilities: {'calibrated on this archive' if now.calibrated else 'from the shipped weights'}")
     print(f"Scorers: k1 {now.settings.k1:g}, b {now.settings.b:g}, alpha {now.settings.alpha:g}")
+    for line in _clusters(now):
+        print(printable(line))
     rows = [
         (s.name or "(none)", f"{s.recordings:,}", f"{s.words:,}", s.first_date or "", s.last_date or "")
         for s in now.shows
@@ -86,6 +118,15 @@ def _summarise(report: Indexed) -> None:
         )
     if report.unnamed:
         tell(f"Skipped recordings that name nobody: {some_of(report.unnamed)}.")
+
+
+def _clusters(now: Status) -> list[str]:
+    return [
+        f"{url} serves the archive as it is now."
+        if is_current
+        else f"{url} still serves an older state of the archive: run `wordprint index --engine {url}`."
+        for url, is_current in now.clusters.items()
+    ]
 
 
 def _contents(now: Status) -> str:

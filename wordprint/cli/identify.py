@@ -22,6 +22,7 @@ from wordprint.transcripts import entry_for
 def identify(
     paths: options.Paths,
     archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
     method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = IdentifyOptions.method,
     top: Annotated[int, Option(help="How many people to list for each label.")] = IdentifyOptions.top,
     min_probability: Annotated[
@@ -47,8 +48,8 @@ def identify(
     with recordings_in(paths, reading) as recordings:
         if unlisted := [each.id for each in recordings if cast and not entry_for(guests, each)]:
             tell(f"{cast} lists nobody for {some_of(unlisted)}.")
-        if archive or DEFAULT_FOLDER.exists():
-            answers = open_archive(archive).identify(recordings, how)
+        if archive or engine or DEFAULT_FOLDER.exists():
+            answers = open_archive(archive, engine).identify(recordings, how)
         else:
             tell("There is no --archive, so only spoken names and guest lists are used.")
             answers = wordprint.identify(recordings, how, progress=progress_bar)

@@ -10,6 +10,7 @@ from wordprint.cli.terminal import progress_bar
 
 DEFAULT_FOLDER = Path("wordprint-archive")
 _READING = "Reading"
+_CLUSTER = "Elasticsearch"
 _SCORERS = "The paper's scorers"
 
 Paths = Annotated[list[Path], Argument(help="Transcripts, or folders of them.", metavar="PATH...")]
@@ -21,6 +22,27 @@ ArchiveFolder = Annotated[
         help="The archive's folder.",
         show_default=str(DEFAULT_FOLDER),
     ),
+]
+EngineUrl = Annotated[
+    str | None,
+    Option(
+        "--engine",
+        envvar="WORDPRINT_ENGINE",
+        metavar="URL",
+        help="An Elasticsearch or OpenSearch index, as in http://localhost:9200/speakers.",
+        rich_help_panel=_CLUSTER,
+    ),
+]
+Shards = Annotated[int | None, Option(help="How many shards: at first, 1.", rich_help_panel=_CLUSTER)]
+Replicas = Annotated[
+    int | None, Option(help="How many replicas: at first, 1 if a node is free.", rich_help_panel=_CLUSTER)
+]
+Topics = Annotated[bool, Option("--topics", help="Train the model that lda needs.", rich_help_panel=_CLUSTER)]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace another archive's index.", rich_help_panel=_CLUSTER)
+]
+Unpublish = Annotated[
+    bool, Option("--unpublish", help="Delete the whole index from the cluster.", rich_help_panel=_CLUSTER)
 ]
 Metadata = Annotated[Path | None, Option(help="A CSV of recording,show,date.", rich_help_panel=_READING)]
 Show = Annotated[str | None, Option(help="The show, where nothing else gives it.", rich_help_panel=_READING)]
@@ -34,5 +56,5 @@ B = Annotated[float | None, Option("--b", help="BM25's length normalisation.", r
 Alpha = Annotated[float | None, Option(help="MTW's weight on the person.", rich_help_panel=_SCORERS)]
 
 
-def open_archive(folder: Path | None) -> Archive:
-    return Archive(folder or DEFAULT_FOLDER, progress=progress_bar)
+def open_archive(folder: Path | None, engine: str | None = None) -> Archive:
+    return Archive(folder or DEFAULT_FOLDER, engine=engine, progress=progress_bar)

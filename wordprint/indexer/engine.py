@@ -67,7 +67,7 @@ class Engine(Protocol):
     def catalogue(self) -> Catalogue: ...
 
     def search(self, weighting: Weighting, queries: Sequence[Query], depth: int) -> list[Hits]:
-        """For each query, the `depth` best people, or everyone if there are fewer."""
+        """For each query, the `depth` best people, or all who have the field if there are fewer."""
 
     def values(self, field: str, people: Indices, columns: Indices) -> csc_array:
         """What a field holds for some people and some columns, in the order asked."""

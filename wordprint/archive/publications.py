@@ -1,0 +1,27 @@
+"""The clusters to which an archive has been published. No secret is kept."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from wordprint.archive.store import Store
+
+
+@dataclass(frozen=True)
+class Publication:
+    folder: str
+    """Where the archive was at the time. A copy of it elsewhere must not act on the cluster unasked."""
+    revision: str | None
+    """The store's revision that the cluster serves, or None if that is in doubt."""
+    contents: list[str]
+    """Digests of what this archive may have put there, by which it knows its own index."""
+
+
+def publications(store: Store) -> dict[str, Publication]:
+    row = store.sql.execute("SELECT value FROM properties WHERE name = 'publications'").fetchone()
+    return {url: Publication(**kept) for url, kept in json.loads(row[0] if row else "{}").items()}
+
+
+def note(store: Store, url: str, publication: Publication | None) -> None:
+    """Keep or forget one. This is no change to the archive's contents, so it is outside any transaction."""
+    kept = {each: asdict(was) for each, was in (publications(store) | {url: publication}).items() if was}
+    store.sql.execute("REPLACE INTO properties VALUES ('publications', ?)", [json.dumps(kept)])
