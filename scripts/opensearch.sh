@@ -39,8 +39,8 @@ start() {
     cp -r "$home/config" "$node/config"
     # The stock options write logs and heap dumps into the installation.
     sed -i.stock -E '/logs\/|HeapDump/d' "$node/config/jvm.options"
-    [[ ${settings[*]} == *cluster.initial_cluster_manager_nodes* || ${settings[*]} == *discovery.* ]] ||
-        settings+=(discovery.type=single-node)
+    [[ ${settings[*]:-} == *discovery.* ]] || settings+=(discovery.type=single-node)
+    [[ ${settings[*]} == *transport.port=* ]] || settings+=(transport.port=0)
     if ((UID == 0)); then
         chown -R nobody "$node"
         as_user=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
@@ -50,7 +50,7 @@ start() {
         OPENSEARCH_JAVA_OPTS="-Xms$heap -Xmx$heap" \
         nice -n 10 "${as_user[@]}" "$home/bin/opensearch" \
         -Enode.name="$name" -Epath.data="$node/data" -Epath.logs="$node/logs" \
-        -Enetwork.host=127.0.0.1 -Ehttp.port=0 -Etransport.port=0 -Enode.portsfile=true \
+        -Enetwork.host=127.0.0.1 -Ehttp.port=0 -Enode.portsfile=true \
         -Ecluster.routing.allocation.disk.threshold_enabled=false \
         "${settings[@]/#/-E}" </dev/null >"$node/output" 2>&1 &
     local pid=$!

@@ -1,7 +1,7 @@
 """Requests to a cluster: tried again where that can help, and explained where it cannot."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
+from time import sleep
 from typing import Any, Self, TypeVar
 
 import orjson
@@ -92,7 +92,7 @@ class Connection:
             # A server that has never answered is more likely mistyped than busy.
             if number == _PAUSES_BEFORE_CONTACT and not self._clients:
                 return
-            time.sleep(pause)
+            sleep(pause)
             yield
 
     def _explained(self, error: RequestError) -> ClusterError:
@@ -135,7 +135,10 @@ def shard_fault(answer: Json) -> RequestError | None:
     if answer.get("timed_out"):
         return RequestError(504, "a search timed out")
     if shards["failed"] or shards["successful"] < shards["total"]:
-        return RequestError(503, f"only {shards['successful']} of {shards['total']} shards answered")
+        causes = [_reason(failure["reason"]) for failure in shards.get("failures", [])[:1]]
+        return RequestError(
+            503, "; ".join([f"only {shards['successful']} of {shards['total']} shards answered", *causes])
+        )
     return None
 
 

@@ -92,7 +92,7 @@ class ClusterEngine:
         return np.array([vector.at(columns) @ weights for vector in vectors], np.float64)
 
     def _shortlists(self, route: Route, parts: Sequence[Query], size: int) -> list[Hits]:
-        header = orjson.dumps({"search_type": route.search_type, "allow_partial_search_results": False})
+        header = orjson.dumps({"search_type": route.search_type})
         how = {
             "size": size,
             "sort": [{"_score": "desc"}, {"person": "asc"}],

@@ -1,5 +1,7 @@
 """The versions of an index in a cluster, and the alias that points to the one being served."""
 
+from typing import cast
+
 from wordprint.errors import WordprintError
 from wordprint.indexer.cluster.connection import ClusterError, Connection, Json
 from wordprint.indexer.cluster.manifest import Manifest
@@ -71,13 +73,10 @@ def _mappings(connection: Connection, pattern: str) -> Json:
 
 
 def _own(mappings: Json, alias: str) -> list[Manifest]:
-    found = {
-        name: index.get("mappings", {}).get("_meta", {}).get("wordprint")
-        for name, index in mappings.items()
-        if isinstance(index, dict)
-    }
-    return [
-        manifest  # type: ignore[misc]
-        for name, manifest in found.items()
-        if isinstance(manifest, dict) and (manifest.get("index"), manifest.get("alias")) == (name, alias)
-    ]
+    own = []
+    for name, index in mappings.items():
+        match index:
+            case {"mappings": {"_meta": {"wordprint": {"index": itself, "alias": served_as} as manifest}}}:
+                if (itself, served_as) == (name, alias):
+                    own.append(cast(Manifest, manifest))
+    return own

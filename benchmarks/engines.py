@@ -1,0 +1,182 @@
+"""Both engines side by side, on archives of made-up people who each say a passage of real text.
+
+    scripts/opensearch.sh with python benchmarks/engines.py TRANSCRIPTS
+
+Each step runs in a process of its own, so that its peak memory is its own. Calibration is skipped, as it
+costs the same with either engine.
+"""
+
+import argparse
+import multiprocessing
+import os
+import random
+import resource
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import wordprint
+from wordprint import IdentifyOptions, Recording, Turn
+from wordprint.api.publishing import consult, weightings
+from wordprint.api.upkeep import release
+from wordprint.archive import Settings
+from wordprint.indexer import embedded
+from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.cluster import versions
+from wordprint.indexer.cluster.address import Address
+from wordprint.indexer.cluster.connection import Connection
+from wordprint.indexer.cluster.manifest import Edition, Layout
+from wordprint.indexer.cluster.upload import upload
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.engine import Engine
+from wordprint.query.identify import Identifier
+from wordprint.query.knowledge import Knowledge
+
+METHODS = ("default", "tfidf", "bm25", "mtw")
+PERSON_WORDS = 200
+LABEL_WORDS = 300
+LABELS_IN_A_RECORDING = 4
+WARM_UP_RECORDINGS = 5
+
+
+def passages(transcripts: Path, length: int, seed: int) -> Iterator[str]:
+    """Passages without end, each from what one real speaker said in one recording."""
+    speeches = []
+    for recording in wordprint.read(transcripts):
+        for label in recording.labels:
+            said = " ".join(turn.text for turn in recording.turns if turn.speaker == label)
+            speeches.append(list(map(sys.intern, said.split())))
+    chance = random.Random(seed)
+    starts = [max(0, len(words) - length) for words in speeches]
+    while True:
+        for words in chance.choices(speeches, starts, k=1000):
+            first = chance.randrange(len(words) - length)
+            yield " ".join(words[first : first + length])
+
+
+def recordings(texts: Iterator[str], labels: list[str]) -> list[Recording]:
+    size = LABELS_IN_A_RECORDING
+    return [
+        Recording(str(first), tuple(Turn(label, next(texts)) for label in labels[first : first + size]))
+        for first in range(0, len(labels), size)
+    ]
+
+
+def made_up_name(number: int) -> str:
+    syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+    parts = random.Random(number).choices(syllables, k=7)
+    return f"{''.join(parts[:3])} {''.join(parts[3:])}".title()
+
+
+def build(transcripts: Path, people: int, folder: Path) -> float:
+    archive = recordings(passages(transcripts, PERSON_WORDS, 0), list(map(made_up_name, range(people))))
+    started = time.perf_counter()
+    embedded.save(build_index(list(map(CountedRecording.of, archive)), Settings()), folder)
+    return time.perf_counter() - started
+
+
+def publish(folder: Path, url: str) -> float:
+    started = time.perf_counter()
+    index = embedded.load(folder)
+    assert index
+    with Connection(Address.parse(url)) as connection:
+        edition = Edition(release=release(), revision="benchmark", contents="benchmark")
+        upload(connection, index, weightings(index), edition, Layout(shards=1, replicas=0), replacing=None)
+    return time.perf_counter() - started
+
+
+def questions(transcripts: Path, labels: int) -> list[Recording]:
+    count = labels + WARM_UP_RECORDINGS * LABELS_IN_A_RECORDING
+    return recordings(passages(transcripts, LABEL_WORDS, 1), [f"SPEAKER_{each}" for each in range(count)])
+
+
+def query(where: Path | str, method: str, asked: list[Recording]) -> tuple[float, float, list[str]]:
+    """Labels a second, peak memory in MiB, and each label's first candidate."""
+
+    def work(engine: Engine) -> tuple[float, float, list[str]]:
+        identifier = Identifier(Knowledge(engine), IdentifyOptions(method))
+        for recording in asked[:WARM_UP_RECORDINGS]:
+            identifier.identify(recording)
+        started = time.perf_counter()
+        answers = [answer for each in asked[WARM_UP_RECORDINGS:] for answer in identifier.identify(each)]
+        rate = len(answers) / (time.perf_counter() - started)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+            1024 if sys.platform == "linux" else 2**20
+        )
+        return rate, peak, [answer.candidates[0].name for answer in answers]
+
+    if isinstance(where, str):
+        return consult(Address.parse(where), work)
+    index = embedded.load(where)
+    assert index
+    return work(embedded.EmbeddedEngine(index))
+
+
+def apart(job: Callable[..., Any], *arguments: object) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(job, *arguments).result()
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_head(*titles: str) -> None:
+    print()
+    print_row(*titles)
+    print_row(*["---"] * len(titles))
+
+
+def compare(transcripts: Path, places: dict[int, tuple[Path, str]], labels: int) -> None:
+    print_head("people", "build, s", "publish, s", "publish / build")
+    for people, (folder, url) in places.items():
+        built, published = apart(build, transcripts, people, folder), apart(publish, folder, url)
+        print_row(f"{people:,}", f"{built:.1f}", f"{published:.1f}", f"{published / built:.1f}")
+
+    asked = apart(questions, transcripts, labels)
+    print_head(
+        "method", "people", "embedded, labels/s", "cluster, labels/s", "embedded, MiB", "cluster, MiB",
+        "cluster's time / the row above", "same first candidate",
+    )  # fmt: skip
+    for method in METHODS:
+        # The server compiles its hot code as it goes, which must not flatter the larger sizes.
+        apart(query, places[min(places)][1], method, asked)
+        before = None
+        for people, both in places.items():
+            (own_rate, own_peak, own), (rate, peak, theirs) = (
+                apart(query, each, method, asked) for each in both
+            )
+            growth = f"{before / rate:.1f}" if before else ""
+            same = f"{sum(map(str.__eq__, own, theirs))} of {len(own)}"
+            rates, peaks = (f"{own_rate:.0f}", f"{rate:.1f}"), (f"{own_peak:.0f}", f"{peak:.0f}")
+            print_row(method, f"{people:,}", *rates, *peaks, growth, same)
+            before = rate
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("transcripts", type=Path, help="real speech to draw on")
+    parser.add_argument("--people", type=int, nargs="+", default=[1000, 10_000, 100_000])
+    parser.add_argument("--labels", type=int, default=100)
+    options = parser.parse_args()
+    if not (server := os.environ.get("WORDPRINT_TEST_ENGINE")):
+        parser.error("set WORDPRINT_TEST_ENGINE to a server, or run under `scripts/opensearch.sh with`")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        run = f"{server.rstrip('/')}/benchmark-{uuid.uuid4().hex[:8]}"
+        places = {each: (Path(scratch, str(each), "index"), f"{run}-{each}") for each in options.people}
+        try:
+            compare(options.transcripts, places, options.labels)
+        finally:
+            for _, url in places.values():
+                with Connection(Address.parse(url)) as connection:
+                    versions.delete_all(connection)
+
+
+if __name__ == "__main__":
+    main()

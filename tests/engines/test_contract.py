@@ -1,0 +1,159 @@
+"""What every engine must do, checked against plain dense arithmetic."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csc_array
+
+from tests.engines.adapter import Adapter
+from tests.engines.corpus import episodes, speech
+from wordprint import Recording, Turn
+from wordprint.api.publishing import weightings
+from wordprint.archive import Settings
+from wordprint.indexer import embedded
+from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.bags import Speech
+from wordprint.indexer.cluster import versions
+from wordprint.indexer.cluster.address import Address
+from wordprint.indexer.cluster.connection import Connection
+from wordprint.indexer.cluster.engine import ClusterEngine
+from wordprint.indexer.cluster.upload import upload
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.engine import Query
+from wordprint.indexer.topics import with_topics
+from wordprint.indexer.words import split_words
+from wordprint.query.evidence.wording import FirstStage
+from wordprint.query.scorers import SCORERS, scorer_for
+
+PEOPLE, TWINS = 240, 60
+SETTINGS = Settings(k1=2.5, b=0.9, alpha=0.7)
+
+
+@dataclass(frozen=True)
+class AsStored:
+    field: str
+    name: str = "plain"
+
+    def person_vectors(self, documents):
+        return documents
+
+
+@pytest.fixture(scope="module")
+def index():
+    """With more people who say exactly the same than fit on a shortlist, and two fields of other kinds."""
+    twins = Recording("twins", tuple(Turn(f"Twin me{each:03}", speech(900, 80)) for each in range(TWINS)))
+    counted = list(map(CountedRecording.of, [*episodes(20, (PEOPLE - TWINS) // 20), twins]))
+    index = with_topics(build_index(counted, SETTINGS))
+    chance = np.random.default_rng(0)
+    wide = np.zeros((PEOPLE, 70_000), np.float32)
+    wide[:, :50], wide[7] = chance.random((PEOPLE, 50)) + 0.1, chance.random(70_000) + 1
+    signed = chance.normal(size=(PEOPLE, 16)).astype(np.float32)
+    return replace(index, fields={**index.fields, "wide": csc_array(wide), "signed": csc_array(signed)})
+
+
+@pytest.fixture(scope="module", params=["embedded", "one shard", "three shards", "elasticsearch client"])
+def engine(request, index, tmp_path_factory):
+    if request.param == "embedded":
+        embedded.save(index, folder := tmp_path_factory.mktemp("index") / "version")
+        yield embedded.EmbeddedEngine(embedded.load(folder))
+        return
+    server, alias = request.getfixturevalue("server"), request.getfixturevalue("new_alias")()
+    with ExitStack() as stack:
+        if request.param == "elasticsearch client":
+            server = stack.enter_context(Adapter(server, elastic=True))
+        connection = stack.enter_context(Connection(Address.parse(f"{server.url}/{alias}")))
+        layout = {"shards": 3 if request.param == "three shards" else 1, "replicas": 0}
+        edition = {"release": "", "revision": "", "contents": ""}
+        ways = [*weightings(index), AsStored("wide"), AsStored("signed")]
+        upload(connection, index, ways, edition, layout, replacing=None)
+        yield ClusterEngine(connection, versions.served(connection))
+
+
+def said(person, length):
+    return Speech.of(split_words(speech(person, length, seed=1)).terms)
+
+
+def assert_exact(engine, index, weighting, queries, depth):
+    vectors = weighting.person_vectors(index.fields[weighting.field]).tocsc()
+    for query, hits in zip(queries, engine.search(weighting, queries, depth), strict=True):
+        scores = vectors[:, query.columns].toarray().astype(float) @ query.weights + query.offset
+        assert len(set(hits.people)) == len(hits.people) == min(depth, PEOPLE)
+        np.testing.assert_allclose(hits.scores, np.sort(scores)[::-1][:depth], rtol=1e-5, atol=1e-6)
+        np.testing.assert_allclose(hits.scores, scores[hits.people], rtol=1e-5, atol=1e-6)
+
+
+@pytest.mark.parametrize("depth", [1, 5, 100, PEOPLE + 10])
+@pytest.mark.parametrize("method", SCORERS)
+def test_each_scorer_finds_the_best_people_with_exact_scores(engine, index, method, depth):
+    scorer = scorer_for(method, index.catalogue, SETTINGS)
+    queries = [scorer.query(said(person, length)) for person, length in [(3, 1), (50, 30), (120, 400)]]
+    assert_exact(engine, index, scorer, queries, depth)
+
+
+@pytest.mark.parametrize("method", SCORERS)
+def test_a_label_may_have_more_terms_than_a_search_has_clauses(engine, index, method):
+    scorer, long = scorer_for(method, index.catalogue, SETTINGS), said(17, 20_000)
+    assert len(long.words.terms) > 2 * 1024
+    assert_exact(engine, index, scorer, [scorer.query(long)], 10)
+
+
+@pytest.mark.parametrize("method", ["bm25", "mtw"])
+def test_a_query_may_bring_its_own_parameters(engine, index, method):
+    scorer = scorer_for(method, index.catalogue, Settings(k1=0.8, b=0.4, alpha=0.2))
+    assert_exact(engine, index, scorer, [scorer.query(said(person, 300)) for person in range(4)], 5)
+
+
+@settings(max_examples=12)
+@given(seed=st.integers(0, 999), terms=st.integers(1, 1500), depth=st.integers(1, 80))
+@pytest.mark.parametrize("weighting", [FirstStage(), AsStored("wide"), AsStored("signed")], ids=repr)
+def test_any_query_on_any_field(engine, index, weighting, seed, terms, depth):
+    chance, width = np.random.default_rng(seed), index.fields[weighting.field].shape[1]
+    columns = np.sort(chance.choice(width, min(terms, width), replace=False))
+    weights = chance.normal(size=len(columns)) if weighting.field == "signed" else chance.random(len(columns))
+    assert_exact(engine, index, weighting, [Query(columns, weights, chance.normal())], depth)
+
+
+@pytest.mark.parametrize("method", SCORERS)
+def test_among_equals_the_lower_number_comes_first(engine, index, method):
+    scorer = scorer_for(method, index.catalogue, SETTINGS)
+    names = index.catalogue.arrays["people.names"]
+    [hits] = engine.search(scorer, [scorer.query(Speech.of(split_words(speech(900, 80)).terms))], 3)
+    assert names[hits.people].tolist() == ["Twin me000", "Twin me001", "Twin me002"]
+
+
+@pytest.mark.parametrize("method", SCORERS)
+def test_a_query_with_no_known_word_ties_everyone(engine, index, method):
+    scorer = scorer_for(method, index.catalogue, SETTINGS)
+    [hits] = engine.search(scorer, [scorer.query(Speech.of(split_words("zzz").terms))], 3)
+    assert (hits.people.tolist(), hits.scores.tolist()) == ([0, 1, 2], [0, 0, 0])
+
+
+def test_no_queries_give_no_hits(engine):
+    assert engine.search(FirstStage(), [], 5) == []
+
+
+@pytest.mark.parametrize("field", ["words", "phrases", "topics"])
+@pytest.mark.parametrize(("people", "columns"), [([9, 2, 239, 2], [19, 0, 7]), ([], [1]), ([4], [])])
+def test_values_come_in_the_order_asked(engine, index, field, people, columns):
+    people, columns = np.array(people, np.intp), np.array(columns, np.intp)
+    expected = index.fields[field][:, columns].toarray()[people]
+    np.testing.assert_array_equal(engine.values(field, people, columns).toarray(), expected, strict=True)
+
+
+@pytest.mark.parametrize("people", [[200, 0, 13], []])
+def test_vectors_come_in_the_order_asked(engine, index, people):
+    people = np.array(people, np.intp)
+    np.testing.assert_array_equal(
+        engine.vectors("style", people), index.vectors["style"][people], strict=True
+    )
+
+
+def test_the_catalogue_comes_back_as_it_went_in(engine, index):
+    for name, array in index.catalogue.arrays.items():
+        np.testing.assert_array_equal(engine.catalogue.arrays[name], array, strict=True)
+    assert engine.catalogue.part("settings", Settings) == SETTINGS
+    assert not engine.catalogue.has("absent")

@@ -1,0 +1,105 @@
+"""Every request, checked against Elasticsearch's API specification.
+
+Elastic generates its client's methods and DSL classes from that specification, so their signatures list
+the parameters and keys that the server takes.
+"""
+
+import inspect
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from elasticsearch import Elasticsearch
+from elasticsearch.dsl import field, query, types
+
+from tests.engines.adapter import Adapter
+from tests.engines.corpus import anonymous, episodes
+from wordprint import Archive, IdentifyOptions, PublishOptions
+from wordprint.query.options import METHODS
+
+INDICES = Elasticsearch("http://127.0.0.1:9200").indices  # never called
+ENDPOINTS = {
+    ("GET", "/"): Elasticsearch.info,
+    ("GET", "/{index}/_count"): Elasticsearch.count,
+    ("POST", "/{index}/_bulk"): Elasticsearch.bulk,
+    ("POST", "/{index}/_mget"): Elasticsearch.mget,
+    ("POST", "/{index}/_msearch"): Elasticsearch.msearch,
+    ("PUT", "/{index}"): INDICES.create,
+    ("DELETE", "/{index}"): INDICES.delete,
+    ("GET", "/{index}/_mapping"): INDICES.get_mapping,
+    ("POST", "/{index}/_refresh"): INDICES.refresh,
+    ("POST", "/{index}/_forcemerge"): INDICES.forcemerge,
+    ("POST", "/_aliases"): INDICES.update_aliases,
+}
+
+
+@pytest.fixture(scope="module")
+def traffic(server, new_alias, tmp_path_factory):
+    """The requests of an archive's whole life, through each client."""
+    alias, folder, seen = new_alias(), tmp_path_factory.mktemp("archive"), {}
+    Archive(folder).index(episodes(3), publishing=PublishOptions(topics=True))
+    for elastic in (True, False):
+        with Adapter(server, elastic=elastic) as adapter:
+            archive = Archive(folder, engine=f"{adapter.url}/{alias}")
+            archive.publish()
+            archive.publish(PublishOptions(replicas=0))
+            for method in METHODS:
+                archive.identify([anonymous(1, 5)], IdentifyOptions(method))
+            archive.unpublish()
+        seen[elastic] = adapter.seen
+    return seen
+
+
+def assert_takes(function, keys):
+    assert {key.lstrip("_") for key in keys} <= set(inspect.signature(function).parameters)
+
+
+def check_query(clause):
+    [(kind, body)] = clause.items()
+    if kind == "term":
+        [body] = body.values()
+    assert_takes(types.TermQuery if kind == "term" else query.Query.get_dsl_class(kind), body)
+    assert_takes(types.Script, body.get("script", {}))
+    for inner in [*body.get("should", []), *([body["query"]] if "query" in body else [])]:
+        check_query(inner)
+
+
+def check_fields(properties):
+    for mapping in properties.values():
+        assert_takes(field.Field.get_dsl_class(mapping["type"]), mapping.keys() - {"type"})
+        check_fields(mapping.get("fields", {}))
+
+
+def test_each_server_gets_its_own_client(traffic):
+    for elastic, client in ((True, "elasticsearch-py/8."), (False, "opensearch-py/")):
+        assert all(
+            each.headers["user-agent"].startswith(client) for each in traffic[elastic] if each.endpoint
+        )
+    assert all("compatible-with=8" in each.headers["content-type"] for each in traffic[True] if each.body)
+
+
+def test_both_clients_send_the_same_bytes(traffic):
+    def sent(request):
+        line = f"{request.method} {urlsplit(request.target).path} {parse_qs(urlsplit(request.target).query)}"
+        return re.sub(rb"-wordprint-[0-9a-f]{12}", b"", line.encode() + request.body)
+
+    assert list(map(sent, traffic[True])) == list(map(sent, traffic[False]))
+
+
+def test_endpoints_parameters_queries_and_mappings_are_elasticsearchs(traffic):
+    used = set()
+    for request in traffic[True]:
+        target = urlsplit(request.target)
+        used.add(endpoint := (request.method, re.sub(r"^/[^_/][^/]*", "/{index}", target.path)))
+        assert_takes(ENDPOINTS[endpoint], parse_qs(target.query))
+        if request.endpoint == "_msearch":
+            for header, search in zip(request.lines[::2], request.lines[1::2], strict=True):
+                assert_takes(Elasticsearch.msearch, header)
+                assert_takes(Elasticsearch.search, search)
+                check_query(search["query"])
+        elif request.body and request.endpoint != "_bulk":
+            [body] = request.lines
+            assert_takes(ENDPOINTS[endpoint], body)
+            assert_takes(INDICES.put_mapping, body.get("mappings", {}))
+            check_fields(body.get("mappings", {}).get("properties", {}))
+    assert used == set(ENDPOINTS)

@@ -1,0 +1,128 @@
+"""What is particular to asking a cluster."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+import pytest
+
+import wordprint
+from tests.engines.adapter import Adapter
+from tests.engines.corpus import NAMES, anonymous, episodes, gist, names_in, speech
+from wordprint import Archive, IdentifyOptions, PublishOptions, WordprintError
+from wordprint.archive import Settings
+from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.bags import Bag, Speech
+from wordprint.indexer.cluster import versions
+from wordprint.indexer.cluster.address import Address
+from wordprint.indexer.cluster.connection import Connection
+from wordprint.indexer.cluster.engine import ClusterEngine
+from wordprint.indexer.cluster.upload import upload
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.vocabulary import tabulate
+from wordprint.indexer.words import split_words
+from wordprint.query.options import METHODS
+from wordprint.query.scorers import Bm25, Mtw, TfIdf
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory, server, new_alias):
+    folder, alias = tmp_path_factory.mktemp("large"), new_alias()
+    publishing = PublishOptions(shards=3, topics=True)
+    Archive(folder, engine=f"{server.url}/{alias}").index(episodes(20, 10), k1=3, b=1, publishing=publishing)
+    return Archive(folder), alias
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_machine_without_the_archive_gets_the_same_answers(server, large, method):
+    archive, alias = large
+    asked, options = [anonymous(4, 77, 150), anonymous(31, 500, length=4000)], IdentifyOptions(method)
+    answers = wordprint.identify(asked, options, engine=f"{server.url}/{alias}")
+    assert gist(answers) == gist(archive.identify(asked, options))
+
+
+@pytest.mark.parametrize("method", ["tfidf", "bm25"])
+def test_the_declared_similarities_do_the_retrieving(server, large, method):
+    archive, alias = large
+    with Adapter(server) as adapter:
+        wordprint.identify([anonymous(4)], IdentifyOptions(method), engine=f"{adapter.url}/{alias}")
+    header, search = adapter.requests_to("_msearch")[0].lines
+    target = f"/{alias}/_search?search_type={header['search_type']}"
+    _, found = server.call("POST", target, {"query": search["query"], "size": 10, "explain": True})
+    hits, people = found["hits"]["hits"], archive.status().people
+    [answer] = archive.identify([anonymous(4)], IdentifyOptions(method, top=len(people)))
+    exact = {each.name: each.score for each in answer.candidates}
+    ratios = [hit["_score"] / exact[people[hit["_source"]["person"]]] for hit in hits]
+
+    assert {"tfidf": "ScriptedSimilarity", "bm25": "k1, term saturation"}[method] in str(
+        hits[0]["_explanation"]
+    )
+    assert max(ratios) / min(ratios) < {"tfidf": 1.00001, "bm25": 1.125}[method]
+    declared = server.settings(alias)["similarity"]["wordprint_bm25"]
+    assert (declared["type"], float(declared["k1"]), float(declared["b"])) == ("BM25", 3, 1)
+
+
+def test_a_recording_is_one_batch_and_fetches_only_what_it_needs(server, large):
+    with Adapter(server) as adapter:
+        wordprint.identify([anonymous(4, 77)], IdentifyOptions("tfidf"), engine=f"{adapter.url}/{large[1]}")
+    fetched = [each for request in adapter.requests_to("_mget") for each in request.lines[0]["ids"]]
+
+    assert [len(request.lines) for request in adapter.requests_to("_msearch")] == [4]
+    assert len(fetched) == len(set(fetched))
+    assert 0 < sum(each.startswith("row:") for each in fetched) < 100
+    assert not [each for each in fetched if each.startswith(("catalogue:topics", "row:phrases", "vector:"))]
+
+
+def test_a_reader_whose_version_is_replaced_answers_wholly_from_the_new_one(server, published, alias):
+    def remove(request, forward):
+        published.remove(["ep-0"])
+        return forward()
+
+    asked = [anonymous(0), anonymous(1), anonymous(4)]
+    with Adapter(server) as adapter:
+        adapter.on("_msearch", remove, after=1)
+        answers = wordprint.identify(iter(asked), engine=f"{adapter.url}/{alias}")
+
+    assert adapter.meddled == 1
+    assert NAMES[0] not in names_in(answers)
+    assert gist(answers) == gist(Archive(published.folder).identify(asked))
+
+
+def test_lda_is_trained_and_published_where_the_archive_is_and_asked_for_elsewhere(published, url):
+    asked, lda = [anonymous(1)], IdentifyOptions("lda")
+    with pytest.raises(WordprintError, match=r"index --engine .* --topics"):
+        wordprint.identify(asked, lda, engine=url)
+    assert gist(published.identify(asked, lda)) == gist(wordprint.identify(asked, lda, engine=url))
+
+    published.remove(["ep-2"])
+    assert names_in(wordprint.identify(asked, replace(lda, top=9), engine=url)) == set(NAMES[:6])
+
+
+def test_an_index_from_another_release_is_not_misread(server, shared, monkeypatch):
+    monkeypatch.setattr("wordprint.api.publishing.release", lambda: "later")
+    with pytest.raises(WordprintError, match="another version of wordprint"):
+        wordprint.identify([anonymous(1)], engine=f"{server.url}/{shared[1]}")
+
+
+def test_a_further_field_of_counts_lists_only_the_people_who_have_it(url):
+    def on_notes(scorer):
+        @dataclass(frozen=True, eq=False)
+        class OnNotes(scorer):
+            field: ClassVar[str] = "notes"
+
+        return OnNotes
+
+    index = build_index(list(map(CountedRecording.of, episodes(2))), Settings())
+    texts = [speech(person, 200) if person in (2, 5) else "" for person in range(6)]
+    terms, counts = tabulate([Bag.of(split_words(text).terms) for text in texts])
+    index = replace(index, fields={**index.fields, "notes": counts})
+    scorers = [on_notes(TfIdf)(terms), on_notes(Bm25)(terms, 1.2, 0.75), on_notes(Mtw)(terms, 0.5)]
+
+    with Connection(Address.parse(url)) as connection:
+        upload(connection, index, scorers, {}, {"shards": 2, "replicas": 0}, replacing=None)
+        engine = ClusterEngine(connection, versions.served(connection))
+        for scorer in scorers:
+            queries = [scorer.query(Speech.of(split_words(text).terms)) for text in (texts[5], "zzz")]
+            known, unknown = engine.search(scorer, queries, 6)
+            assert (known.people.tolist(), unknown.people.tolist()) == ([5, 2], [2, 5])
+            assert np.isfinite(known.scores).all()
