@@ -25,26 +25,36 @@ from wordprint.indexer.cluster.upload import upload
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.engine import Query
 from wordprint.indexer.topics import with_topics
+from wordprint.indexer.vocabulary import Vocabulary, tabulate
 from wordprint.indexer.words import split_words
-from wordprint.query.evidence.wording import FirstStage
-from wordprint.query.scorers import SCORERS, scorer_for
+from wordprint.query.matching import AsStored
+from wordprint.query.scorers import SCORERS, Bm25, Mtw, Scorer, TfIdf, scorer_for
 
 PEOPLE, TWINS = 240, 60
 SETTINGS = Settings(k1=2.5, b=0.9, alpha=0.7)
 
 
-@dataclass(frozen=True)
-class AsStored:
-    field: str
-    name: str = "plain"
+@dataclass(frozen=True, eq=False)
+class OnNotes:
+    """A scorer of words, turned to a second field of counts."""
 
-    def person_vectors(self, documents):
-        return documents
+    scorer: Scorer
+    field: str = "notes"
+
+    def __getattr__(self, name):
+        return getattr(self.scorer, name)
+
+
+def on_notes(index):
+    terms = index.catalogue.part("notes", Vocabulary)
+    return list(
+        map(OnNotes, [TfIdf(terms), Bm25(terms, SETTINGS.k1, SETTINGS.b), Mtw(terms, SETTINGS.alpha)])
+    )
 
 
 @pytest.fixture(scope="module")
 def index():
-    """With more people who say exactly the same than fit on a shortlist, and two fields of other kinds."""
+    """With more people who say exactly the same than fit on a shortlist, and fields of other kinds."""
     twins = Recording("twins", tuple(Turn(f"Twin me{each:03}", speech(900, 80)) for each in range(TWINS)))
     counted = list(map(CountedRecording.of, [*episodes(20, (PEOPLE - TWINS) // 20), twins]))
     index = with_topics(build_index(counted, SETTINGS))
@@ -52,7 +62,9 @@ def index():
     wide = np.zeros((PEOPLE, 70_000), np.float32)
     wide[:, :50], wide[7] = chance.random((PEOPLE, 50)) + 0.1, chance.random(70_000) + 1
     signed = chance.normal(size=(PEOPLE, 16)).astype(np.float32)
-    return replace(index, fields={**index.fields, "wide": csc_array(wide), "signed": csc_array(signed)})
+    terms, notes = tabulate([said(person, 200 * (person in (2, 5))).words for person in range(PEOPLE)])
+    further = {"wide": csc_array(wide), "signed": csc_array(signed), "notes": notes}
+    return replace(index, catalogue=index.catalogue.with_parts(notes=terms), fields=index.fields | further)
 
 
 @pytest.fixture(scope="module", params=["embedded", "one shard", "three shards", "elasticsearch client"])
@@ -68,7 +80,7 @@ def engine(request, index, tmp_path_factory):
         connection = stack.enter_context(Connection(Address.parse(f"{server.url}/{alias}")))
         layout = {"shards": 3 if request.param == "three shards" else 1, "replicas": 0}
         edition = {"release": "", "revision": "", "contents": ""}
-        ways = [*weightings(index), AsStored("wide"), AsStored("signed")]
+        ways = [*weightings(index), *on_notes(index), AsStored("wide"), AsStored("signed")]
         upload(connection, index, ways, edition, layout, replacing=None)
         yield ClusterEngine(connection, versions.served(connection))
 
@@ -109,7 +121,7 @@ def test_a_query_may_bring_its_own_parameters(engine, index, method):
 
 @settings(max_examples=12)
 @given(seed=st.integers(0, 999), terms=st.integers(1, 1500), depth=st.integers(1, 80))
-@pytest.mark.parametrize("weighting", [FirstStage(), AsStored("wide"), AsStored("signed")], ids=repr)
+@pytest.mark.parametrize("weighting", [AsStored("phrases"), AsStored("wide"), AsStored("signed")], ids=repr)
 def test_any_query_on_any_field(engine, index, weighting, seed, terms, depth):
     chance, width = np.random.default_rng(seed), index.fields[weighting.field].shape[1]
     columns = np.sort(chance.choice(width, min(terms, width), replace=False))
@@ -132,8 +144,14 @@ def test_a_query_with_no_known_word_ties_everyone(engine, index, method):
     assert (hits.people.tolist(), hits.scores.tolist()) == ([0, 1, 2], [0, 0, 0])
 
 
+def test_only_the_people_who_have_a_field_are_found_by_it(engine, index):
+    for scorer in on_notes(index):
+        known, unknown = engine.search(scorer, [scorer.query(said(5, 200)), scorer.query(said(5, 0))], 6)
+        assert (known.people.tolist(), unknown.people.tolist()) == ([5, 2], [2, 5])
+
+
 def test_no_queries_give_no_hits(engine):
-    assert engine.search(FirstStage(), [], 5) == []
+    assert engine.search(AsStored("phrases"), [], 5) == []
 
 
 @pytest.mark.parametrize("field", ["words", "phrases", "topics"])

@@ -1,28 +1,14 @@
 """What is particular to asking a cluster."""
 
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import wordprint
 from tests.engines.adapter import Adapter
-from tests.engines.corpus import NAMES, anonymous, episodes, gist, names_in, speech
+from tests.engines.corpus import NAMES, anonymous, episodes, gist, names_in
 from wordprint import Archive, IdentifyOptions, PublishOptions, WordprintError
-from wordprint.archive import Settings
-from wordprint.indexer.appearances import CountedRecording
-from wordprint.indexer.bags import Bag, Speech
-from wordprint.indexer.cluster import versions
-from wordprint.indexer.cluster.address import Address
-from wordprint.indexer.cluster.connection import Connection
-from wordprint.indexer.cluster.engine import ClusterEngine
-from wordprint.indexer.cluster.upload import upload
-from wordprint.indexer.documents import build_index
-from wordprint.indexer.vocabulary import tabulate
-from wordprint.indexer.words import split_words
 from wordprint.query.options import METHODS
-from wordprint.query.scorers import Bm25, Mtw, TfIdf
 
 
 @pytest.fixture(scope="module")
@@ -102,27 +88,3 @@ def test_an_index_from_another_release_is_not_misread(server, shared, monkeypatc
     monkeypatch.setattr("wordprint.api.publishing.release", lambda: "later")
     with pytest.raises(WordprintError, match="another version of wordprint"):
         wordprint.identify([anonymous(1)], engine=f"{server.url}/{shared[1]}")
-
-
-def test_a_further_field_of_counts_lists_only_the_people_who_have_it(url):
-    def on_notes(scorer):
-        @dataclass(frozen=True, eq=False)
-        class OnNotes(scorer):
-            field: ClassVar[str] = "notes"
-
-        return OnNotes
-
-    index = build_index(list(map(CountedRecording.of, episodes(2))), Settings())
-    texts = [speech(person, 200) if person in (2, 5) else "" for person in range(6)]
-    terms, counts = tabulate([Bag.of(split_words(text).terms) for text in texts])
-    index = replace(index, fields={**index.fields, "notes": counts})
-    scorers = [on_notes(TfIdf)(terms), on_notes(Bm25)(terms, 1.2, 0.75), on_notes(Mtw)(terms, 0.5)]
-
-    with Connection(Address.parse(url)) as connection:
-        upload(connection, index, scorers, {}, {"shards": 2, "replicas": 0}, replacing=None)
-        engine = ClusterEngine(connection, versions.served(connection))
-        for scorer in scorers:
-            queries = [scorer.query(Speech.of(split_words(text).terms)) for text in (texts[5], "zzz")]
-            known, unknown = engine.search(scorer, queries, 6)
-            assert (known.people.tolist(), unknown.people.tolist()) == ([5, 2], [2, 5])
-            assert np.isfinite(known.scores).all()

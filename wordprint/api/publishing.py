@@ -17,7 +17,7 @@ from wordprint.indexer.cluster.manifest import FORMAT, Edition, Layout, Manifest
 from wordprint.indexer.cluster.upload import upload
 from wordprint.indexer.engine import Index, Weighting
 from wordprint.progress import Progress
-from wordprint.query.evidence.wording import FirstStage
+from wordprint.query.matching import AsStored
 from wordprint.query.scorers import SCORERS, scorer_for
 
 _MOST_SHARDS = 1024
@@ -45,7 +45,8 @@ def weightings(index: Index) -> list[Weighting]:
     """Every way in which a query may search the index. A cluster must know them in advance."""
     settings = index.catalogue.part("settings", Settings)
     methods = [method for method in SCORERS if method != "lda" or "topics" in index.fields]
-    return [FirstStage(), *(scorer_for(method, index.catalogue, settings) for method in methods)]
+    lifts = [field for field in index.fields if index.catalogue.has(f"{field}_baselines")]
+    return [*map(AsStored, lifts), *(scorer_for(method, index.catalogue, settings) for method in methods)]
 
 
 def check_reach(address: Address) -> None:
