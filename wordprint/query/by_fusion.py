@@ -1,7 +1,7 @@
 """The default decision: a name is given only if it is probable enough."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, pairwise, zip_longest
 
 import numpy as np
@@ -15,6 +15,7 @@ from wordprint.query.fusion import Fusion, label_bounds
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.network import softmax
 from wordprint.query.options import IdentifyOptions
+from wordprint.query.question import Question
 from wordprint.query.scene import Scene
 
 Explainer = Callable[[int, Candidate], list[Clue]]
@@ -28,8 +29,9 @@ class ByFusion:
         self._knowledge, self._options = knowledge, options
         self._fusion = Fusion.kept_in(knowledge.fitted)
 
-    def answers(self, scene: Scene, cast: Sequence[str], settled: Mapping[int, str]) -> list[Answer]:
-        case, evidence = gather(scene, self._knowledge, cast, settled)
+    def answers(self, question: Question) -> list[Answer]:
+        scene = question.scene
+        case, evidence = gather(scene, self._knowledge, question.cast, question.settled)
         bounds = label_bounds(case)
         probabilities = softmax(self._fusion.scores(case).astype(np.float64), bounds).tolist()
         candidates = [case.pool.candidates[column] for column in case.columns.tolist()]
@@ -40,8 +42,11 @@ class ByFusion:
         for label, (first, stop) in enumerate(pairwise(bounds)):
             chances = dict(zip(candidates[first:stop], probabilities[first:stop], strict=True))
             chances = biography.revised(label, chances) if biography else chances
+            # What was ruled out goes to someone else: a refusal is no evidence for the runner-up.
+            refused = [candidate for candidate in chances if candidate.name in question.ruled_out[label]]
+            chances[SOMEONE_ELSE] += sum(map(chances.pop, refused))
             answers.append(self._answer(scene, label, chances, explainers))
-        self._fill_shortlists(scene, answers, biography)
+        self._fill_shortlists(question, answers, biography)
         return answers
 
     def _answer(
@@ -72,24 +77,28 @@ class ByFusion:
             evidence=_clues(explainers, label, best),
         )
 
-    def _fill_shortlists(self, scene: Scene, answers: Sequence[Answer], biography: Biography | None) -> None:
+    def _fill_shortlists(
+        self, question: Question, answers: Sequence[Answer], biography: Biography | None
+    ) -> None:
         """Where more people are asked for than were weighed, the engine's next hits follow, unscored."""
         knowledge, top = self._knowledge, self._options.top
         if all(len(answer.candidates) >= min(top, len(knowledge.names)) for answer in answers):
             return
-        by_speech = Wording(scene, knowledge).match.hits(top)
+        by_speech = Wording(question.scene, knowledge).match.hits(top)
         rankings = [[[knowledge.names[person] for person in hits.people]] for hits in by_speech]
         if biography and knowledge.library:
             for ranking, hits in zip(rankings, biography.hits(top), strict=True):
                 ranking.append(
                     [knowledge.library.subjects[document].name for document in hits.people.tolist()]
                 )
-        for answer, ranking in zip(answers, rankings, strict=True):
-            listed = {choice.name for choice in answer.candidates}
+        for answer, ranking, ruled_out in zip(answers, rankings, question.ruled_out, strict=True):
+            listed = {*(choice.name for choice in answer.candidates), *ruled_out}
             further = [
                 name for name in dict.fromkeys(chain(*zip_longest(*ranking))) if name and name not in listed
             ]
-            answer.candidates.extend(Choice(name, None, 0.0) for name in further[: top - len(listed)])
+            answer.candidates.extend(
+                Choice(name, None, 0.0) for name in further[: top - len(answer.candidates)]
+            )
 
 
 def _clues(explainers: Sequence[Explainer], label: int, candidate: Candidate) -> list[Clue]:

@@ -1,6 +1,6 @@
 """The paper's decision (Eq. 7): the person with the best score is named."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from wordprint.archive import Settings
@@ -9,6 +9,7 @@ from wordprint.indexer.engine import Engine
 from wordprint.query.answers import Answer, Choice, Status
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.options import IdentifyOptions
+from wordprint.query.question import Question
 from wordprint.query.scene import Scene
 from wordprint.query.scorers import Scorer, scorer_for
 
@@ -39,17 +40,19 @@ class ByScorer:
                 f"The {options.method} method needs speech to compare with: index some first."
             )
 
-    def answers(self, scene: Scene, cast: Sequence[str], settled: Mapping[int, str]) -> list[Answer]:
+    def answers(self, question: Question) -> list[Answer]:
+        scene, depth = question.scene, self._top + max(map(len, question.ruled_out))
         ranked: list[list[tuple[bool, float, Choice]]] = [[] for _ in scene.labels]
         for source in self._sources:
             queries = [source.scorer.query(speech) for speech in scene.speech]
-            found = source.engine.search(source.scorer, queries, self._top)
-            for own, query, hits in zip(ranked, queries, found, strict=True):
+            found = source.engine.search(source.scorer, queries, depth)
+            for own, query, hits, ruled_out in zip(ranked, queries, found, question.ruled_out, strict=True):
                 # With no word that tells people apart, the order is only the alphabet's. And an offset
                 # depends on the source's vocabulary, so speech and biographies are compared without it.
                 own += [
                     (bool(query.weights.any()), score - query.offset, Choice(source.name_of(document), score))
                     for document, score in zip(hits.people.tolist(), hits.scores.tolist(), strict=True)
+                    if source.name_of(document) not in ruled_out
                 ]
         return [self._answer(scene, label, own) for label, own in zip(scene.labels, ranked, strict=True)]
 

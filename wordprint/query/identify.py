@@ -1,6 +1,5 @@
 """Naming the labels of a recording, by one scorer or by all the evidence."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -10,13 +9,15 @@ from wordprint.query.by_fusion import ByFusion
 from wordprint.query.by_scorer import ByScorer
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.options import IdentifyOptions
+from wordprint.query.question import Question
 from wordprint.query.scene import Scene
+from wordprint.query.verdicts import Verdicts
 from wordprint.transcripts import Recording, entry_for
 from wordprint.transcripts.labels import is_placeholder
 
 
 class Method(Protocol):
-    def answers(self, scene: Scene, cast: Sequence[str], settled: Mapping[int, str]) -> list[Answer]:
+    def answers(self, question: Question) -> list[Answer]:
         """One for each label."""
 
 
@@ -33,30 +34,42 @@ class Identifier:
         )
 
     @one_thread()
-    def identify(self, recording: Recording) -> list[Answer]:
-        scene = Scene(recording)
+    def identify(self, recording: Recording, verdicts: Verdicts | None = None) -> list[Answer]:
+        scene, verdicts = Scene(recording), verdicts or Verdicts()
         if not scene.labels:
             return []
-        settled = {
-            number: label
-            for number, label in enumerate(scene.labels)
+        written = {
+            label: label
+            for label in scene.labels
             if not (self._options.relabel or is_placeholder(label) or label in recording.guesses)
+            and self._person(label) not in map(self._person, verdicts.ruled_out.get(label, ()))
         }
-        answers = self._method.answers(scene, entry_for(self._options.cast, recording) or (), settled)
-        for number, written in settled.items():
-            name = self._knowledge.candidate(written, loosely=False).name
-            others = [
-                replace(each, probability=each.probability and 0.0) for each in answers[number].candidates
-            ]
-            own = next((each.score for each in others if each.name == name), None)
-            candidates = [Choice(name, own, 1.0), *(each for each in others if each.name != name)]
-            answers[number] = Answer(
-                recording.id,
-                scene.labels[number],
-                "confirmed",
-                name,
-                1.0,
-                0.0,
-                candidates[: self._options.top],
-            )
-        return answers
+        decided = {
+            label: name and self._person(name) for label, name in {**written, **verdicts.names}.items()
+        }
+        question = Question(
+            scene,
+            cast=entry_for(self._options.cast, recording) or (),
+            settled={
+                number: name for number, label in enumerate(scene.labels) if (name := decided.get(label))
+            },
+            ruled_out=[set(map(self._person, verdicts.ruled_out.get(label, ()))) for label in scene.labels],
+        )
+        return [
+            self._confirmed(answer, decided[answer.label]) if answer.label in decided else answer
+            for answer in self._method.answers(question)
+        ]
+
+    def _person(self, name: str) -> str:
+        return self._knowledge.candidate(name, loosely=False).name
+
+    def _confirmed(self, answer: Answer, name: str | None) -> Answer:
+        """The answer for a label that is known to be this person, or nobody."""
+        others = [replace(each, probability=each.probability and 0.0) for each in answer.candidates]
+        if name is None:
+            return Answer(answer.recording, answer.label, "confirmed", None, 0.0, 1.0, others)
+        score = next((each.score for each in others if each.name == name), None)
+        candidates = [Choice(name, score, 1.0), *(each for each in others if each.name != name)]
+        return Answer(
+            answer.recording, answer.label, "confirmed", name, 1.0, 0.0, candidates[: self._options.top]
+        )
