@@ -4,12 +4,14 @@ import difflib
 import unicodedata
 from pathlib import PurePosixPath
 
+from wordprint.archive.attribution import as_filed
+from wordprint.archive.fingerprints import unpacked
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
-from wordprint.transcripts import Recording, Turn
+from wordprint.transcripts import Recording
 from wordprint.transcripts.likeness import likeness, sketch
 
-_SAME_SPEECH = 0.5
+SAME_SPEECH = 0.5
 
 
 def stem(recording: Recording) -> str | None:
@@ -33,9 +35,9 @@ def place(store: Store, recording: Recording, digest: str) -> str:
         if stored_digest == digest or (stored_stem and PurePosixPath(source).parent == folder):
             return str(stored_id)
     for number, stored_id, *_ in namesakes:
-        texts = store.sql.execute("SELECT text FROM turns WHERE recording = ? ORDER BY place", [number])
-        stored = Recording(stored_id, tuple(Turn(None, text) for (text,) in texts))
-        if likeness(sketch(stored), sketch(recording)) >= _SAME_SPEECH:
+        [(kept,)] = store.sql.execute("SELECT sketch FROM recordings WHERE number = ?", [number])
+        sample = unpacked(kept) if kept else sketch(as_filed(store, number))
+        if likeness(sample, sketch(recording)) >= SAME_SPEECH:
             return str(stored_id)
     if not namesakes:
         return recording.id

@@ -8,13 +8,21 @@ from typing import Literal
 
 import orjson
 
-from wordprint.archive import identity
+from wordprint.archive import history, identity, voices
+from wordprint.archive.aliases import Aliases
+from wordprint.archive.attribution import attribute
+from wordprint.archive.fingerprints import packed
+from wordprint.archive.forgotten import without_forgotten
 from wordprint.archive.people import person_names
 from wordprint.archive.store import Store
 from wordprint.transcripts import Recording, Turn
-from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.likeness import sketch
 
 Change = Literal["added", "replaced", "unchanged"]
+OUTDATED = "outdated"
+"""The digest of a recording that the store no longer holds as its file has it."""
+_LEARNED = "recordings WHERE number IN (SELECT recording FROM speakers)"
+"""The others are kept only for the decisions about them."""
 
 
 @dataclass(frozen=True)
@@ -27,43 +35,52 @@ class Show:
 
 
 def put(store: Store, recording: Recording, people: Collection[str]) -> Change:
-    """Add or replace a recording, and learn the labels in `people`.
+    """Add or replace a recording, and learn the labels in `people`. Decisions about it stay.
 
     A show or date that was given earlier is kept if none is given now.
     """
-    rows = [(turn.speaker, turn.text, turn.start, turn.end, turn.role) for turn in recording.turns]
-    digest = hashlib.sha256(orjson.dumps([rows, sorted(people)])).hexdigest()
-    recording_id = identity.place(store, recording, digest)
-    stored = store.sql.execute(
-        "SELECT digest, show, date FROM recordings WHERE id = ?", [recording_id]
-    ).fetchone()
-    old_digest, old_show, old_date = stored or (None, None, None)
-    show, date = recording.show or old_show, recording.date.isoformat() if recording.date else old_date
-    if stored == (digest, show, date):
-        return "unchanged"
+    digest = _digest(recording, people)
+    return _put(store, identity.place(store, recording, digest), recording, people, digest)
 
-    source = recording.source.resolve().as_posix() if recording.source else None
-    words = sum(turn.text.count(" ") + 1 for turn in recording.turns if turn.text)
-    [(number,)] = store.sql.execute(
-        """
-        INSERT INTO recordings (id, show, date, source, stem, digest, words) VALUES (?, ?, ?, ?, ?, ?, ?)
-        ON CONFLICT (id) DO UPDATE SET (show, date, source, digest, words)
-            = (excluded.show, excluded.date, excluded.source, excluded.digest, excluded.words)
-        RETURNING number
-        """,
-        [recording_id, show, date, source, identity.stem(recording), digest, words],
-    )
-    if digest != old_digest:
+
+def hold(store: Store, recording: Recording) -> int:
+    """Keep a recording that is to be decided about. Returns its number.
+
+    It does not replace an indexed form that has names which it lacks.
+    """
+    recording_id = identity.place(store, recording, _digest(recording, ()))
+    query = "SELECT label FROM written JOIN recordings ON number = recording WHERE id = ?"
+    people = {label for (label,) in store.sql.execute(query, [recording_id])}
+    if people <= set(recording.labels):
+        _put(store, recording_id, recording, people, _digest(recording, people))
+        voices.put(store, recording)
+    [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
+    keep_sketch(store, number, recording, replace=False)
+    return number
+
+
+def keep_sketch(store: Store, number: int, recording: Recording, *, replace: bool) -> None:
+    if (
+        replace
+        or store.sql.execute(
+            "SELECT 1 FROM recordings WHERE number = ? AND sketch IS NULL", [number]
+        ).fetchone()
+    ):
+        store.sql.execute(
+            "UPDATE recordings SET sketch = ? WHERE number = ?", [packed(sketch(recording)), number]
+        )
+
+
+def release(store: Store, number: int) -> None:
+    """Drop the speech of a recording that was never indexed, once no decision about it is in force."""
+    query = """
+        SELECT 1 FROM written WHERE recording = ?1
+        UNION SELECT 1 FROM decisions WHERE recording = ?1 AND undone IS NULL
+    """
+    if not store.sql.execute(query, [number]).fetchone():
         store.sql.execute("DELETE FROM turns WHERE recording = ?", [number])
-        store.sql.execute("DELETE FROM speakers WHERE recording = ?", [number])
-        store.sql.executemany(
-            "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?)",
-            ((number, place, *row) for place, row in enumerate(rows)),
-        )
-        store.sql.executemany(
-            "INSERT INTO speakers VALUES (?, ?, ?)", [(number, label, person_key(label)) for label in people]
-        )
-    return "replaced" if stored else "added"
+        store.sql.execute("DELETE FROM voices WHERE recording = ?", [number])
+        store.sql.execute("UPDATE recordings SET digest = ?, words = 0 WHERE number = ?", [OUTDATED, number])
 
 
 def remove(store: Store, recording_id: str) -> None:
@@ -77,27 +94,88 @@ def learned(store: Store) -> Iterator[Recording]:
     """
     names = person_names(store)
     listed = store.sql.execute(
-        "SELECT number, id, show, date FROM recordings ORDER BY date, number"
+        f"SELECT number, id, show, date FROM {_LEARNED} ORDER BY date, number"
     ).fetchall()
     for number, recording_id, show, date in listed:
-        speakers = store.sql.execute("SELECT label, person FROM speakers WHERE recording = ?", [number])
-        turns = _turns(store, number, {label: names[person] for label, person in speakers})
+        speakers = store.sql.execute("SELECT label, person, name FROM speakers WHERE recording = ?", [number])
+        # A decision may have brought someone new since the names were read.
+        turns = _turns(store, number, {label: names.get(person, name) for label, person, name in speakers})
         yield Recording(recording_id, turns, show, datetime.date.fromisoformat(date) if date else None)
 
 
 def ids(store: Store) -> list[str]:
-    return [each for (each,) in store.sql.execute("SELECT id FROM recordings ORDER BY date, number")]
+    return [each for (each,) in store.sql.execute(f"SELECT id FROM {_LEARNED} ORDER BY date, number")]
 
 
 def shows(store: Store) -> list[Show]:
     query = (
-        "SELECT show, count(*), sum(words), min(date), max(date) FROM recordings GROUP BY show ORDER BY show"
+        f"SELECT show, count(*), sum(words), min(date), max(date) FROM {_LEARNED} GROUP BY show ORDER BY show"
     )
     return [Show(*row) for row in store.sql.execute(query)]
 
 
+def word_count(recording: Recording) -> int:
+    return sum(turn.text.count(" ") + 1 for turn in recording.turns if turn.text)
+
+
+def _digest(recording: Recording, people: Collection[str]) -> str:
+    return hashlib.sha256(orjson.dumps([recording.turns, sorted(people)])).hexdigest()
+
+
+def _put(
+    store: Store, recording_id: str, recording: Recording, people: Collection[str], digest: str
+) -> Change:
+    stored = store.sql.execute(
+        "SELECT digest, show, date FROM recordings WHERE id = ?", [recording_id]
+    ).fetchone()
+    old_digest, old_show, old_date = stored or (None, None, None)
+    show, date = recording.show or old_show, recording.date.isoformat() if recording.date else old_date
+    if stored == (digest, show, date):
+        return "unchanged"
+
+    kept = without_forgotten(store, recording, recording_id)
+    source = recording.source.resolve().as_posix() if recording.source else None
+    [(number, old_sketch)] = store.sql.execute(
+        """
+        INSERT INTO recordings (id, show, date, source, stem, digest, words) VALUES (?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT (id) DO UPDATE SET (show, date, source, digest, words)
+            = (excluded.show, excluded.date, excluded.source, excluded.digest, excluded.words)
+        RETURNING number, sketch
+        """,
+        [recording_id, show, date, source, identity.stem(recording), digest, word_count(kept)],
+    )
+    if digest != old_digest:
+        if old_sketch or kept != recording:
+            keep_sketch(store, number, recording, replace=True)
+        _write_turns(store, number, kept, people)
+    return "replaced" if old_digest not in (None, OUTDATED) else "added"
+
+
+def _write_turns(store: Store, number: int, recording: Recording, people: Collection[str]) -> None:
+    store.sql.execute("DELETE FROM turns WHERE recording = ?", [number])
+    store.sql.executemany(
+        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+        (
+            (number, place, turn.speaker, turn.text, turn.start, turn.end, turn.role)
+            for place, turn in enumerate(recording.turns)
+        ),
+    )
+    roles = {turn.speaker: turn.role for turn in recording.turns if turn.speaker in people}
+    since = dict(
+        store.sql.execute("DELETE FROM written WHERE recording = ? RETURNING label, since", [number])
+    )
+    now = history.now(store)
+    store.sql.executemany(
+        "INSERT INTO written VALUES (?, ?, ?, ?)",
+        [(number, label, role, since.get(label, now)) for label, role in roles.items()],
+    )
+    attribute(store, number, Aliases.kept_in(store))
+
+
 def _turns(store: Store, number: int, people: Mapping[str, str]) -> tuple[Turn, ...]:
-    query = 'SELECT label, text, start, "end", role FROM turns WHERE recording = ? ORDER BY place'
+    query = """
+        SELECT coalesce(moved_to, label), text, start, "end", role FROM turns WHERE recording = ? ORDER BY place
+    """
     rows = store.sql.execute(query, [number]).fetchall()
     others = dict.fromkeys(label for label, *_ in rows if label is not None and label not in people)
     shown = {label: f"SPEAKER_{place:02d}" for place, label in enumerate(others)} | dict(people)

@@ -1,0 +1,156 @@
+"""Reading an export into a store, which may hold some of it already. The caller holds a transaction."""
+
+import datetime
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from wordprint.archive import aliases, biographies, decisions, history, identity, recordings, voices
+from wordprint.archive.aliases import Aliases
+from wordprint.archive.attribution import attribute
+from wordprint.archive.biographies import Biography
+from wordprint.archive.exporting import EXPORT_FILE, FORMAT, Row
+from wordprint.archive.forgotten import digest_of, is_forgotten
+from wordprint.archive.people import everyone
+from wordprint.archive.recordings import Change
+from wordprint.archive.settings import Settings
+from wordprint.archive.standing import Decision
+from wordprint.archive.store import Store
+from wordprint.errors import WordprintError
+from wordprint.transcripts import Recording, Turn, read_transcripts
+from wordprint.transcripts.labels import is_placeholder, person_key
+
+
+def export_at(path: Path) -> Path | None:
+    """The export's folder, if the path is that folder or its list of contents."""
+    folder = path.parent if path.name == EXPORT_FILE else path
+    return folder if (folder / EXPORT_FILE).is_file() else None
+
+
+def restore(store: Store, folder: Path) -> list[tuple[str, Change]]:
+    try:
+        contents = orjson.loads((folder / EXPORT_FILE).read_bytes())
+        if contents["format"] > FORMAT:
+            raise WordprintError(f"{folder} was exported by a newer wordprint: upgrade wordprint to read it.")
+        if store.settings == Settings():
+            store.keep_settings(Settings(**contents["settings"]))
+        _restore_people(store, contents, folder)
+        changes = [(entry, _restore_recording(store, entry, folder)) for entry in contents["recordings"]]
+    except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise WordprintError(
+            f"The export in {folder} is damaged or incomplete ({error}): export the archive again, "
+            f"or index {folder / 'transcripts'} for the names alone."
+        ) from error
+    return [(entry["id"], change) for entry, change in changes if "file" in entry]
+
+
+def _restore_people(store: Store, contents: Row, folder: Path) -> None:
+    """What the store already says of a person stays: an export deletes and renames nobody."""
+    present = [name for person in everyone(store) for name in (person.name, *person.aliases)]
+    digests, keys = set(map(digest_of, present)), set(map(person_key, present))
+    store.sql.executemany(
+        "INSERT OR IGNORE INTO forgotten VALUES (?, ?)",
+        [row for row in contents["forgotten"].items() if not digests.intersection(row)],
+    )
+    known = Aliases.kept_in(store)
+    for spelling, name in contents["aliases"].items():
+        if not (person_key(spelling) in keys or is_forgotten(store, spelling) or is_forgotten(store, name)):
+            aliases.put(store, spelling, known.resolve(name))
+    for row in _rows((folder / "biographies.jsonl").read_bytes()):
+        biography = Biography(**row | {"name": known.resolve(row["name"])})
+        if not (is_forgotten(store, biography.name) or biographies.of_person(store, biography.name)):
+            biographies.put(store, biography)
+
+
+def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
+    recording, written = _recording(entry, folder)
+    recording_id = identity.place(store, recording, "")
+    query = "SELECT number, digest FROM recordings WHERE id = ?"
+    before = store.sql.execute(query, [recording_id]).fetchone()
+    if written:
+        recordings.put(store, recording, written)
+    elif recording.turns or not before:
+        recordings.hold(store, recording)
+    number, digest = store.sql.execute(query, [recording_id]).fetchone()
+
+    changes = store.sql.total_changes
+    if not before:
+        sample = entry["sketch"] and _hashes(entry["sketch"])
+        store.sql.execute("UPDATE recordings SET sketch = ? WHERE number = ?", [sample, number])
+        store.sql.executemany(
+            "UPDATE written SET since = ? WHERE recording = ? AND label = ?",
+            [(since, number, label) for label, since in written.items() if since],
+        )
+    elif entry["sketch"] and recording.turns:
+        recordings.keep_sketch(store, number, recording, replace=False)
+    _restore_decisions(store, number, entry)
+    for voice in entry["voices"]:
+        array = np.load(folder / "voices" / Path(voice["file"]).name)
+        voices.restore(
+            store, number, voice["label"], voice["model"], voice["timing"], voice["seconds"], array
+        )
+    if store.sql.total_changes != changes:
+        attribute(store, number, Aliases.kept_in(store))
+        recordings.release(store, number)
+    return "added" if not before else "unchanged" if before[1] == digest else "replaced"
+
+
+def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str | None]]:
+    """The recording as it was indexed, and since when each name has been written in it.
+
+    A transcript that was edited after the export is read like any other, so that the edits count.
+    """
+    date = entry["date"] and datetime.date.fromisoformat(entry["date"])
+    source = entry["source"] and Path(entry["source"])
+    recording = Recording(entry["id"], (), entry["show"], date, source, named_after_file=bool(entry["stem"]))
+    if "file" not in entry:
+        return recording, {}
+    file = folder / "transcripts" / Path(entry["file"]).name
+    content = file.read_bytes()
+    if hashlib.sha256(content).hexdigest() == entry["sha256"]:
+        turns = (
+            Turn(r.get("label"), r["text"], r.get("start"), r.get("end"), r.get("role"))
+            for r in _rows(content)
+        )
+        return replace(recording, turns=tuple(turns)), entry["written"]
+    batch = read_transcripts([file])
+    if batch.failures:
+        raise WordprintError(str(batch.failures[0]))
+    [edited] = batch.recordings
+    names = (label for label in edited.labels if not is_placeholder(label))
+    return replace(recording, turns=edited.turns, show=edited.show, date=edited.date), dict.fromkeys(names)
+
+
+def _restore_decisions(store: Store, number: int, entry: Row) -> None:
+    held = {(r.made, r.label, r.name, r.turn) for r in history.records(store, "recording = ?", number)}
+    for row in entry["decisions"]:
+        each = Decision(row["label"], row["name"], bool(row["ruled_out"]), row["turn"])
+        made = (
+            datetime.datetime.fromisoformat(row["made"])
+            .astimezone(datetime.UTC)
+            .isoformat("T", "microseconds")
+        )
+        is_wanted = not any(name and is_forgotten(store, name) for name in (each.name, each.label))
+        if is_wanted and (made, each.label, each.name, each.turn) not in held:
+            decisions.insert(store, number, each, _hashes(row["fingerprint"]), made, row["undone"])
+    store.sql.executemany(
+        """
+        INSERT OR IGNORE INTO forgotten_speech SELECT ?, ?, ?, person FROM forgotten WHERE digest = ?
+        """,
+        [(number, _hashes(row["fingerprint"]), row["turn"], row["person"]) for row in entry["forgotten"]],
+    )
+
+
+def _rows(content: bytes) -> Iterator[Row]:
+    return map(orjson.loads, filter(bytes.strip, content.splitlines()))
+
+
+def _hashes(text: str) -> str:
+    if not re.fullmatch("(?:[0-9a-f]{8})+", text):
+        raise ValueError("a fingerprint is malformed")
+    return text
