@@ -1,0 +1,101 @@
+"""Transcript files: where each goes, whether it is already done, and that no edit of the user's is lost."""
+
+import hashlib
+import os
+import uuid
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from wordprint.errors import WordprintError
+from wordprint.transcripts.folders import stem_of
+from wordprint.transcripts.identity import telling_folders
+from wordprint.transcripts.problems import blaming
+
+_ORIGIN = "transcribed_by_wordprint"
+
+
+def targets(files: Mapping[Path, Path], out: Path | None) -> dict[Path, Path]:
+    """Beside each file, or under `out` at its path within the folder that was asked for, which `files` gives.
+
+    Namesakes from different places go under their folders' names.
+    """
+    namesakes = defaultdict(list)
+    for audio, inner in files.items():
+        namesakes[_json_for(out / inner if out else audio)].append(audio)
+    found = {}
+    for target, group in namesakes.items():
+        parents = [audio.parent.resolve() for audio in group]
+        for audio, folders in zip(group, telling_folders(parents), strict=True):
+            found[audio] = target.parent.joinpath(*folders, target.name) if len(set(parents)) > 1 else target
+    return {audio: found[audio] for audio in files}
+
+
+class Output:
+    """The transcript of one audio file."""
+
+    def __init__(self, audio: Path, path: Path) -> None:
+        self._audio, self.path = audio, path
+        with blaming(audio), audio.open("rb") as file:
+            self._audio_digest = hashlib.file_digest(file, "sha256").hexdigest()
+
+    def is_done(self, asked: Mapping[str, object]) -> bool:
+        """Whether the file is there, made with every setting that is not None. If not, it is safe to write."""
+        if not os.path.lexists(self.path):
+            return False
+        document = self._read()
+        origin = document.pop(_ORIGIN, None)
+        if not isinstance(origin, dict) or origin.get("audio") != self._audio_digest:
+            raise WordprintError(
+                f"{self.path} is there already, and wordprint did not make it from {self._audio}: "
+                "move it, or choose another --out folder."
+            )
+        if all(value is None or origin.get(key) == value for key, value in asked.items()):
+            return True
+        if origin.get("content") != _digest(document):
+            raise WordprintError(
+                f"{self.path} was made with other options and edited since: move it, or choose another --out."
+            )
+        return False
+
+    def prepare(self) -> None:
+        """Finds a folder that cannot be written to before the work, not after."""
+        with blaming(self.path.parent):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            probe = self._staged()
+            probe.touch()
+            probe.unlink()
+
+    def write(self, document: Mapping[str, object], settings: Mapping[str, object]) -> None:
+        """The file appears whole or not at all, so that an interrupted batch resumes where it stopped."""
+        plain = orjson.loads(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY))
+        origin = {**settings, "audio": self._audio_digest, "content": _digest(plain)}
+        staged = self._staged()
+        try:
+            with blaming(self.path):
+                staged.write_bytes(orjson.dumps(plain | {_ORIGIN: origin}, option=orjson.OPT_INDENT_2))
+                staged.replace(self.path)
+        finally:
+            staged.unlink(missing_ok=True)
+
+    def _staged(self) -> Path:
+        return self.path.with_name(f".{uuid.uuid4().hex}.part")
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            with blaming(self.path):
+                document = orjson.loads(self.path.read_bytes())
+        except orjson.JSONDecodeError:
+            return {}
+        return document if isinstance(document, dict) else {}
+
+
+def _json_for(audio: Path) -> Path:
+    return audio.with_name(f"{stem_of(audio)}.json")
+
+
+def _digest(document: Mapping[str, object]) -> str:
+    return hashlib.sha256(orjson.dumps(document)).hexdigest()

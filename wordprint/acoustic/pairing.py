@@ -1,0 +1,83 @@
+"""Finding audio files, and the one that belongs to each recording."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from wordprint.errors import WordprintError
+from wordprint.transcripts import Recording
+from wordprint.transcripts.folders import as_id, files_in, stem_of
+from wordprint.transcripts.problems import blaming
+
+_SUFFIXES_BEST_FIRST = """
+    .wav .bwf .w64 .flac .aif .aiff .aifc .caf .au .sph .wv .ape .opus .m4a .m4b .aac .ogg .oga .mka .mp3
+    .mp2 .mpga .ac3 .wma .spx .amr .dss .ra .mkv .mov .mxf .mp4 .m4v .webm .ogv .avi .wmv .asf .mpg .mpeg
+    .m2ts .mts .ts .vob .dv .flv .rm .3gp
+""".split()  # noqa: SIM905
+
+
+def is_audio(path: Path) -> bool:
+    """Whether the name is that of audio or video."""
+    return path.suffix.lower() in _SUFFIXES_BEST_FIRST
+
+
+def audio_in(folder: Path) -> list[Path]:
+    """The audio and video in and below a folder. Of `ep1.wav` and `ep1.mp3`, only the better form."""
+    with blaming(folder):
+        folder.stat()
+    forms = defaultdict(list)
+    for path in filter(is_audio, files_in(folder, _refuse)):
+        forms[path.with_suffix("")].append(path)
+    if not forms:
+        raise WordprintError(f"{folder} holds no audio or video: check the path.")
+    return [min(each, key=lambda path: _SUFFIXES_BEST_FIRST.index(path.suffix.lower())) for each in forms.values()]
+
+
+def pair(recordings: Iterable[Recording], folder: Path | str) -> dict[str, Path]:
+    """The audio of each recording that has some, by id. Letter case does not matter."""
+    namesakes = defaultdict(list)
+    for path in audio_in(Path(folder)):
+        for name in {_key(stem_of(path)), _key(path.name)}:
+            namesakes[name].append(path)
+    paired: dict[str, Path] = {}
+    claims = defaultdict(list)
+    for recording in recordings:
+        if candidates := namesakes.get(_key(PurePosixPath(recording.id).name)):
+            path = _closest(recording, candidates)
+            claims[path].append(recording)
+    for path, rivals in claims.items():
+        kinship = [_kinship(recording, path) for recording in rivals]
+        if kinship.count(max(kinship)) > 1:
+            raise WordprintError(
+                f"{path} could be the audio of {rivals[0].id} or of {rivals[1].id}: "
+                "put it in a folder that is named like its transcript's."
+            )
+        paired[rivals[kinship.index(max(kinship))].id] = path
+    return paired
+
+
+def _closest(recording: Recording, candidates: list[Path]) -> Path:
+    best, *others = sorted(candidates, key=lambda path: _kinship(recording, path), reverse=True)
+    if others and _kinship(recording, others[0]) == _kinship(recording, best):
+        raise WordprintError(
+            f"Both {best} and {others[0]} could be the audio of {recording.id}: "
+            "put the right one in a folder that is named like the transcript's, or rename the other."
+        )
+    return best
+
+
+def _kinship(recording: Recording, audio: Path) -> int:
+    """How many folders of the audio are named like the recording's own, or like its show."""
+    own = [*PurePosixPath(recording.id).parent.parts, recording.show or ""]
+    if recording.source:
+        own += recording.source.absolute().parent.parts
+    return len(set(map(_key, own)) & set(map(_key, audio.absolute().parent.parts)))
+
+
+def _key(name: str) -> str:
+    return as_id(name).casefold()
+
+
+def _refuse(path: Path, fault: OSError) -> None:
+    with blaming(path):
+        raise fault
