@@ -38,7 +38,9 @@ class Aligner:
         start, end = segment["start"], segment["end"]
         alone = [{"start": 0, "end": end - start, "text": segment["text"]}]
         with extra.hushed():
-            aligned = whisperx.align(alone, self._model, self._metadata, sound.between(start, end), self._device)
+            aligned = whisperx.align(
+                alone, self._model, self._metadata, sound.between(start, end), self._device
+            )
         if not aligned["word_segments"]:
             return None
         for timed in (*aligned["segments"], *aligned["word_segments"]):
@@ -58,7 +60,7 @@ def assign_speakers(sentences: list[Segment], stretches: Sequence[Stretch]) -> N
 
 @cache
 def _provide_sentence_splitter(language: str) -> tempfile.TemporaryDirectory[str]:
-    """Else WhisperX fetches NLTK's from outside the model hub, and fails if it cannot. An installed one wins."""
+    """Else WhisperX downloads the one of NLTK, and fails if it cannot. An installed one comes first."""
     import nltk
     from nltk.tokenize.punkt import PunktParameters, save_punkt_params
     from whisperx.utils import PUNKT_LANGUAGES

@@ -17,7 +17,9 @@ _LEAST_SPEAKER_SECONDS = 3.0
 """Summed over the windows, which overlap."""
 
 
-def speaker_vectors(vectors: Floats, seconds: NDArray[np.float64], windows: NDArray[np.intp], count: int | None) -> Floats:
+def speaker_vectors(
+    vectors: Floats, seconds: NDArray[np.float64], windows: NDArray[np.intp], count: int | None
+) -> Floats:
     """The mean voice of each speaker, given so many `seconds` of each vector in one of the `windows`.
 
     Vectors alone confuse like voices on one line. A window hears them side by side, so the distance

@@ -49,7 +49,11 @@ def join(windows: Sequence[Window], speakers: int | None = None) -> list[Stretch
 def _speakers(windows: Sequence[Window], count: int | None) -> Floats:
     parts = [(place, part) for place, window in enumerate(windows) for part in window.parts]
     clear = min(_CLEAR_SECONDS, max(part.seconds for _, part in parts))
-    founders = [(part.vector, max(part.seconds, LEAST_SECONDS), place) for place, part in parts if part.seconds >= clear]
+    founders = [
+        (part.vector, max(part.seconds, LEAST_SECONDS), place)
+        for place, part in parts
+        if part.seconds >= clear
+    ]
     vectors, seconds, places = map(np.array, zip(*founders, strict=True))
     return speaker_vectors(vectors, seconds, places, count)
 

@@ -21,7 +21,9 @@ class GatedDiarizer:
 
             self._pipeline = DiarizationPipeline(pipeline, device=extra.best_device())
         if "pyannoteai" in type(self._pipeline.model).__module__:
-            raise extra.ModelError(f"{pipeline} would send the audio to a service: choose another --diarizer.")
+            raise extra.ModelError(
+                f"{pipeline} would send the audio to a service: choose another --diarizer."
+            )
 
     def __call__(self, sound: Sound, speakers: int | None, progress: Progress) -> list[Stretch]:
         with step(progress, "Finding speakers"), extra.hushed():

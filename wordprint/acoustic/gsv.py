@@ -35,7 +35,9 @@ _SVM_COST = 10
 def cepstra(recording: Recording, audio: Path | str) -> dict[str, Cepstra]:
     """A sample of each label's frames. Labels with no speech of their own in the audio are left out."""
     with decoded(Path(audio)) as sound:
-        return {label: cepstra_of(speech) for label, speech in speech_of(stretches_of(recording, sound), sound)}
+        return {
+            label: cepstra_of(speech) for label, speech in speech_of(stretches_of(recording, sound), sound)
+        }
 
 
 def cepstra_of(speech: Floats) -> Cepstra:
@@ -62,10 +64,14 @@ class Background:
         each = max(1, _BACKGROUND_FRAMES // len(samples))
         frames = np.concatenate([_thinned(sample, each) for sample in samples], dtype=np.float64)
         components = min(_COMPONENTS, max(1, len(frames) // _FRAMES_PER_COMPONENT))
-        mixture = GaussianMixture(components, covariance_type="diag", reg_covar=1e-4, max_iter=20, random_state=seed)
+        mixture = GaussianMixture(
+            components, covariance_type="diag", reg_covar=1e-4, max_iter=20, random_state=seed
+        )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             mixture.fit(frames)
-        return cls(*(part.astype(np.float32) for part in (mixture.weights_, mixture.means_, mixture.covariances_)))
+        return cls(
+            *(part.astype(np.float32) for part in (mixture.weights_, mixture.means_, mixture.covariances_))
+        )
 
     def supervector(self, sample: Cepstra) -> Floats:
         """How far MAP adaptation moves each mean, scaled as in the KL kernel and then to unit length."""
@@ -96,11 +102,15 @@ class Machines:
         examples = np.vstack([*supervectors, np.zeros_like(supervectors[0])], dtype=np.float64)
         names, owners = np.unique(people, return_inverse=True)
         machines = [
-            LinearSVC(C=_SVM_COST, dual=True, random_state=seed).fit(examples, np.append(owners == person, False))
+            LinearSVC(C=_SVM_COST, dual=True, random_state=seed).fit(
+                examples, np.append(owners == person, False)
+            )
             for person in range(len(names))
         ]
         weights = np.concatenate([machine.coef_ for machine in machines], dtype=np.float32)
-        return cls(names, weights, np.concatenate([machine.intercept_ for machine in machines], dtype=np.float32))
+        return cls(
+            names, weights, np.concatenate([machine.intercept_ for machine in machines], dtype=np.float32)
+        )
 
     def scores(self, supervector: Floats) -> Floats:
         return self.weights @ supervector + self.biases

@@ -43,7 +43,7 @@ class Output:
             self._audio_digest = hashlib.file_digest(file, "sha256").hexdigest()
 
     def is_done(self, asked: Mapping[str, object]) -> bool:
-        """Whether the file is there, made with every setting that is not None. If not, it is safe to write."""
+        """Whether the file is there, made with each setting that is not None. If not, it may be written."""
         if not os.path.lexists(self.path):
             return False
         document = self._read()

@@ -30,7 +30,9 @@ def audio_in(folder: Path) -> list[Path]:
         forms[path.with_suffix("")].append(path)
     if not forms:
         raise WordprintError(f"{folder} holds no audio or video: check the path.")
-    return [min(each, key=lambda path: _SUFFIXES_BEST_FIRST.index(path.suffix.lower())) for each in forms.values()]
+    return [
+        min(each, key=lambda path: _SUFFIXES_BEST_FIRST.index(path.suffix.lower())) for each in forms.values()
+    ]
 
 
 def pair(recordings: Iterable[Recording], folder: Path | str) -> dict[str, Path]:

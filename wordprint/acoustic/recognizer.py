@@ -42,9 +42,13 @@ class Recognizer:
         if not self._pipeline.model.model.is_multilingual:
             return "en"
         longest = max(chunk.end - chunk.start for chunk in chunks)
-        voters = spread([chunk for chunk in chunks if chunk.end - chunk.start >= longest / 2], _CHUNKS_FOR_LANGUAGE)
+        voters = spread(
+            [chunk for chunk in chunks if chunk.end - chunk.start >= longest / 2], _CHUNKS_FOR_LANGUAGE
+        )
         with extra.hushed():
-            votes = Counter(self._pipeline.detect_language(sound.between(each.start, each.end)) for each in voters)
+            votes = Counter(
+                self._pipeline.detect_language(sound.between(each.start, each.end)) for each in voters
+            )
         return votes.most_common(1)[0][0]
 
     def prompt(self, hotwords: Iterable[str]) -> str:
@@ -59,11 +63,18 @@ class Recognizer:
         return ", ".join(kept)
 
     def segments(
-        self, sound: Sound, language: str, hotwords: Sequence[str], chunks: Sequence[Stretch], progress: Progress
+        self,
+        sound: Sound,
+        language: str,
+        hotwords: Sequence[str],
+        chunks: Sequence[Stretch],
+        progress: Progress,
     ) -> list[Segment]:
         """A segment for each chunk that has words."""
         if language not in self._pipeline.model.supported_languages:
-            raise extra.ModelError(f"The model does not know the language {language!r}: choose another --model.")
+            raise extra.ModelError(
+                f"The model does not know the language {language!r}: choose another --model."
+            )
         self._pipeline.options = replace(self._pipeline.options, hotwords=self.prompt(hotwords) or None)
         size = _BATCH[self._device]
         batches = [chunks[first : first + size] for first in range(0, len(chunks), size)]
@@ -80,7 +91,9 @@ class Recognizer:
         edges = accumulate((len(each) / RATE for each in samples), initial=0.0)
         self._pipeline.vad_model.chunks = [{"start": start, "end": end} for start, end in pairwise(edges)]
         with extra.hushed():
-            heard = self._pipeline.transcribe(np.concatenate(samples), batch_size=len(chunks), language=language)
+            heard = self._pipeline.transcribe(
+                np.concatenate(samples), batch_size=len(chunks), language=language
+            )
         return [segment["text"].strip() for segment in heard["segments"]]
 
 

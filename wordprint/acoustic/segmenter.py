@@ -34,7 +34,9 @@ class Segmenter:
             for provider in ("CUDAExecutionProvider", "CPUExecutionProvider")
             if provider in onnxruntime.get_available_providers()
         ]
-        self._session = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"), options, providers)
+        self._session = onnxruntime.InferenceSession(
+            hf_hub_download(MODEL, "onnx/model.onnx"), options, providers
+        )
 
     def __call__(self, samples: Floats) -> NDArray[np.bool_]:
         """For each frame, which of up to three speakers talk. They are numbered anew in every window."""

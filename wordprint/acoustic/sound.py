@@ -39,9 +39,7 @@ class Sound:
 def require_ffmpeg() -> str:
     if ffmpeg := shutil.which("ffmpeg"):
         return ffmpeg
-    raise WordprintError(
-        "Reading audio needs ffmpeg on the PATH: install it, as with apt install ffmpeg or brew install ffmpeg."
-    )
+    raise WordprintError("Reading audio needs ffmpeg on the PATH: install it, as with apt install ffmpeg.")
 
 
 @contextmanager
@@ -59,7 +57,9 @@ def decoded(path: Path) -> Iterator[Sound]:
             sound = Sound(path, samples)
             if done.returncode or not sound.seconds:
                 said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].rpartition(": ")[2]
-                raise UnreadableError(f"ffmpeg reads no sound from it ({said or 'empty'}); check that it plays")
+                raise UnreadableError(
+                    f"ffmpeg reads no sound from it ({said or 'empty'}); check that it plays"
+                )
             if sound.seconds > LONGEST_HOURS * 3600:
                 raise UnreadableError(f"it is longer than {LONGEST_HOURS} hours; cut it into parts")
         yield sound

@@ -43,4 +43,6 @@ def _filters() -> Floats:
     edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) / mel_per_log))
     hertz = fft.rfftfreq(_WINDOW, 1 / RATE)
     corners = sliding_window_view(edges, 3)
-    return np.stack([np.interp(hertz, at, [0, 2 / (at[2] - at[0]), 0]) for at in corners], 1, dtype=np.float32)
+    return np.stack(
+        [np.interp(hertz, at, [0, 2 / (at[2] - at[0]), 0]) for at in corners], 1, dtype=np.float32
+    )

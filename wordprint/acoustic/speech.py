@@ -38,7 +38,7 @@ def stretches_of(recording: Recording, sound: Sound) -> list[Stretch]:
     last_start = max(turn.start or 0 for turn in turns)
     if last_start > sound.seconds + _OVERRUN_SECONDS:
         raise WordprintError(
-            f"{sound.path} ends at {sound.seconds:.0f} s, but {recording.id} has speech at {last_start:.0f} s: "
+            f"{sound.path} ends at {sound.seconds:.0f} s, but {recording.id} goes on to {last_start:.0f} s: "
             "give the audio that the transcript was made from."
         )
     stretches = []

@@ -59,7 +59,9 @@ class Transcriber:
                 recognizer, encode = self._recognizer, voices.encoder(self._voice_model)
                 diarizer, diarize = self._diarizer
             stretches = _some(diarize(sound, self.options.speakers, self._progress), audio)
-            language = self.options.language or recognizer.language_of(chunks.passages(stretches, sound), sound)
+            language = self.options.language or recognizer.language_of(
+                chunks.passages(stretches, sound), sound
+            )
             segments = _some(self._segments(sound, stretches, language, hotwords), audio)
             heard = voices.voices_in(stretches, sound, encode)
         words = [word for segment in segments for word in segment.get("words", [])]
@@ -72,16 +74,22 @@ class Transcriber:
             "speaker_embedding_model": encode.name,
         }
         aligned_by = self._aligner(language)[0]
-        return document, Options(self._model, language, self.options.speakers, aligned_by, diarizer, self._voice_model)
+        return document, Options(
+            self._model, language, self.options.speakers, aligned_by, diarizer, self._voice_model
+        )
 
-    def _segments(self, sound: Sound, stretches: list[Stretch], language: str, hotwords: Sequence[str]) -> list[Segment]:
+    def _segments(
+        self, sound: Sound, stretches: list[Stretch], language: str, hotwords: Sequence[str]
+    ) -> list[Segment]:
         """Whisper hears best in long passages. But without word times, only a turn tells who said what."""
         recognize = partial(self._recognizer.segments, sound, language, hotwords)
         turns, (_, words) = chunks.turns(stretches, sound), self._aligner(language)
         if words is None:
             return recognize(turns, self._progress)
         segments = []
-        for passage in self._progress(recognize(chunks.passages(stretches, sound), self._progress), "Aligning"):
+        for passage in self._progress(
+            recognize(chunks.passages(stretches, sound), self._progress), "Aligning"
+        ):
             within = chunks.within(turns, passage["start"], passage["end"])
             segments += words.sentences(passage, sound) or recognize(within, silent)
         aligner.assign_speakers([segment for segment in segments if "words" in segment], stretches)
@@ -117,7 +125,9 @@ class Transcriber:
                 return model, aligner.Aligner(language, model)
             except extra.ModelError as error:
                 self._notify(str(error))
-        self._notify(f"There is no aligner for the language {language!r}, so turns get times and words do not.")
+        self._notify(
+            f"There is no aligner for the language {language!r}, so turns get times and words do not."
+        )
         return NO_ALIGNER, None
 
 

@@ -122,5 +122,7 @@ class _Pyannote:
 
         windows = torch.from_numpy(speech).chunk(math.ceil(len(speech) / RATE / self._WINDOW_SECONDS))
         with torch.inference_mode():
-            vectors = torch.cat([self._network(each[None, None].to(self._network.device)) for each in windows])
+            vectors = torch.cat(
+                [self._network(each[None, None].to(self._network.device)) for each in windows]
+            )
         return unit(vectors.cpu().numpy())

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.acoustic.segmenter import FIRST_FRAME_SAMPLE, FRAME_SAMPLES, FRAME_SECONDS, WINDOW_SECONDS, segmenter
+from wordprint.acoustic.segmenter import (
+    FIRST_FRAME_SAMPLE,
+    FRAME_SAMPLES,
+    FRAME_SECONDS,
+    WINDOW_SECONDS,
+    segmenter,
+)
 from wordprint.acoustic.sound import RATE, Floats, Sound
 from wordprint.acoustic.voices import encoder, unit
 

@@ -42,7 +42,9 @@ def transcribe(
     from wordprint.acoustic import extra, outputs
     from wordprint.acoustic.transcriber import Options, Transcriber
 
-    transcriber = Transcriber(Options(model, language, speakers, aligner, diarizer, voice_model), progress, notify)
+    transcriber = Transcriber(
+        Options(model, language, speakers, aligner, diarizer, voice_model), progress, notify
+    )
     report = Transcribed()
     targets = outputs.targets(_audio_files(map(Path, paths), report), Path(out) if out else None)
     for number, (audio, target) in enumerate(targets.items(), 1):

@@ -11,7 +11,8 @@ from wordprint.cli.terminal import complain, counted, printable, progress_bar, t
 _MODELS = "Models, each a hub name or a folder"
 
 Model = Annotated[
-    str | None, Option(help="Whisper, as in small or large-v3-turbo.", show_default="small", rich_help_panel=_MODELS)
+    str | None,
+    Option(help="Whisper, as in small or large-v3-turbo.", show_default="small", rich_help_panel=_MODELS),
 ]
 Language = Annotated[str | None, Option(help="The language spoken, as in en or fr.", show_default="detected")]
 Speakers = Annotated[int | None, Option(help="How many people speak, if you know.")]
@@ -27,13 +28,16 @@ Diarizer = Annotated[
     ),
 ]
 VoiceModel = Annotated[
-    str | None, Option(help="A pyannote embedding model.", show_default="resemblyzer", rich_help_panel=_MODELS)
+    str | None,
+    Option(help="A pyannote embedding model.", show_default="resemblyzer", rich_help_panel=_MODELS),
 ]
 
 
 def transcribe(
     paths: Annotated[list[Path], Argument(help="Audio or video, or folders of it.", metavar="AUDIO...")],
-    out: Annotated[Path | None, Option(help="A folder for the transcripts.", show_default="beside the audio")] = None,
+    out: Annotated[
+        Path | None, Option(help="A folder for the transcripts.", show_default="beside the audio")
+    ] = None,
     language: Language = None,
     speakers: Speakers = None,
     model: Model = None,

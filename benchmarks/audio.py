@@ -1,0 +1,123 @@
+"""Diarization error, and the cost of transcribing and naming beside plain WhisperX. See docs/audio.md."""
+
+import argparse
+import json
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import wordprint
+from wordprint import Recording, Turn
+from wordprint.acoustic import aligner, diarization, extra, outputs, voices, whisper_models
+from wordprint.acoustic.sound import decoded
+from wordprint.acoustic.speech import Stretch
+from wordprint.acoustic.transcriber import BUILT_IN, Options, Transcriber
+from wordprint.progress import silent
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+HELD_OUT = ("sample", "ami_tst00", "ami_tst01")
+
+
+def diarization_error(clips: Sequence[Path]) -> str:
+    from pyannote.core import Annotation, Segment, Timeline
+    from pyannote.database.util import load_rttm
+    from pyannote.metrics.diarization import DiarizationErrorRate
+
+    def annotation(stretches: list[Stretch]) -> Any:
+        return Annotation.from_records(
+            (Segment(each.start, each.end), track, each.speaker) for track, each in enumerate(stretches)
+        )
+
+    # pyannote's collar is the whole width: 0.25 s on each side.
+    lenient, strict = DiarizationErrorRate(collar=0.5, skip_overlap=True), DiarizationErrorRate()
+    for clip in clips:
+        (reference,) = load_rttm(clip.with_suffix(".rttm")).values()
+        with decoded(clip) as sound:
+            found = annotation(diarization.diarize(sound))
+        for metric in (lenient, strict):
+            metric(reference, found, uem=Timeline([Segment(0, sound.seconds)]))
+    return f"{abs(lenient):.1%} with a collar and no overlap, {abs(strict):.1%} on everything"
+
+
+def cost(work: Callable[[Path], object], clips: Sequence[Path], warm_up: Path) -> float:
+    """Processor seconds, ffmpeg's included, once the models are loaded."""
+    work(warm_up)
+    before = sum(os.times()[:4])
+    for clip in clips:
+        work(clip)
+    return sum(os.times()[:4]) - before
+
+
+def plain_whisperx(model: str) -> Callable[[Path], object]:
+    """Transcription and alignment only: its diarizer is gated."""
+    import torch
+    import whisperx
+
+    device, folder = extra.best_device(), str(whisper_models.runnable(model))
+    whisper = whisperx.load_model(
+        folder, device, compute_type="int8", language="en", threads=torch.get_num_threads()
+    )
+    words, metadata = whisperx.load_align_model("en", device, aligner.default_model("en"))
+
+    def run(clip: Path) -> object:
+        samples = whisperx.load_audio(str(clip))
+        return whisperx.align(
+            whisper.transcribe(samples, batch_size=2)["segments"], words, metadata, samples, device
+        )
+
+    return run
+
+
+def speed(data: Path, clips: Sequence[Path], model: str, scratch: Path) -> dict[str, float]:
+    readings = list(map(json.loads, (data / "voices" / "manifest.jsonl").read_text().splitlines()))
+    archive = wordprint.Archive(scratch / "archive")
+    archive.index(
+        Recording(row["path"], (Turn(f"reader-{row['speaker']}", row["text"]),))
+        for row in readings
+        if row["text"]
+    )
+    transcriber = Transcriber(Options(model, "en", diarizer=BUILT_IN), silent, print)
+
+    def transcribe(clip: Path) -> None:
+        outputs.Output(clip, scratch / f"{clip.stem}.json").write(transcriber(clip)[0], {})
+
+    def name(clip: Path) -> object:
+        (recording,) = wordprint.read(scratch / f"{clip.stem}.json")
+        return voices.embed(recording, clip), archive.identify([recording])
+
+    warm_up = data / "voices" / readings[0]["path"]
+    costs = {"wordprint transcribe": cost(transcribe, clips, warm_up), "naming": cost(name, clips, warm_up)}
+    with extra.hushed():
+        return costs | {"plain WhisperX": cost(plain_whisperx(model), clips, warm_up)}
+
+
+def seconds_of(clip: Path) -> float:
+    with decoded(clip) as sound:
+        return sound.seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--model", type=whisper_models.full_name, default=whisper_models.DEFAULT_MODEL)
+    arguments = parser.parse_args()
+    extra.require()
+    clips = sorted((arguments.data / "conversations").glob("*.opus"))
+    held_out = [clip for clip in clips if clip.stem in HELD_OUT]
+    print(
+        "Diarization error, tuning clips:",
+        diarization_error([clip for clip in clips if clip not in held_out]),
+    )
+    print("Diarization error, held-out clips:", diarization_error(held_out), flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        costs = speed(arguments.data, held_out, arguments.model, Path(scratch))
+    seconds = sum(map(seconds_of, held_out))
+    for job, spent in costs.items():
+        print(f"{job}: {spent / seconds:.3f} s per second, {spent / costs['plain WhisperX']:.2f} x WhisperX")
+    print(f"Naming adds {costs['naming'] / costs['wordprint transcribe']:.1%}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+import json
+import os
+import subprocess
+import wave
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from wordprint import Recording, Turn
+from wordprint.acoustic.sound import RATE, decoded
+
+if not os.environ.get("WORDPRINT_TEST_AUDIO"):  # `make test-audio` sets it
+    collect_ignore_glob = ["test_*.py"]
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(__file__).resolve().parents[3] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("../shared/data is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample(data):
+    return data / "conversations" / "sample.opus"
+
+
+@pytest.fixture(scope="session")
+def readers(data):
+    """The clips of the first four readers that are 6 s or longer."""
+    clips = defaultdict(list)
+    for row in map(json.loads, (data / "voices" / "manifest.jsonl").read_text().splitlines()):
+        if row["seconds"] >= 6 and row["text"]:
+            clips[f"reader-{row['speaker']}"].append(data / "voices" / row["path"])
+    return dict(list(clips.items())[:4])
+
+
+@pytest.fixture(scope="session")
+def write_wav():
+    def write(path, samples):
+        with wave.open(str(path), "wb") as file:
+            file.setparams((1, 2, RATE, 0, "NONE", ""))
+            file.writeframes((np.asarray(samples) * 32767).astype("<i2").tobytes())
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def conversation(readers, write_wav, tmp_path_factory):
+    """Each reader's last two clips, 5 s of each, in turn: the audio, and who speaks when."""
+    turns, pieces = [], []
+    for last in (-2, -1):
+        for name, clips in readers.items():
+            with decoded(clips[last]) as sound:
+                pieces.append(sound.between(0, 5))
+            turns.append(Turn(name, "", 5.0 * len(turns), 5.0 * len(turns) + 5))
+    audio = write_wav(tmp_path_factory.mktemp("spliced") / "talk.wav", np.concatenate(pieces))
+    return audio, Recording("talk", tuple(turns))
+
+
+@pytest.fixture(scope="session")
+def ffmpeg():
+    return lambda *arguments: subprocess.run(
+        ["ffmpeg", "-loglevel", "error", *map(str, arguments)], check=True
+    )

@@ -1,0 +1,95 @@
+from dataclasses import astuple
+
+import numpy as np
+import pytest
+
+from wordprint import Recording, Turn
+from wordprint.acoustic import diarization, gsv, voices
+from wordprint.acoustic.sound import RATE, decoded
+from wordprint.acoustic.spectra import mel_power
+
+WHOLE = Recording("clip", (Turn("someone", ""),))
+
+
+@pytest.fixture(scope="module")
+def enrolment(readers):
+    return [(name, clip) for name, clips in readers.items() for clip in clips[:3]]
+
+
+@pytest.fixture(scope="module")
+def likest(enrolment):
+    vectors = np.stack([voices.embed(WHOLE, clip)["someone"].vector for _, clip in enrolment])
+    return lambda vector: enrolment[(vectors @ vector).argmax()][0]
+
+
+def test_spectra_are_those_that_the_encoder_was_trained_on(sample):
+    from librosa import filters
+    from scipy.signal import ShortTimeFFT, get_window
+
+    with decoded(sample) as sound:
+        samples = sound.between(10, 12)
+    power = ShortTimeFFT(get_window("hann", 400), 160, RATE).spectrogram(samples, p0=0, p1=201)
+    expected = filters.mel(sr=RATE, n_fft=400, n_mels=40) @ power
+    np.testing.assert_allclose(mel_power(samples), expected.T, rtol=1e-2, atol=1e-9)
+
+
+def test_each_label_gets_its_own_voice(conversation, likest):
+    audio, recording = conversation
+    found = voices.embed(recording, audio)
+    assert [likest(voice.vector) for voice in found.values()] == recording.labels
+    assert all(6 < voice.seconds <= 10 and voice.model == "resemblyzer" for voice in found.values())
+
+
+def test_loudness_is_no_part_of_a_voice(enrolment, write_wav, tmp_path):
+    _, clip = enrolment[0]
+    with decoded(clip) as sound:
+        quiet = write_wav(tmp_path / "quiet.wav", sound.between(0, sound.seconds) / 10)
+    first, second = (voices.embed(WHOLE, each)["someone"].vector for each in (clip, quiet))
+    assert first @ second > 0.99
+
+
+@pytest.mark.parametrize("samples", [np.zeros(3 * RATE), np.zeros(50)], ids=["silence", "a click"])
+def test_no_speech_is_no_evidence(samples, write_wav, tmp_path):
+    audio = write_wav(tmp_path / "nothing.wav", samples)
+    assert voices.embed(WHOLE, audio) == gsv.cepstra(WHOLE, audio) == {}
+    with decoded(audio) as sound:
+        assert diarization.diarize(sound) == []
+
+
+@pytest.mark.parametrize("speakers", [None, 4])
+def test_spliced_readers_are_told_apart_and_known_again(conversation, likest, speakers):
+    audio, truth = conversation
+    with decoded(audio) as sound:
+        found = diarization.diarize(sound, speakers)
+        names = {
+            label: likest(voice.vector)
+            for label, voice in voices.voices_in(found, sound, voices.encoder()).items()
+        }
+    right = sum(
+        max(0, min(turn.end, each.end) - max(turn.start, each.start))
+        for turn in truth.turns
+        for each in found
+        if names.get(each.speaker) == turn.speaker
+    )
+    assert right > 0.95 * sum(each.end - each.start for each in found) > 28
+    assert speakers in (None, len(names))
+
+
+def test_gsv_names_the_readers_and_is_repeatable(enrolment, conversation):
+    samples = [gsv.cepstra(WHOLE, clip)["someone"] for _, clip in enrolment]
+    background = gsv.Background.fit(samples)
+    machines = gsv.Machines.fit(list(map(background.supervector, samples)), [name for name, _ in enrolment])
+    audio, recording = conversation
+    scores = [
+        machines.scores(background.supervector(each)) for each in gsv.cepstra(recording, audio).values()
+    ]
+    assert list(machines.people[np.argmax(scores, axis=1)]) == recording.labels
+    np.testing.assert_array_equal(gsv.Background.fit(samples).means, background.means)
+    assert not any(array.dtype.hasobject for array in (*astuple(background), *astuple(machines)))
+
+
+def test_gsv_works_on_an_archive_of_one_clip(enrolment):
+    own, other = (gsv.cepstra(WHOLE, enrolment[place][1])["someone"] for place in (0, -1))
+    background = gsv.Background.fit([own])
+    machines = gsv.Machines.fit([background.supervector(own)], ["Ada"])
+    assert machines.scores(background.supervector(own)) > 0 > machines.scores(background.supervector(other))
