@@ -70,7 +70,10 @@ def test_the_transcripts_voices_are_those_of_embed(finished, sample):
         json.loads(path.read_text())["speaker_embedding_model"]
     }
     likeness = np.array(
-        [[embedded[a].vector @ recording.voices[b] for a in recording.labels] for b in recording.labels]
+        [
+            [embedded[a].vector @ recording.voices["resemblyzer/256"][b] for a in recording.labels]
+            for b in recording.labels
+        ]
     )
     assert likeness.diagonal().min() > max(0.95, likeness[0, 1], likeness[1, 0])
 

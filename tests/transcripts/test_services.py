@@ -57,7 +57,7 @@ def test_only_usable_voices_are_kept(read):
     voices = {"A": [0.5, -1], "B": [float("nan"), 1.0], "C": None, "D": [0.0, 0.0]}
     document = {"segments": [segment(label, "NaN") for label in voices], "speaker_embeddings": voices}
     recording = read("a.json", document)
-    assert recording.voices == {"A": (0.5, -1.0)}
+    assert recording.voices == {"whisperx/2": {"A": (0.5, -1.0)}}
     assert recording.turns[0].text == "NaN"
 
 

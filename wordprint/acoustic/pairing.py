@@ -7,18 +7,8 @@ from pathlib import Path, PurePosixPath
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
 from wordprint.transcripts.folders import as_id, files_in, stem_of
+from wordprint.transcripts.media import SUFFIXES_BEST_FIRST, is_audio
 from wordprint.transcripts.problems import blaming
-
-_SUFFIXES_BEST_FIRST = """
-    .wav .bwf .w64 .flac .aif .aiff .aifc .caf .au .sph .wv .ape .opus .m4a .m4b .aac .ogg .oga .mka .mp3
-    .mp2 .mpga .ac3 .wma .spx .amr .dss .ra .mkv .mov .mxf .mp4 .m4v .webm .ogv .avi .wmv .asf .mpg .mpeg
-    .m2ts .mts .ts .vob .dv .flv .rm .3gp
-""".split()  # noqa: SIM905
-
-
-def is_audio(path: Path) -> bool:
-    """Whether the name is that of audio or video."""
-    return path.suffix.lower() in _SUFFIXES_BEST_FIRST
 
 
 def audio_in(folder: Path) -> list[Path]:
@@ -31,7 +21,7 @@ def audio_in(folder: Path) -> list[Path]:
     if not forms:
         raise WordprintError(f"{folder} holds no audio or video: check the path.")
     return [
-        min(each, key=lambda path: _SUFFIXES_BEST_FIRST.index(path.suffix.lower())) for each in forms.values()
+        min(each, key=lambda path: SUFFIXES_BEST_FIRST.index(path.suffix.lower())) for each in forms.values()
     ]
 
 

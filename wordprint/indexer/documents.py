@@ -8,6 +8,7 @@ import numpy as np
 
 from wordprint.archive import Settings
 from wordprint.archive.biographies import Biography
+from wordprint.archive.voices import Sample
 from wordprint.indexer.appearances import Appearances, CountedRecording
 from wordprint.indexer.bags import Bag, Floats, Speech
 from wordprint.indexer.biographies import with_biographies
@@ -17,6 +18,7 @@ from wordprint.indexer.lifts import lifts
 from wordprint.indexer.style import StyleSpace
 from wordprint.indexer.threads import one_thread
 from wordprint.indexer.vocabulary import tabulate
+from wordprint.indexer.voices import with_voices
 from wordprint.transcripts.measures import speaking_times
 
 
@@ -30,11 +32,15 @@ class People:
 
 @one_thread()
 def build_index(
-    counted: Sequence[CountedRecording], settings: Settings, biographies: Sequence[Biography] = ()
+    counted: Sequence[CountedRecording],
+    settings: Settings,
+    biographies: Sequence[Biography] = (),
+    voices: Sequence[Sample] = (),
 ) -> Index:
     """Index recordings, which are given oldest first."""
-    speech = _speech_by_person(counted, settings.min_seconds)
+    speech = _speech_by_person(counted, voices, settings.min_seconds)
     appearances = list(speech.values())
+    numbers = {name: number for number, name in enumerate(speech)}
     words, word_counts = tabulate([Bag.merged([each.words for each in own]) for own in appearances])
     phrase_bags = [Bag.merged([each.phrases.damped() for each in own]) for own in appearances]
     phrases, phrase_counts = tabulate(phrase_bags)
@@ -50,7 +56,7 @@ def build_index(
     catalogue = Catalogue({}).with_parts(
         settings=settings,
         people=People(list(speech), word_counts.sum(axis=1)),
-        appearances=Appearances.of(counted, {name: number for number, name in enumerate(speech)}),
+        appearances=Appearances.of(counted, numbers),
         words=words,
         lower_case=Bag.merged([each.lower_case for each in counted]),
         phrases=phrases,
@@ -61,7 +67,8 @@ def build_index(
         style_lengths=style.lengths(profiles),
     )
     fields = {"words": word_counts, "phrases": phrase_lifts, "lead_ins": lead_in_lifts}
-    return with_biographies(Index(catalogue, fields, {"style": profiles}), biographies, phrase_bags)
+    index = with_voices(Index(catalogue, fields, {"style": profiles}), voices, numbers)
+    return with_biographies(index, biographies, phrase_bags)
 
 
 def _lead_ins(counted: Sequence[CountedRecording], people: Iterable[str]) -> list[Bag]:
@@ -72,8 +79,11 @@ def _lead_ins(counted: Sequence[CountedRecording], people: Iterable[str]) -> lis
     return [Bag.merged(bags[person]) for person in people]
 
 
-def _speech_by_person(counted: Sequence[CountedRecording], min_seconds: float) -> dict[str, list[Speech]]:
-    speech = defaultdict(list)
+def _speech_by_person(
+    counted: Sequence[CountedRecording], voices: Sequence[Sample], min_seconds: float
+) -> dict[str, list[Speech]]:
+    """Someone of whom only the voice is known is a person too, with no speech."""
+    speech: dict[str, list[Speech]] = defaultdict(list, {sample.person: [] for sample in voices})
     for each in counted:
         for person, said in each.speech.items():
             speech[person].append(said)

@@ -40,3 +40,5 @@ class Answer:
     """The probability that none of the people considered is right."""
     candidates: list[Choice] = field(default_factory=list)
     evidence: list[Clue] = field(default_factory=list)
+    group: int | None = None
+    """When unknown speakers are linked, the number that the labels of one person share."""

@@ -10,6 +10,7 @@ from wordprint.query.answers import Answer, Choice, Clue, Status
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.case import gather
 from wordprint.query.evidence.biography import Biography
+from wordprint.query.evidence.voice import Voice
 from wordprint.query.evidence.wording import Wording
 from wordprint.query.fusion import Fusion, label_bounds
 from wordprint.query.knowledge import Knowledge
@@ -36,12 +37,14 @@ class ByFusion:
         probabilities = softmax(self._fusion.scores(case).astype(np.float64), bounds).tolist()
         candidates = [case.pool.candidates[column] for column in case.columns.tolist()]
         biography = Biography(scene, self._knowledge.library) if self._knowledge.library else None
-        explainers = [kind.clues for kind in (*evidence.values(), biography) if kind]
+        voice = Voice(scene, self._knowledge)
+        explainers = [kind.clues for kind in (*evidence.values(), biography, voice) if kind]
 
         answers = []
         for label, (first, stop) in enumerate(pairwise(bounds)):
             chances = dict(zip(candidates[first:stop], probabilities[first:stop], strict=True))
             chances = biography.revised(label, chances) if biography else chances
+            chances = voice.revised(label, chances)
             # What was ruled out goes to someone else: a refusal is no evidence for the runner-up.
             refused = [candidate for candidate in chances if candidate.name in question.ruled_out[label]]
             chances[SOMEONE_ELSE] += sum(map(chances.pop, refused))
@@ -56,13 +59,11 @@ class ByFusion:
         ranked = sorted(chances, key=lambda candidate: -chances[candidate])[: self._options.top]
         best = ranked[0] if ranked else SOMEONE_ELSE
         probability = chances.get(best, 0.0)
+        is_heard = scene.lengths[label] or any(
+            scene.labels[label] in own for own in scene.recording.voices.values()
+        )
         status: Status = "review" if probability >= WORTH_REVIEWING else "unknown"
-        if (
-            ranked
-            and probability >= self._options.min_probability
-            and scene.lengths[label]
-            and not best.partial
-        ):
+        if ranked and probability >= self._options.min_probability and is_heard and not best.partial:
             status = "named"
         return Answer(
             recording=scene.recording.id,

@@ -23,8 +23,6 @@ class _Source:
 
 class ByScorer:
     def __init__(self, knowledge: Knowledge, options: IdentifyOptions, settings: Settings) -> None:
-        if options.cast:
-            raise WordprintError(f"The {options.method} method takes no guest list: use the default method.")
         self._top = options.top
         self._sources = []
         if knowledge.people.names:

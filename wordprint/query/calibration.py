@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import TypeVar
 
@@ -32,6 +33,7 @@ _LESSON_WORDS = 3_000_000
 _TRIAL_WORDS = 2_500_000
 _TRIAL_LABELS = 3000
 _MOST_ROUNDS = 3
+_LABELS_FOR_FULL_TRUST = 300
 _FINE_TUNING = Schedule(epochs=6, rate=0.003, pull=0.5)
 
 
@@ -73,7 +75,9 @@ def calibrate(
         for each in progress(practice, "Calibrating")
         for case in solve(trials(each.recording, knowledge.people.names, chance), knowledge, without)
     ]
-    fusion = Fusion.kept_in(shipped()).trained(solved, _FINE_TUNING)
+    # A few labels, however often they are rehearsed, should move the shipped weights only a little.
+    trust = min(1, sum(len(each.speech) for each in newest) / _LABELS_FOR_FULL_TRUST)
+    fusion = Fusion.kept_in(shipped()).trained(solved, replace(_FINE_TUNING, rate=_FINE_TUNING.rate * trust))
     return Catalogue({}).with_parts(cues=knowledge.cues, alone=fusion.alone, together=fusion.together)
 
 

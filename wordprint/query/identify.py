@@ -7,6 +7,7 @@ from wordprint.indexer.threads import one_thread
 from wordprint.query.answers import Answer, Choice
 from wordprint.query.by_fusion import ByFusion
 from wordprint.query.by_scorer import ByScorer
+from wordprint.query.by_scores import ByScores, Scores, voice_scores
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.options import IdentifyOptions
 from wordprint.query.question import Question
@@ -14,6 +15,8 @@ from wordprint.query.scene import Scene
 from wordprint.query.verdicts import Verdicts
 from wordprint.transcripts import Recording, entry_for
 from wordprint.transcripts.labels import is_placeholder
+
+_SPARE_FOR_RULED_OUT = 20
 
 
 class Method(Protocol):
@@ -24,14 +27,19 @@ class Method(Protocol):
 class Identifier:
     """Answers for one recording at a time, so that none depends on which others are asked about."""
 
-    def __init__(self, knowledge: Knowledge, options: IdentifyOptions) -> None:
+    def __init__(self, knowledge: Knowledge, options: IdentifyOptions, scores: Scores | None = None) -> None:
+        """`scores` is given for the methods that need more than an index: GSV, and sums."""
         self._knowledge, self._options = knowledge, options
         settings = knowledge.settings.overridden(k1=options.k1, b=options.b, alpha=options.alpha)
-        self._method: Method = (
-            ByFusion(knowledge, options)
-            if options.method == "default"
-            else ByScorer(knowledge, options, settings)
-        )
+        if options.method == "voice":
+            scores = voice_scores(knowledge, options.top + _SPARE_FOR_RULED_OUT)
+        self._method: Method
+        if scores:
+            self._method = ByScores(scores, options.top)
+        elif options.method == "default":
+            self._method = ByFusion(knowledge, options)
+        else:
+            self._method = ByScorer(knowledge, options, settings)
 
     @one_thread()
     def identify(self, recording: Recording, verdicts: Verdicts | None = None) -> list[Answer]:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from wordprint.errors import WordprintError
 from wordprint.query.scorers import SCORERS
 
-METHODS = ("default", *SCORERS)
+VOICE_SCORERS = ("gsv", "voice")
+TEXT_METHODS = ("default", *SCORERS)
+METHODS = (*TEXT_METHODS, *VOICE_SCORERS)
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,19 @@ class IdentifyOptions:
     b: float | None = None
     alpha: float | None = None
 
+    @property
+    def parts(self) -> list[str]:
+        """The scorers of a sum such as `gsv+bm25`, or the one method."""
+        return self.method.split("+")
+
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise WordprintError(f"There is no method “{self.method}”: choose one of {', '.join(METHODS)}.")
+        if self.method != "default" and not set(self.parts) <= {*SCORERS, *VOICE_SCORERS}:
+            raise WordprintError(
+                f"There is no method “{self.method}”: choose one of {', '.join(METHODS)}, "
+                "or a sum such as gsv+bm25."
+            )
+        if self.cast and self.method != "default":
+            raise WordprintError(f"The {self.method} method takes no guest list: use the default method.")
         if self.source not in (None, "speech", "biography"):
             raise WordprintError(f"There is no source “{self.source}”: choose speech or biography.")
         if self.top < 1:

@@ -1,10 +1,11 @@
 """What every file format is read into."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +30,10 @@ class Recording:
     source: Path | None = None
     named_after_file: bool = False
     """Whether `id` comes from the file's name, so that another folder may hold a namesake."""
-    voices: Mapping[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
-    """The diarizer's voice embedding of each label, where the file has one."""
+    voices: Mapping[str, Mapping[str, tuple[float, ...]]] = field(default_factory=dict, hash=False)
+    """Voice embeddings, from the file or from its audio: by the model that made them, then by label."""
+    cepstra: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """An array of frames for each label, once the audio has been listened to."""
     guesses: frozenset[str] = frozenset()
     """The labels that are names given by wordprint, which nobody has confirmed."""
     diarization: Path | None = None
@@ -44,6 +47,11 @@ class Recording:
     def whole_turns(self) -> list[Turn]:
         """The turns with consecutive segments of one label joined, so that the cutting does not matter."""
         return [_joined(list(run)) for _, run in groupby(self.turns, key=lambda turn: turn.speaker)]
+
+
+def voice_model(name: str, vector: Sized) -> str:
+    """The key of `Recording.voices`. Most files do not name their model, so its size is part of it."""
+    return f"{name}/{len(vector)}"
 
 
 def _joined(run: list[Turn]) -> Turn:

@@ -157,7 +157,7 @@ class _Reader:
             date=draft.date,
             source=path,
             named_after_file=draft.id is None,
-            voices={label: draft.voices[label] for label in labels if label in draft.voices},
+            voices=draft.voices,
             diarization=diarization,
         )
         if guesses := self._guess_finder.guesses_in(recording, path):

@@ -40,7 +40,7 @@ class History:
 
     def weigh(self, pool: Pool) -> Findings:
         scene, past, people = self._scene, self._past, pool.people
-        times = self._summed(np.ones(len(past.people)))
+        times = np.maximum(self._summed(np.ones(len(past.people))), 1)
         features: dict[str, ArrayLike] = {
             name: pool.spread(np.log1p(200 * rate[people]) / 2) for name, rate in self._rates.items()
         }

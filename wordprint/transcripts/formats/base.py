@@ -30,7 +30,7 @@ class Draft:
     turns: list[Turn] = field(default_factory=list)
     show: str | None = None
     date: datetime.date | None = None
-    voices: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    voices: dict[str, dict[str, tuple[float, ...]]] = field(default_factory=dict)
     words: list[Turn] = field(default_factory=list)
     """The same speech word by word, where the file times its words, for a diarization to share out."""
     may_be_notes: bool = False

@@ -1,5 +1,6 @@
 """WhisperX JSON, and Whisper's own: segments, perhaps with words and a voice embedding for each label."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -8,7 +9,7 @@ from typing import Any
 from wordprint.transcripts.formats.base import Draft, Renamer, turns_from_words
 from wordprint.transcripts.formats.documents import document, new_labels, objects_at, turn_from, value_at
 from wordprint.transcripts.json_text import Place, edit_json
-from wordprint.transcripts.model import Turn
+from wordprint.transcripts.model import Turn, voice_model
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name
 
@@ -50,7 +51,11 @@ def read(source: Source) -> list[Draft]:
         if whole.text:
             draft.turns += _turns_of(whole, words)
             draft.words += words if any(word.start is not None for word in words) else [whole]
-    draft.voices = dict(_voices(data))
+    labels = set(draft.labels)
+    model = data.get("speaker_embedding_model", "whisperx") if isinstance(data, dict) else None
+    for label, vector in _voices(data):
+        if label in labels:
+            draft.voices.setdefault(voice_model(str(model), vector), {})[label] = vector
     return [draft]
 
 
@@ -95,6 +100,6 @@ def _embeddings(data: Any) -> dict[str, Any]:
 
 def _voices(data: Any) -> Iterator[tuple[str, tuple[float, ...]]]:
     for key, vector in _embeddings(data).items():
-        usable = isinstance(vector, list) and all(type(x) in (int, float) for x in vector) and any(vector)
-        if usable and (label := clean_name(key)):
+        usable = isinstance(vector, list) and all(type(x) in (int, float) for x in vector)
+        if usable and 1e-15 < math.hypot(*vector) < 1e15 and (label := clean_name(key)):
             yield label, tuple(map(float, vector))

@@ -1,0 +1,54 @@
+"""From audio to names, through the commands."""
+
+import json
+
+import pytest
+
+
+@pytest.fixture
+def run(wordprint_command, readers, tmp_path):
+    """Commands on an archive of four readers, without the clips that `conversation` is spliced from."""
+    (tmp_path / "audio").mkdir()
+    turns = []
+    for name, clips in readers.items():
+        for clip in clips[:-2][:6]:
+            (tmp_path / "audio" / clip.name).symlink_to(clip)
+            turns.append({"recording": clip.stem, "speaker": name, "text": "some words"})
+    (tmp_path / "clips.jsonl").write_text("\n".join(map(json.dumps, turns)))
+    assert wordprint_command("index", "clips.jsonl", "--audio", "audio").code == 0
+    return wordprint_command
+
+
+def test_a_spliced_conversation_goes_from_audio_to_a_transcript_with_the_right_names(
+    run, conversation, tmp_path
+):
+    audio, reference = conversation
+    done = run("identify", audio, "--model", "openai/whisper-tiny", "--language", "en", "--out", "named")
+    assert done.code == 0, done.err
+    segments = json.loads((tmp_path / "named" / "talk.json").read_text())["segments"]
+    words = [word for segment in segments for word in segment["words"] if "start" in word]
+    right = [
+        word.get("speaker") == reference.turns[min(int(word["start"] // 5), 7)].speaker for word in words
+    ]
+    assert len(right) > 60
+    assert sum(right) > 0.85 * len(right)
+
+
+@pytest.mark.parametrize("method", ["gsv", "voice", "gsv+bm25", "default"])
+def test_each_method_names_the_readers_of_a_transcript_with_audio(
+    run, conversation, readers, tmp_path, method
+):
+    audio, reference = conversation
+    turns = [
+        {
+            "recording": "talk",
+            "speaker": f"spk{place % 4}",
+            "text": "other things",
+            "start": turn.start,
+            "end": turn.end,
+        }
+        for place, turn in enumerate(reference.turns)
+    ]
+    (tmp_path / "talk.jsonl").write_text("\n".join(map(json.dumps, turns)))
+    done = run("identify", "talk.jsonl", "--audio", audio.parent, "--method", method, "--format", "jsonl")
+    assert [row["name"] for row in done.rows] == list(readers)

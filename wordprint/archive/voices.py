@@ -1,0 +1,97 @@
+"""Voices in the store: embeddings and cepstra, by recording and label. The audio itself is not kept."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import orjson
+from numpy.typing import ArrayLike, NDArray
+
+from wordprint.archive import identity
+from wordprint.archive.people import person_names
+from wordprint.archive.store import Store
+from wordprint.transcripts import Recording
+from wordprint.transcripts.measures import speaking_times
+
+CEPSTRA = "cepstra"
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One person's voice in one recording."""
+
+    person: str
+    recording: str
+    model: str
+    seconds: float
+    array: NDArray[np.floating]
+
+
+def put(store: Store, recording: Recording) -> bool:
+    """Keep the voices of a stored recording, and say whether that changed anything.
+
+    A voice that was given earlier stays for as long as its label speaks at the same times.
+    """
+    given = {**recording.voices, CEPSTRA: recording.cepstra}
+    if not any(given.values()) and not store.sql.execute("SELECT 1 FROM voices").fetchone():
+        return False
+    [(number,)] = store.sql.execute(
+        "SELECT number FROM recordings WHERE id = ?", [identity.place(store, recording, "")]
+    )
+    timings, seconds = _timings(recording), speaking_times(recording)
+    old = set(
+        store.sql.execute(
+            "SELECT label, model, timing, seconds, array FROM voices WHERE recording = ?", [number]
+        )
+    )
+    kept = {
+        (label, model): (timing, *rest) for label, model, timing, *rest in old if timings.get(label) == timing
+    }
+    kept |= {
+        (label, model): (
+            timings[label],
+            seconds[label],
+            _packed(array, np.float16 if model == CEPSTRA else np.float32),
+        )
+        for model, arrays in given.items()
+        for label, array in arrays.items()
+        if label in timings
+    }
+    new = {(*key, *value) for key, value in kept.items()}
+    if new != old:
+        store.sql.execute("DELETE FROM voices WHERE recording = ?", [number])
+        store.sql.executemany(
+            "INSERT INTO voices VALUES (?, ?, ?, ?, ?, ?)", [(number, *row) for row in sorted(new)]
+        )
+    return new != old
+
+
+def samples(store: Store, *, cepstra: bool = False) -> Iterator[Sample]:
+    """The embeddings of known people, or else their cepstra, oldest first."""
+    names = person_names(store)
+    rows = store.sql.execute(
+        """
+        SELECT person, id, model, seconds, array FROM voices
+        JOIN speakers USING (recording, label) JOIN recordings ON number = recording
+        WHERE (model = ?) = ? ORDER BY date, number, label, model
+        """,
+        [CEPSTRA, cepstra],
+    )
+    for person, recording, model, seconds, array in rows:
+        yield Sample(names[person], recording, model, seconds, np.load(io.BytesIO(array)))
+
+
+def _timings(recording: Recording) -> dict[str, str]:
+    spans: dict[str, list[tuple[float | None, float | None]]] = {label: [] for label in recording.labels}
+    for turn in recording.whole_turns():
+        if turn.speaker is not None:
+            spans[turn.speaker].append((turn.start, turn.end))
+    return {label: hashlib.sha256(orjson.dumps(own)).hexdigest()[:16] for label, own in spans.items()}
+
+
+def _packed(array: ArrayLike, dtype: type[np.floating]) -> bytes:
+    file = io.BytesIO()
+    np.save(file, np.asarray(array, dtype), allow_pickle=False)
+    return file.getvalue()
