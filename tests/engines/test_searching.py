@@ -6,8 +6,9 @@ import pytest
 
 import wordprint
 from tests.engines.adapter import Adapter
-from tests.engines.corpus import NAMES, anonymous, episodes, gist, names_in
+from tests.engines.corpus import NAMES, anonymous, episodes, gist, names_in, speech
 from wordprint import Archive, IdentifyOptions, PublishOptions, WordprintError
+from wordprint.archive import biographies
 from wordprint.query.options import METHODS
 
 
@@ -82,6 +83,20 @@ def test_lda_is_trained_and_published_where_the_archive_is_and_asked_for_elsewhe
 
     published.remove(["ep-2"])
     assert names_in(wordprint.identify(asked, replace(lda, top=9), engine=url)) == set(NAMES[:6])
+
+
+@pytest.mark.parametrize("heard", [0, 2])
+def test_biographies_give_the_same_answers_with_speech_or_without(tmp_path, url, heard):
+    archive = Archive(tmp_path, engine=url)
+    archive.index(episodes(heard), publishing=PublishOptions(topics=True))
+    with archive.changing() as store:
+        for person in range(4, 60):
+            biographies.put(store, biographies.Biography(NAMES[person], speech(person, 900, seed=2)))
+
+    asked = [anonymous(1, 5, 40, length=3000)]
+    for options in (IdentifyOptions(method) for method in METHODS if heard or method != "lda"):
+        assert gist(archive.identify(asked, options)) == gist(Archive(tmp_path).identify(asked, options))
+    assert archive.identify(asked, IdentifyOptions("mtw", source="biography"))[2].name == NAMES[40]
 
 
 def test_an_index_from_another_release_is_not_misread(server, shared, monkeypatch):

@@ -169,7 +169,7 @@ def _ask(
 def _identify(
     engine: Engine, recordings: Iterable[Recording], options: IdentifyOptions, progress: Progress
 ) -> list[Answer]:
-    identifier = Identifier(Knowledge(engine), options)
+    identifier = Identifier(Knowledge(engine, source=options.source), options)
     return [
         answer for each in progress(list(recordings), "Identifying") for answer in identifier.identify(each)
     ]

@@ -46,7 +46,18 @@ def weightings(index: Index) -> list[Weighting]:
     settings = index.catalogue.part("settings", Settings)
     methods = [method for method in SCORERS if method != "lda" or "topics" in index.fields]
     lifts = [field for field in index.fields if index.catalogue.has(f"{field}_baselines")]
-    return [*map(AsStored, lifts), *(scorer_for(method, index.catalogue, settings) for method in methods)]
+    ways: list[Weighting] = [
+        *map(AsStored, lifts),
+        *(scorer_for(method, index.catalogue, settings) for method in methods),
+    ]
+    if index.catalogue.has("biographies"):
+        ways.append(AsStored("biography_phrases"))
+        ways += [
+            scorer_for(each, index.catalogue, settings, "biography_words")
+            for each in SCORERS
+            if each != "lda"
+        ]
+    return ways
 
 
 def check_reach(address: Address) -> None:
@@ -201,10 +212,10 @@ def _is_own(served: Manifest, store: Store, index: Index) -> bool:
 
 
 def _contents(index: Index) -> str:
-    """The same for any archive made from the same recordings."""
+    """The same for any archive made from the same recordings and biographies."""
     digest = hashlib.sha256()
     for name, array in sorted(index.catalogue.arrays.items()):
-        if name.startswith(("people.", "words.")):
+        if name.startswith(("people.", "words.", "biographies.names", "biography_words.")):
             digest.update(array.tobytes())
     return digest.hexdigest()[:32]
 

@@ -80,7 +80,8 @@ class Documents:
         for field, rows in self._rows.items():
             yield blobs.row_id(field, person), {"blob": blobs.pack_row(_row(rows, person))}
         for name, vectors in self._vectors.items():
-            yield blobs.vector_id(name, person), {"blob": blobs.pack(vectors[person].tobytes())}
+            if person < len(vectors):
+                yield blobs.vector_id(name, person), {"blob": blobs.pack(vectors[person].tobytes())}
 
     def catalogue(self) -> Iterator[Document]:
         for part, pages in self._pages.items():
