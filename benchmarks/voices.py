@@ -56,7 +56,8 @@ def compare(title: str, archive: Archive, clips: Sequence[Clip], asked: Sequence
     runs = {name: (method, asked) for name, method in METHODS.items()}
     runs |= {"default without voice": ("default", mute), "default": ("default", asked)}
     print(
-        f"\n{title}, {len(clips)} clips\n\n| method | first candidate wrong | named | named wrong |\n| --- | --- | --- | --- |"
+        f"\n{title}, {len(clips)} clips\n"
+        "\n| method | first candidate wrong | named | named wrong |\n| --- | --- | --- | --- |"
     )
     for name, (method, recordings) in runs.items():
         pairs = list(zip(archive.identify(recordings, IdentifyOptions(method)), clips, strict=True))

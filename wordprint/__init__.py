@@ -1,9 +1,13 @@
 """Put real names on the anonymous speakers of a transcript."""
 
-from wordprint.api.archive import Archive, identify
+from wordprint.api.archive import Archive
+from wordprint.api.asking import identify
+from wordprint.api.audio import transcribe
+from wordprint.api.listening import listen
 from wordprint.api.publishing import PublishOptions
 from wordprint.api.reading import read
 from wordprint.errors import WordprintError
+from wordprint.evaluation.configurations import FrontEnd
 from wordprint.query.answers import Answer, Choice, Clue
 from wordprint.query.options import IdentifyOptions
 from wordprint.transcripts import (
@@ -21,6 +25,7 @@ __all__ = [
     "Archive",
     "Choice",
     "Clue",
+    "FrontEnd",
     "IdentifyOptions",
     "PublishOptions",
     "ReadOptions",
@@ -28,9 +33,11 @@ __all__ = [
     "Turn",
     "WordprintError",
     "identify",
+    "listen",
     "read",
     "read_cast",
     "read_transcripts",
+    "transcribe",
     "write_named_copies",
     "write_transcripts",
 ]

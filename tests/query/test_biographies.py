@@ -6,9 +6,12 @@ from tests.shows import NIGHT_DESK, talk
 from wordprint import Archive, IdentifyOptions, Recording, Turn, WordprintError, read
 
 LIVES = {
-    "Ines Valcourt": "Ines Valcourt is an astronomer at the Mount Kessel observatory. Valcourt studies pulsars with radio telescopes.",
-    "Bruno Halloway": "Bruno Halloway is a baker in Port Ansel. He is known for sourdough and for the Ansel Flour Festival.",
-    "Clara Nystrom": "Clara Nystrom is a judge of the Harbour Court. She has written on maritime salvage law.",
+    "Ines Valcourt": "Ines Valcourt is an astronomer at the Mount Kessel observatory. "
+    "Valcourt studies pulsars with radio telescopes.",
+    "Bruno Halloway": "Bruno Halloway is a baker in Port Ansel. "
+    "He is known for sourdough and for the Ansel Flour Festival.",
+    "Clara Nystrom": "Clara Nystrom is a judge of the Harbour Court. "
+    "She has written on maritime salvage law.",
     "Mei Tanaka": "Mei Tanaka is a beekeeper. She founded the Rooftop Apiary Trust.",
 }
 STARS = "A: Up at Mount Kessel we point the radio telescopes at pulsars, and the observatory never sleeps."
@@ -42,9 +45,9 @@ def test_a_biography_finds_someone_never_heard(archive, method):
 @pytest.mark.parametrize("method", ["default", "bm25"])
 def test_everyone_is_a_candidate_once_unless_a_source_is_chosen(archive, method):
     heard = set(archive.status().people)
-    assert sorted(shortlist(archive, STARS, method=method, top=20)) == sorted(heard | set(LIVES))
-    assert set(shortlist(archive, STARS, method=method, top=20, source="speech")) == heard
-    assert set(shortlist(archive, STARS, method=method, top=20, source="biography")) == set(LIVES)
+    assert sorted(shortlist(archive, "A: radio telescopes", method=method, top=20)) == sorted(heard | set(LIVES))
+    assert set(shortlist(archive, "A: radio telescopes", method=method, top=20, source="speech")) == heard
+    assert set(shortlist(archive, "A: radio telescopes", method=method, top=20, source="biography")) == set(LIVES)
 
 
 def test_with_no_speech_a_biography_suggests_with_its_phrases_and_never_names(tmp_path):

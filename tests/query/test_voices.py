@@ -97,7 +97,7 @@ def test_voices_stay_when_the_text_is_corrected_and_go_when_the_times_change(tmp
 
 def test_a_sum_of_scorers_uses_whichever_has_something_to_go_on(archive):
     by_words = talk(f"A: {speech(REGULARS[0], 300, random.Random(999))}")
-    answers = archive.identify([by_words, clip(REGULARS[1])], IdentifyOptions("voice+bm25"))
+    answers = archive.identify([by_words, clip(REGULARS[1])], IdentifyOptions("voice+mtw"))
     assert [answer.name for answer in answers] == REGULARS[:2]
 
 
@@ -134,8 +134,10 @@ def test_whisperx_embeddings_work_without_importing_the_sidecar(tmp_path):
     saved("old.json", with_voices(episode(0)))
     saved("new.json", with_voices(*anonymous(episode(1))))
     program = (
-        "import sys, wordprint.cli; from wordprint import *; archive = Archive('a'); archive.index(read('old.json'));"
-        "print(archive.identify(read('new.json'), IdentifyOptions('voice'))[0].name, 'wordprint.acoustic' in sys.modules)"
+        "import sys, wordprint.cli; from wordprint import *;"
+        "archive = Archive('a'); archive.index(read('old.json'));"
+        "print(archive.identify(read('new.json'), IdentifyOptions('voice'))[0].name,"
+        "'wordprint.acoustic' in sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True

@@ -1,24 +1,28 @@
 """An archive of named transcripts, and everything that can be asked of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+from wordprint.api import measuring
+from wordprint.api.asking import ask, ask_cluster
+from wordprint.api.baselines import Baselines
+from wordprint.api.biographies import add_biographies
 from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
 from wordprint.api.reports import Indexed, Status
 from wordprint.api.upkeep import Upkeep
-from wordprint.archive import STORE_FILE, Settings, Store, identity
+from wordprint.archive import STORE_FILE, Store, biographies, identity, voices
 from wordprint.archive import recordings as stored
 from wordprint.archive.people import person_names
 from wordprint.errors import WordprintError
+from wordprint.evaluation.configurations import FrontEnd
+from wordprint.evaluation.tables import Evaluation
+from wordprint.evaluation.tuning import Tuning
 from wordprint.indexer.cluster.address import Address
-from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
-from wordprint.indexer.engine import Engine
 from wordprint.progress import Progress, silent
 from wordprint.query.answers import Answer
-from wordprint.query.identify import Identifier
-from wordprint.query.knowledge import Knowledge
 from wordprint.query.options import IdentifyOptions
 from wordprint.transcripts import Recording
 from wordprint.transcripts.labels import is_placeholder
@@ -69,6 +73,8 @@ class Archive:
                     report.guesses.update(guesses)
                     people = set(recording.labels) - placeholders - guesses
                     outcome = stored.put(store, recording, people) if people else "unnamed"
+                    if people and voices.put(store, recording) and outcome == "unchanged":
+                        outcome = "replaced"
                     getattr(report, outcome).append(recording.id)
             self._upkeep.refresh(store, topics=bool(publishing and publishing.topics))
             if self.engine:
@@ -108,21 +114,47 @@ class Archive:
         self, recordings: Iterable[Recording], options: IdentifyOptions | None = None
     ) -> list[Answer]:
         """An answer for every label of every recording."""
-        options = options or IdentifyOptions()
-        topics = options.method == "lda"
+        options, listed = options or IdentifyOptions(), list(recordings)
+        topics = "lda" in options.parts
+        if options.needs_store:
+            with self._upkeep.writing() as store:
+                engine = EmbeddedEngine(self._upkeep.refresh(store, topics=topics))
+                baseline = partial(Baselines(store, self._upkeep, self.progress).scores, options=options)
+                return ask(engine, listed, options, self.progress, baseline)
         if self.engine:
             at_hand = topics and (self.folder / STORE_FILE).is_file()
             if at_hand and not consult(self.engine, lambda engine: engine.catalogue.has("topics")):
                 self.publish(PublishOptions(topics=True))
-            return _ask(self.engine, recordings, options, self.progress)
-        engine = EmbeddedEngine(self._upkeep.current(topics=topics))
-        return _identify(engine, recordings, options, self.progress)
+            return ask_cluster(self.engine, listed, options, self.progress)
+        return ask(EmbeddedEngine(self._upkeep.current(topics=topics)), listed, options, self.progress)
+
+    add_biographies = add_biographies
+
+    def evaluate(
+        self,
+        references: Iterable[Recording] | None = None,
+        methods: Sequence[str] = (),
+        front_end: FrontEnd | None = None,
+        *,
+        source: str | None = None,
+    ) -> Evaluation:
+        """How well each method names the speakers of named recordings, or of the archive's newest."""
+        return measuring.evaluate(
+            self._upkeep, references, methods, front_end or FrontEnd(), source, self.progress
+        )
+
+    def tune(self, references: Iterable[Recording] | None = None) -> Tuning:
+        """Fit and keep k1, b and alpha, on named recordings or the archive's newest, and calibrate afresh."""
+        with self.changing(refit=True) as store:
+            return measuring.tune(store, self._upkeep, references, self.progress)
 
     def status(self) -> Status:
         with Store.open(self.folder) as store:
             return Status(
                 recordings=stored.ids(store),
                 people=sorted(person_names(store).values()),
+                biographies=biographies.count(store),
+                voices=len({sample.person for sample in voices.samples(store)}),
                 shows=stored.shows(store),
                 settings=store.settings,
                 calibrated=bool(store.fitted("calibration")),
@@ -133,43 +165,3 @@ class Archive:
         if not self.engine:
             raise WordprintError("No cluster is named: give one with --engine URL.")
         return self.engine
-
-
-def identify(
-    recordings: Iterable[Recording],
-    options: IdentifyOptions | None = None,
-    *,
-    engine: str | None = None,
-    progress: Progress = silent,
-) -> list[Answer]:
-    """Identify with no archive folder: by the cluster at `engine`, or from spoken names and guest lists."""
-    if engine:
-        return _ask(Address.parse(engine), recordings, options or IdentifyOptions(), progress)
-    return _identify(
-        EmbeddedEngine(build_index([], Settings())), recordings, options or IdentifyOptions(), progress
-    )
-
-
-def _ask(
-    cluster: Address, recordings: Iterable[Recording], options: IdentifyOptions, progress: Progress
-) -> list[Answer]:
-    listed = list(recordings)
-
-    def work(engine: Engine) -> list[Answer]:
-        if options.method == "lda" and not engine.catalogue.has("topics"):
-            raise WordprintError(
-                f"{cluster} has no topic model for the lda method: "
-                f"where the archive is, run `wordprint index --engine {cluster} --topics`."
-            )
-        return _identify(engine, listed, options, progress)
-
-    return consult(cluster, work)
-
-
-def _identify(
-    engine: Engine, recordings: Iterable[Recording], options: IdentifyOptions, progress: Progress
-) -> list[Answer]:
-    identifier = Identifier(Knowledge(engine, source=options.source), options)
-    return [
-        answer for each in progress(list(recordings), "Identifying") for answer in identifier.identify(each)
-    ]

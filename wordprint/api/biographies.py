@@ -37,8 +37,8 @@ def add_biographies(
     ledger = Ledger(archive.folder, writing, replace=replace)
     gather(request, ledger, archive.progress)
     if ledger.report.changes:
-        with writing() as store:
-            archive._upkeep.refresh(store)
+        with archive.changing():
+            pass  # the ledger has stored them; the index and the clusters now follow
     return ledger.report
 
 

@@ -45,19 +45,15 @@ def weightings(index: Index) -> list[Weighting]:
     """Every way in which a query may search the index. A cluster must know them in advance."""
     settings = index.catalogue.part("settings", Settings)
     methods = [method for method in SCORERS if method != "lda" or "topics" in index.fields]
-    lifts = [field for field in index.fields if index.catalogue.has(f"{field}_baselines")]
-    ways: list[Weighting] = [
-        *map(AsStored, lifts),
-        *(scorer_for(method, index.catalogue, settings) for method in methods),
-    ]
+    scorers = [scorer_for(method, index.catalogue, settings) for method in methods]
     if index.catalogue.has("biographies"):
-        ways.append(AsStored("biography_phrases"))
-        ways += [
+        scorers += [
             scorer_for(each, index.catalogue, settings, "biography_words")
             for each in SCORERS
             if each != "lda"
         ]
-    return ways
+    scored = {scorer.field for scorer in scorers}
+    return [*(AsStored(field) for field in index.fields if field not in scored), *scorers]
 
 
 def check_reach(address: Address) -> None:

@@ -24,6 +24,10 @@ class Indexed:
 class Status:
     recordings: list[str]
     people: list[str]
+    """Those who speak."""
+    biographies: int
+    voices: int
+    """How many people have a voice on file."""
     shows: list[Show]
     settings: Settings
     calibrated: bool

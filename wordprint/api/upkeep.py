@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from wordprint.archive import Store, biographies, recordings
+from wordprint.archive import Store, biographies, recordings, voices
 from wordprint.errors import WordprintError
 from wordprint.indexer import embedded
 from wordprint.indexer.appearances import CountedRecording
@@ -78,7 +78,9 @@ class Upkeep:
             counted = self.counted(store)
             fitted = self._fitted(store, counted, refit)
             with step(self._progress, "Building the index"):
-                index = build_index(counted, store.settings, list(biographies.stored(store)))
+                index = build_index(
+                    counted, store.settings, list(biographies.stored(store)), list(voices.samples(store))
+                )
             index = replace(index, catalogue=index.catalogue | fitted)
         if topics and index.fields["words"].nnz:
             with step(self._progress, "Training topics"):

@@ -29,6 +29,10 @@ def stored(store: Store) -> Iterator[Biography]:
     )
 
 
+def count(store: Store) -> int:
+    return store.sql.execute("SELECT count(*) FROM biographies").fetchone()[0]
+
+
 def of_person(store: Store, name: str) -> Biography | None:
     query = f"SELECT {_COLUMNS} FROM biographies WHERE person = ?"
     row = store.sql.execute(query, [person_key(name)]).fetchone()

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from wordprint.cli import archive, convert, identify
+from wordprint.cli import archive, convert, identify, measuring, transcribe, wikipedia
 from wordprint.cli.terminal import complain
 from wordprint.errors import WordprintError
 
@@ -15,7 +15,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (archive.index, identify.identify, convert.convert, archive.remove, archive.status):
+for command in (
+    archive.index,
+    identify.identify,
+    convert.convert,
+    measuring.tune,
+    measuring.evaluate,
+    wikipedia.wikipedia,
+    transcribe.transcribe,
+    archive.remove,
+    archive.status,
+):
     app.command()(command)
 
 

@@ -14,7 +14,16 @@ def print_answers(answers: Sequence[Answer], format: Format) -> None:
         case Format.JSONL:
             print_jsonl(answers)
         case Format.CSV:
-            headings = ("recording", "label", "status", "name", "probability", "candidates", "evidence")
+            headings = (
+                "recording",
+                "label",
+                "status",
+                "name",
+                "probability",
+                "candidates",
+                "evidence",
+                "group",
+            )
             rows = (
                 (
                     a.recording,
@@ -24,16 +33,19 @@ def print_answers(answers: Sequence[Answer], format: Format) -> None:
                     a.probability,
                     _shortlist(a, "; "),
                     _evidence(a, " | "),
+                    a.group,
                 )
                 for a in answers
             )
             print_csv(headings, rows)
         case Format.TABLE:
             for recording, own in groupby(answers, lambda answer: answer.recording):
-                cells = [
-                    (a.label, a.status, a.name or "", _shortlist(a, "\n"), _evidence(a, "\n")) for a in own
-                ]
+                cells = [(a.label, a.status, _who(a), _shortlist(a, "\n"), _evidence(a, "\n")) for a in own]
                 print_table(("Label", "Status", "Name", "Shortlist", "Evidence"), cells, recording)
+
+
+def _who(answer: Answer) -> str:
+    return answer.name or (f"(recurring unknown {answer.group})" if answer.group else "")
 
 
 def _shortlist(answer: Answer, separator: str) -> str:

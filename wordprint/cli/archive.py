@@ -8,10 +8,12 @@ from typer import Argument, Option
 from wordprint import PublishOptions, WordprintError
 from wordprint.api.reports import Indexed, Status
 from wordprint.cli import options
-from wordprint.cli.inputs import read_options, recordings_in
+from wordprint.cli.inputs import read_options
+from wordprint.cli.listening import AudioFolder, recordings_heard
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import print_table
 from wordprint.cli.terminal import counted, printable, some_of, tell
+from wordprint.cli.transcribe import VoiceModel
 
 
 def index(
@@ -30,6 +32,8 @@ def index(
     min_seconds: Annotated[
         float | None, Option(help="Leave out people with less speech than this. The paper uses 10.")
     ] = None,
+    audio: AudioFolder = None,
+    voice_model: VoiceModel = None,
     k1: options.K1 = None,
     b: options.B = None,
     alpha: options.Alpha = None,
@@ -47,7 +51,8 @@ def index(
     target, publishing = open_archive(archive, engine), PublishOptions(shards, replicas, topics, overwrite)
     if not paths:
         target.status()
-    with recordings_in(paths or [], read_options(encoding, diarization, metadata, show, date)) as recordings:
+    reading = read_options(encoding, diarization, metadata, show, date)
+    with recordings_heard(paths or [], reading, audio, voice_model) as recordings:
         report = target.index(
             recordings, trust=trust, min_seconds=min_seconds, k1=k1, b=b, alpha=alpha, publishing=publishing
         )
@@ -96,6 +101,7 @@ def status(
         print(*map(printable, now.recordings), sep="\n")
         return
     print(f"The archive holds {_contents(now)}.")
+    print(f"Biographies: {now.biographies:,}. People with a voice on file: {now.voices:,}.")
     print(f"Probabilities: {'calibrated on this archive' if now.calibrated else 'from the shipped weights'}")
     print(f"Scorers: k1 {now.settings.k1:g}, b {now.settings.b:g}, alpha {now.settings.alpha:g}")
     for line in _clusters(now):

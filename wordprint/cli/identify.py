@@ -9,9 +9,11 @@ from typer import Option
 
 import wordprint
 from wordprint import Answer, IdentifyOptions, ReadOptions, Recording
-from wordprint.cli import options
+from wordprint.archive import Store
+from wordprint.cli import options, transcribe
 from wordprint.cli.answers import print_answers
-from wordprint.cli.inputs import read_options, recordings_in
+from wordprint.cli.inputs import read_options
+from wordprint.cli.listening import AudioFolder, as_transcripts, recordings_heard
 from wordprint.cli.options import DEFAULT_FOLDER, open_archive
 from wordprint.cli.tables import Format
 from wordprint.cli.terminal import counted, progress_bar, some_of, tell
@@ -23,7 +25,9 @@ def identify(
     paths: options.Paths,
     archive: options.ArchiveFolder = None,
     engine: options.EngineUrl = None,
-    method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = IdentifyOptions.method,
+    method: Annotated[
+        str, Option(help=f"One of {', '.join(METHODS)}, or a sum: gsv+bm25.")
+    ] = IdentifyOptions.method,
     top: Annotated[int, Option(help="How many people to list for each label.")] = IdentifyOptions.top,
     min_probability: Annotated[
         float, Option(help="How sure a name must be.")
@@ -32,6 +36,12 @@ def identify(
     relabel: Annotated[bool, Option("--relabel", help="Identify labels that are already names too.")] = False,
     out: Annotated[Path | None, Option(help="A folder for copies of the files with the names in.")] = None,
     format: Annotated[Format, Option(case_sensitive=False, help="How to print the answers.")] = Format.TABLE,
+    source: options.Source = None,
+    link: Annotated[bool, Option("--link", help="Group the unknown speakers who recur.")] = False,
+    audio: AudioFolder = None,
+    language: transcribe.Language = None,
+    model: transcribe.Model = None,
+    voice_model: transcribe.VoiceModel = None,
     k1: options.K1 = None,
     b: options.B = None,
     alpha: options.Alpha = None,
@@ -41,11 +51,16 @@ def identify(
     encoding: options.Encoding = None,
     diarization: options.Diarization = None,
 ) -> None:
-    """Name the speakers of transcripts, or say that they are unknown."""
+    """Name the speakers of transcripts or audio, or say that they are unknown."""
     guests = wordprint.read_cast(cast) if cast else {}
-    how = IdentifyOptions(method.lower(), top, min_probability, guests, relabel, k1=k1, b=b, alpha=alpha)
+    how = IdentifyOptions(method.lower(), top, min_probability, guests, relabel, source, link, k1, b, alpha)
     reading = read_options(encoding, diarization, metadata, show, date)
-    with recordings_in(paths, reading) as recordings:
+    if archive and not engine:
+        Store.require(archive)  # before any audio is transcribed
+    with (
+        as_transcripts(paths, out, language=language, model=model, voice_model=voice_model) as transcripts,
+        recordings_heard(transcripts, reading, audio, voice_model) as recordings,
+    ):
         if unlisted := [each.id for each in recordings if cast and not entry_for(guests, each)]:
             tell(f"{cast} lists nobody for {some_of(unlisted)}.")
         if archive or engine or DEFAULT_FOLDER.exists():

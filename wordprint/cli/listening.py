@@ -38,7 +38,14 @@ def recordings_heard(
 
 
 @contextmanager
-def as_transcripts(paths: Sequence[Path], out: Path | None, **options: str | None) -> Iterator[list[Path]]:
+def as_transcripts(
+    paths: Sequence[Path],
+    out: Path | None,
+    *,
+    language: str | None,
+    model: str | None,
+    voice_model: str | None,
+) -> Iterator[list[Path]]:
     """The paths, with a transcript in place of each audio file and of each folder that holds only audio."""
     sounds = list(filter(is_only_audio, paths))
     if not sounds:
@@ -46,7 +53,15 @@ def as_transcripts(paths: Sequence[Path], out: Path | None, **options: str | Non
         return
     # A hidden folder, so that indexing the named copies does not meet these too.
     kept_in = out / ".transcripts" if out else None
-    made = wordprint.transcribe(*sounds, out=kept_in, progress=progress_bar, notify=tell, **options)
+    made = wordprint.transcribe(
+        *sounds,
+        out=kept_in,
+        language=language,
+        model=model,
+        voice_model=voice_model,
+        progress=progress_bar,
+        notify=tell,
+    )
     with _failing_after(made.failures):
         yield [*(path for path in paths if path not in sounds), *made.transcripts.values()]
 

@@ -9,16 +9,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 import wordprint
-from wordprint import ReadOptions, Recording
+from wordprint import FrontEnd, ReadOptions, Recording
 from wordprint.cli import options
 from wordprint.cli.inputs import read_options, recordings_in
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import tell
-from wordprint.evaluation.configurations import FrontEnd
 from wordprint.evaluation.report import html_report
 from wordprint.evaluation.tables import Table
-from wordprint.query.options import METHODS
 from wordprint.transcripts import read_diarization, read_uem
 
 _AUTOMATIC = "Beside the reference"
@@ -32,12 +30,13 @@ References = Annotated[
 def tune(
     paths: References = None,
     archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
     encoding: options.Encoding = None,
     diarization: options.Diarization = None,
 ) -> None:
     """Fit k1, b and alpha on held-out recordings, keep them, and calibrate afresh."""
     with _references(paths, ReadOptions(encoding=encoding, diarization=diarization)) as references:
-        tuned = open_archive(archive).tune(references)
+        tuned = open_archive(archive, engine).tune(references)
         kept = {
             "bm25": f"k1 {tuned.settings.k1:g}, b {tuned.settings.b:g}",
             "mtw": f"alpha {tuned.settings.alpha:g}",
@@ -50,6 +49,7 @@ def evaluate(
     paths: References = None,
     archive: options.ArchiveFolder = None,
     method: Annotated[list[str] | None, Option(help="Only this method. May be repeated.")] = None,
+    source: options.Source = None,
     report: Annotated[Path | None, Option(help="Also write an HTML file, with plots.")] = None,
     format: Annotated[Format, Option(case_sensitive=False, help="How to print the figures.")] = Format.TABLE,
     automatic: Annotated[
@@ -81,7 +81,7 @@ def evaluate(
     )
     with _references(paths, reading) as references:
         evaluation = open_archive(archive).evaluate(
-            references, [m.lower() for m in method or METHODS], front_end
+            references, [each.lower() for each in method or ()], front_end, source=source
         )
         for note in evaluation.notes:
             tell(note)

@@ -51,6 +51,7 @@ Encoding = Annotated[str | None, Option(help="Overrule the detected encoding.", 
 Diarization = Annotated[
     Path | None, Option(help="RTTM or MDTM labels for unlabelled transcripts.", rich_help_panel=_READING)
 ]
+Source = Annotated[str | None, Option(help="Compare only with speech, or only with biography.")]
 K1 = Annotated[float | None, Option("--k1", help="BM25's saturation.", rich_help_panel=_SCORERS)]
 B = Annotated[float | None, Option("--b", help="BM25's length normalisation.", rich_help_panel=_SCORERS)]
 Alpha = Annotated[float | None, Option(help="MTW's weight on the person.", rich_help_panel=_SCORERS)]

@@ -8,7 +8,6 @@ import typer
 from typer import Argument, Option
 
 from wordprint import WordprintError
-from wordprint.api.biographies import add_biographies
 from wordprint.cli import options
 from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import complain, counted, some_of, tell
@@ -41,6 +40,7 @@ def wikipedia(
     replace: Annotated[bool, Option("--replace", help="Renew the biographies in the archive.")] = False,
     output: Annotated[Format, Option("--format", help="How to list the names.")] = Format.TABLE,
     archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
     contact: Annotated[
         str | None,
         Option(envvar="WORDPRINT_CONTACT", help="Your email or web address.", rich_help_panel=_ONLINE),
@@ -58,8 +58,7 @@ def wikipedia(
 
     typed = [name for name in names or [] if "=" in name or not name.lower().endswith(_LISTS)]
     files = [*(lists or []), *(Path(name) for name in names or [] if name not in typed)]
-    report = add_biographies(
-        options.open_archive(archive),
+    report = options.open_archive(archive, engine).add_biographies(
         [*typed, *(name for file in files for name in read_names(file, encoding))],
         paths=paths or [],
         everyone=everyone or not (typed or files or paths),

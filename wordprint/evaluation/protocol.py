@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from wordprint.archive import Settings
+from wordprint.archive.biographies import Biography
+from wordprint.archive.voices import Sample
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.evaluation.error_rate import Span, errors, shared_time, timeline
 from wordprint.evaluation.splits import Split
@@ -58,6 +60,14 @@ class Measurements:
     """Of the reference turns, those whose words stand in for seconds."""
 
 
+@dataclass(frozen=True)
+class Extras:
+    """What an archive holds besides transcripts."""
+
+    biographies: Sequence[Biography]
+    voices: Sequence[Sample]
+
+
 class Examiner:
     """An index of some recordings, which is asked about others."""
 
@@ -65,12 +75,15 @@ class Examiner:
         self,
         known: Sequence[CountedRecording],
         settings: Settings,
+        extras: Extras,
         methods: Sequence[str],
         progress: Progress,
     ) -> None:
         fitted = calibrate(known, settings, progress) if "default" in methods else None
         with step(progress, "Building the index"):
-            index = build_index(known, settings)
+            ids = {each.recording.id for each in known}
+            voices = [sample for sample in extras.voices if sample.recording in ids]
+            index = build_index(known, settings, extras.biographies, voices)
             index = with_topics(index) if "lda" in methods else index
         self.knowledge = Knowledge(EmbeddedEngine(index), fitted if fitted and fitted.arrays else None)
         self.identifiers = {
@@ -88,6 +101,7 @@ class Examiner:
 def measure(
     splits: Sequence[Split],
     settings: Settings,
+    extras: Extras,
     methods: Sequence[str],
     front_end: FrontEnd,
     progress: Progress,
@@ -97,7 +111,7 @@ def measure(
     measured.untimed_share = 1 - sum(map(is_timed, turns)) / len(turns)
     for split in splits:
         for training, known in _trainings(split.known, front_end):
-            examiner = Examiner(known, settings, methods, progress)
+            examiner = Examiner(known, settings, extras, methods, progress)
             for reference in progress(split.asked, "Evaluating"):
                 versions = list(front_end.versions(reference).items())
                 # As in the paper, an automatic archive meets only the most automatic test.
@@ -128,6 +142,11 @@ def _score(
     query = replace(
         reference,
         turns=tuple(replace(turn, speaker=hidden.get(turn.speaker or ""), role=None) for turn in words),
+    )
+    # Voices belong to the reference's labels, so they go with a version that has those.
+    voices = reference.voices if segments is reference.turns else {}
+    query = replace(
+        query, voices={model: {hidden[label]: own[label] for label in own} for model, own in voices.items()}
     )
     people = {label: examiner.person(label) for label in reference.labels if _is_known(label, reference)}
     roles = {

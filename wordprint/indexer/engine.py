@@ -15,7 +15,7 @@ from wordprint.indexer.words import Indices
 
 @dataclass(frozen=True)
 class Index:
-    """All that an engine is given. Row `i` of every field and vector is the document of person `i`."""
+    """All that an engine is given. Row `i` of every field is document `i`. Only speakers have vectors."""
 
     catalogue: Catalogue
     fields: Mapping[str, csc_array]

@@ -20,6 +20,7 @@ Member = tuple[str, str]
 
 _FEWEST_WORDS = 300
 _FEWEST_SECONDS = 2
+_FEWEST_TO_COMPARE = 4
 _SAME_STYLE = 0.1
 _CHANCE_DEVIATIONS = 8
 _SAME_VOICE_LOG_RATIO = 4
@@ -78,10 +79,14 @@ def _unknowns(recording: Recording, wanted: set[Member], knowledge: Knowledge) -
 def _margins(unknowns: Sequence[_Unknown], knowledge: Knowledge) -> Floats:
     """How far each two labels are above the likeness that makes them one person."""
     margins = np.full((len(unknowns), len(unknowns)), -1, np.float32)
-    if styled := [place for place, each in enumerate(unknowns) if each.style is not None]:
+    styled = [place for place, each in enumerate(unknowns) if each.style is not None]
+    if len(styled) >= _FEWEST_TO_COMPARE:
         styles = unit(np.array([unknowns[place].style for place in styled]))
+        cosines = styles @ styles.T
+        # Strangers all differ from the archive in some of the same ways, so only an unusual likeness counts.
+        usual = np.quantile(cosines, 0.4, axis=1)
         threshold = _SAME_STYLE + _CHANCE_DEVIATIONS / np.sqrt(styles.shape[1])
-        margins[np.ix_(styled, styled)] = styles @ styles.T - threshold
+        margins[np.ix_(styled, styled)] = cosines - np.maximum.outer(usual, usual) - threshold
 
     by_model: dict[str, dict[int, Floats]] = defaultdict(dict)
     for place, each in enumerate(unknowns):

@@ -23,6 +23,8 @@ class IdentifyOptions:
     """Whether to identify even the labels that are already names."""
     source: str | None = None
     """`speech` or `biography`, to compare with that kind of document alone."""
+    link: bool = False
+    """Whether to give the same `group` to unknown speakers who recur in the batch."""
     k1: float | None = None
     b: float | None = None
     alpha: float | None = None
@@ -31,6 +33,11 @@ class IdentifyOptions:
     def parts(self) -> list[str]:
         """The scorers of a sum such as `gsv+bm25`, or the one method."""
         return self.method.split("+")
+
+    @property
+    def needs_store(self) -> bool:
+        """GSV and the sums are fitted when they are asked for, on more than an index holds."""
+        return self.method == "gsv" or len(self.parts) > 1
 
     def __post_init__(self) -> None:
         if self.method != "default" and not set(self.parts) <= {*SCORERS, *VOICE_SCORERS}:
@@ -42,6 +49,8 @@ class IdentifyOptions:
             raise WordprintError(f"The {self.method} method takes no guest list: use the default method.")
         if self.source not in (None, "speech", "biography"):
             raise WordprintError(f"There is no source “{self.source}”: choose speech or biography.")
+        if self.source == "biography" and self.method not in ("default", "tfidf", "bm25", "mtw"):
+            raise WordprintError(f"The {self.method} method cannot search biographies: use default or bm25.")
         if self.top < 1:
             raise WordprintError(f"top is {self.top}, but must be 1 or more.")
         if not 0 <= self.min_probability <= 1:

@@ -1,0 +1,54 @@
+"""Measuring an archive on named recordings. It is done on indexes made for the purpose, in memory."""
+
+from collections.abc import Iterable, Sequence
+
+from wordprint.api.upkeep import Upkeep
+from wordprint.archive import Store, biographies, recordings, voices
+from wordprint.errors import WordprintError
+from wordprint.evaluation import tuning
+from wordprint.evaluation.configurations import FrontEnd
+from wordprint.evaluation.crossmedia import evaluate_biographies
+from wordprint.evaluation.protocol import Extras, measure
+from wordprint.evaluation.splits import splits
+from wordprint.evaluation.tables import Evaluation, summarise
+from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.progress import Progress
+from wordprint.query.options import TEXT_METHODS, IdentifyOptions
+from wordprint.transcripts import Recording
+
+
+def evaluate(
+    upkeep: Upkeep,
+    references: Iterable[Recording] | None,
+    methods: Sequence[str],
+    front_end: FrontEnd,
+    source: str | None,
+    progress: Progress,
+) -> Evaluation:
+    for method in methods:
+        if IdentifyOptions(method, source=source).needs_store:
+            raise WordprintError(
+                f"`evaluate` cannot run {method}: choose among {', '.join(TEXT_METHODS)} and voice."
+            )
+    asked = None if references is None else list(references)
+    if source == "biography":
+        engine = EmbeddedEngine(upkeep.current())
+        with upkeep.writing() as store:
+            asked = asked or list(recordings.learned(store))
+        methods = methods or [method for method in TEXT_METHODS if method != "lda"]
+        return evaluate_biographies(engine, asked, methods, progress)
+    with upkeep.writing() as store:
+        settings, counted = store.settings, upkeep.counted(store)
+        extras = Extras([] if source else list(biographies.stored(store)), list(voices.samples(store)))
+    return summarise(
+        measure(splits(counted, asked), settings, extras, methods or TEXT_METHODS, front_end, progress)
+    )
+
+
+def tune(
+    store: Store, upkeep: Upkeep, references: Iterable[Recording] | None, progress: Progress
+) -> tuning.Tuning:
+    asked = None if references is None else list(references)
+    tuned = tuning.tune(splits(upkeep.counted(store), asked), store.settings, progress)
+    store.keep_settings(tuned.settings)
+    return tuned
