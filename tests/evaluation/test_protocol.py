@@ -22,7 +22,7 @@ def table(evaluation, title):
 def test_the_tables_can_be_checked_by_eye(tmp_path):
     archive = Archive(tmp_path)
     archive.index(
-        [Recording("old", (Turn("Ann Lee", "bees bees bees", 0, 500), Turn("Bo Ek", "trams", 500, 510)))]
+        [Recording("old", (Turn("Ann Lee", "bees bees bees", 0, 500), Turn("Bo Ek", "more trams", 500, 510)))]
     )
     turns = (
         Turn("ann_LEE", "bees", 0, 6, "anchor"),

@@ -45,9 +45,13 @@ def test_a_biography_finds_someone_never_heard(archive, method):
 @pytest.mark.parametrize("method", ["default", "bm25"])
 def test_everyone_is_a_candidate_once_unless_a_source_is_chosen(archive, method):
     heard = set(archive.status().people)
-    assert sorted(shortlist(archive, "A: radio telescopes", method=method, top=20)) == sorted(heard | set(LIVES))
+    assert sorted(shortlist(archive, "A: radio telescopes", method=method, top=20)) == sorted(
+        heard | set(LIVES)
+    )
     assert set(shortlist(archive, "A: radio telescopes", method=method, top=20, source="speech")) == heard
-    assert set(shortlist(archive, "A: radio telescopes", method=method, top=20, source="biography")) == set(LIVES)
+    assert set(shortlist(archive, "A: radio telescopes", method=method, top=20, source="biography")) == set(
+        LIVES
+    )
 
 
 def test_with_no_speech_a_biography_suggests_with_its_phrases_and_never_names(tmp_path):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.style import unit
+from wordprint.indexer.style import StyleSpace, unit
 from wordprint.indexer.voices import VoiceScale, field_for
 from wordprint.query.answers import Answer
 from wordprint.query.knowledge import Knowledge
@@ -18,10 +18,12 @@ from wordprint.transcripts.measures import speaking_times
 Member = tuple[str, str]
 """A recording's id and one of its labels."""
 
-_FEWEST_WORDS = 300
+_FEWEST_WORDS = 500
+_FEWEST_TOPIC_DIRECTIONS = 10
+"""An archive with fewer cannot tell a person's style from their subject."""
 _FEWEST_SECONDS = 2
 _FEWEST_TO_COMPARE = 4
-_SAME_STYLE = 0.1
+_SAME_STYLE = 0.05
 _CHANCE_DEVIATIONS = 8
 _SAME_VOICE_LOG_RATIO = 4
 
@@ -62,18 +64,25 @@ def _unknowns(recording: Recording, wanted: set[Member], knowledge: Knowledge) -
     if not any((recording.id, label) in wanted for label in recording.labels):
         return []
     scene, seconds, found = Scene(recording), speaking_times(recording), []
-    for label, speech in zip(scene.labels, scene.speech, strict=True):
-        if (recording.id, label) in wanted:
-            voices = [
-                (model, np.array(own[label])) for model, own in recording.voices.items() if label in own
-            ]
-            is_brief = recording.turns[0].start is not None and seconds[label] < _FEWEST_SECONDS
-            voice = voices[0] if voices and not is_brief else None
-            has_style = speech.length >= _FEWEST_WORDS and len(knowledge.style.terms) > 0
-            style = knowledge.style.damped(knowledge.style.residuals([speech]))[0] if has_style else None
-            if voice or has_style:
-                found.append(_Unknown((recording.id, label), voice, style))
+    styles = _styles_without_topic(scene, knowledge.style)
+    for number, label in enumerate(scene.labels):
+        voices = [(model, np.array(own[label])) for model, own in recording.voices.items() if label in own]
+        is_brief = recording.turns[0].start is not None and seconds[label] < _FEWEST_SECONDS
+        voice = voices[0] if voices and not is_brief else None
+        if (recording.id, label) in wanted and (voice or number in styles):
+            found.append(_Unknown((recording.id, label), voice, styles.get(number)))
     return found
+
+
+def _styles_without_topic(scene: Scene, space: StyleSpace) -> dict[int, Floats]:
+    """The style of each label that says enough, less what it shares with the rest of its recording."""
+    if len(space.directions) < _FEWEST_TOPIC_DIRECTIONS:
+        return {}
+    own = unit(space.damped(space.residuals(scene.speech)))
+    weighted = own * np.sqrt(scene.lengths, dtype=np.float32)[:, None]
+    rest = unit(weighted.sum(axis=0) - weighted)
+    styles = own - (own * rest).sum(axis=1, keepdims=True) * rest
+    return {label: styles[label] for label in np.flatnonzero(scene.lengths >= _FEWEST_WORDS).tolist()}
 
 
 def _margins(unknowns: Sequence[_Unknown], knowledge: Knowledge) -> Floats:

@@ -1,0 +1,53 @@
+"""How well wording alone links the speakers who recur in a batch.
+
+    python benchmarks/linking.py CORPUS
+
+CORPUS is a folder with archive.jsonl.gz and test.jsonl.gz. The test labels of people who are not in the
+archive are linked, and the figures are over pairs of labels.
+"""
+
+import argparse
+from collections import Counter
+from itertools import combinations
+from math import comb
+from pathlib import Path
+
+from wordprint import Answer, read
+from wordprint.archive import Settings
+from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.query.knowledge import Knowledge
+from wordprint.query.linking import link
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("corpus", type=Path)
+    corpus = parser.parse_args().corpus
+    counted = [CountedRecording.of(recording) for recording in read(corpus / "archive.jsonl.gz")]
+    knowledge, batch = (
+        Knowledge(EmbeddedEngine(build_index(counted, Settings()))),
+        read(corpus / "test.jsonl.gz"),
+    )
+    unknown = [
+        Answer(recording.id, label, "unknown")
+        for recording in batch
+        for label in recording.labels
+        if knowledge.candidate(label).person is None
+    ]
+    links = [
+        one[1] == other[1]
+        for group in link(batch, unknown, knowledge)
+        for one, other in combinations(group, 2)
+    ]
+    recurrences = sum(comb(times, 2) for times in Counter(answer.label for answer in unknown).values())
+    print(
+        f"{len(unknown)} labels, {recurrences} pairs of one person; {len(links)} links made, {sum(links)} right"
+    )
+
+
+if __name__ == "__main__":
+    main()
