@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint
+.PHONY: demo test test-package lint
 
 demo: $(INSTALLED)
 	$(BIN)/wordprint index examples/night-desk --show "Night Desk" --archive build/demo
@@ -11,6 +11,9 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+test-package: $(INSTALLED)
+	WORDPRINT_TEST_PACKAGE=1 $(BIN)/pytest tests/test_package.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
