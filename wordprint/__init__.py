@@ -3,9 +3,11 @@
 from wordprint.api.archive import Archive
 from wordprint.api.asking import identify
 from wordprint.api.audio import transcribe
+from wordprint.api.copies import write_copies
 from wordprint.api.listening import listen
 from wordprint.api.publishing import PublishOptions
 from wordprint.api.reading import read
+from wordprint.archive.standing import Decision
 from wordprint.errors import WordprintError
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.query.answers import Answer, Choice, Clue
@@ -25,6 +27,7 @@ __all__ = [
     "Archive",
     "Choice",
     "Clue",
+    "Decision",
     "FrontEnd",
     "IdentifyOptions",
     "PublishOptions",
@@ -38,6 +41,7 @@ __all__ = [
     "read_cast",
     "read_transcripts",
     "transcribe",
+    "write_copies",
     "write_named_copies",
     "write_transcripts",
 ]

@@ -2,19 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import partial
 from pathlib import Path
+from typing import Self
 
-from wordprint.api import measuring
+from wordprint.api import exporting, measuring
 from wordprint.api.asking import ask, ask_cluster
 from wordprint.api.baselines import Baselines
 from wordprint.api.biographies import add_biographies
+from wordprint.api.deciding import Decisions
+from wordprint.api.people import People
 from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
 from wordprint.api.reports import Indexed, Status
 from wordprint.api.upkeep import Upkeep
-from wordprint.archive import STORE_FILE, Store, biographies, identity, voices
+from wordprint.archive import STORE_FILE, Store, biographies, forgetting, identity, voices
 from wordprint.archive import recordings as stored
 from wordprint.archive.people import person_names
+from wordprint.archive.restoring import export_at, restore
 from wordprint.errors import WordprintError
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.evaluation.tables import Evaluation
@@ -39,13 +44,28 @@ class Archive:
         self.folder = Path(folder)
         self.progress = progress
         self.engine = Address.parse(engine) if engine else None
+        self.engine_url = engine
+        self._defers = False
         self._upkeep = Upkeep(self.folder, progress)
         self._publisher = Publisher(self.folder, self._upkeep, progress)
+
+    @property
+    def decisions(self) -> Decisions:
+        return Decisions(self)
+
+    @property
+    def people(self) -> People:
+        return People(self)
+
+    @property
+    def upkeep(self) -> Upkeep:
+        return self._upkeep
 
     def index(
         self,
         recordings: Iterable[Recording],
         *,
+        exports: Iterable[Path | str] = (),
         trust: bool = False,
         min_seconds: float | None = None,
         k1: float | None = None,
@@ -57,12 +77,16 @@ class Archive:
 
         Names that wordprint itself gave are learned only with `trust`. People with less speech than
         `min_seconds` are left out of the index from now on, and `k1`, `b` and `alpha` are kept too.
+        `exports` are folders that `export` wrote, and are read first.
         """
         if self.engine:
             check_reach(self.engine)
         report = Indexed()
         with self._upkeep.writing(create=True) as store:
             with store.transaction():
+                for folder in map(Path, exports):
+                    for recording_id, change in restore(store, export_at(folder) or folder):
+                        getattr(report, change).append(recording_id)
                 store.keep_settings(
                     store.settings.overridden(min_seconds=min_seconds, k1=k1, b=b, alpha=alpha)
                 )
@@ -81,6 +105,14 @@ class Archive:
                 self._publisher.publish(store, self.engine, publishing or PublishOptions())
         return report
 
+    def export(self, out: Path | str) -> int:
+        """Write all that the archive holds as plain files, and say how many transcripts that is."""
+        return exporting.export(self.folder, Path(out))
+
+    def restore(self, export: Path | str) -> Indexed:
+        """Add what `export` wrote, decisions included."""
+        return self.index([], exports=[export])
+
     def publish(self, options: PublishOptions | None = None) -> None:
         """Make the `engine` serve the archive as it is now."""
         with self._upkeep.writing() as store:
@@ -92,15 +124,49 @@ class Archive:
             self._publisher.withdraw(store, self._cluster())
 
     @contextmanager
-    def changing(self, *, refit: bool = False) -> Iterator[Store]:
+    def changing(self, *, refit: bool = False, erasing: bool = False) -> Iterator[Store]:
         """The store in a transaction, after which the index and every cluster that serves it follow."""
         with self._upkeep.writing() as store:
             if self.engine:
                 self._publisher.claim(store, self.engine)
             with store.transaction():
                 yield store
+                forgetting.keep_out(store)
+            if erasing:
+                self._upkeep.scrub(store)
             self._upkeep.refresh(store, refit=refit)
             self._publisher.follow(store, self.engine)
+
+    @contextmanager
+    def saving(self, *, create: bool = False) -> Iterator[Store]:
+        """The store in a transaction that waits for no index. Only for a cluster is one then built."""
+        if self.engine and not self._defers:
+            with self.changing() as store:
+                yield store
+            return
+        with self._upkeep.beside_the_writer(create=create) as store, store.transaction():
+            yield store
+        if not self._defers:
+            self.update_clusters()
+
+    def deferring(self) -> Self:
+        """The same archive, whose decisions reach its clusters only with `catch_up` or `update_clusters`."""
+        twin = copy(self)
+        twin._defers = True
+        return twin
+
+    def catch_up(self) -> None:
+        """Rebuild the index now, rather than when it is next asked, and update the clusters."""
+        with self._upkeep.writing() as store:
+            self._upkeep.advance(store)
+            self._publisher.follow(store, self.engine)
+
+    def update_clusters(self) -> None:
+        with Store.open(self.folder) as store:
+            is_published = bool(clusters(store))
+        if self.engine or is_published:
+            with self.changing():
+                pass
 
     def remove(self, recording_ids: Iterable[str]) -> list[str]:
         """Take recordings out, of its clusters too: all or, if one id is unknown or ambiguous, none."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from wordprint.api.publishing import consult
+from wordprint.api.ruling import answers_under, standing_for
 from wordprint.archive import Settings
 from wordprint.errors import WordprintError
 from wordprint.indexer.cluster.address import Address
@@ -61,7 +62,14 @@ def ask(
 ) -> list[Answer]:
     knowledge = Knowledge(engine, source=options.source)
     identifier = Identifier(knowledge, options, baseline(knowledge) if baseline else None)
-    answers = [answer for each in progress(recordings, "Identifying") for answer in identifier.identify(each)]
+    docket = knowledge.docket
+    answers = [
+        answer
+        for each in progress(recordings, "Identifying")
+        for answer in answers_under(
+            standing_for(each, docket), each, identifier, docket.aliases, relabel=options.relabel
+        )
+    ]
     if not options.link:
         return answers
     groups = link(recordings, answers, knowledge)

@@ -6,7 +6,7 @@ from wordprint.archive import biographies, history, people, recordings
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.attribution import as_filed, attribute
 from wordprint.archive.fingerprints import Speech
-from wordprint.archive.forgotten import digest_of, is_forgotten
+from wordprint.archive.forgotten import digest_of, is_forgotten, stand_in
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
 from wordprint.transcripts.labels import person_key
@@ -25,11 +25,11 @@ def forget(store: Store, name: str) -> people.Person:
     touched = {number for (number,) in store.sql.execute(query, [person_key(person.name)])}
     for number in touched:
         _erase_speech(store, number, person_key(person.name), tombstone)
-    touched |= _erase_name(store, keys, tombstone)
+    store.sql.executemany("DELETE FROM aliases WHERE key = ?", [[key] for key in keys])
+    touched |= _erase_name(store, keys)
     for spelling in spellings:
         biographies.remove(store, spelling)
     _erase_lookups(store, keys)
-    store.sql.executemany("DELETE FROM aliases WHERE key = ?", [[key] for key in keys])
     store.sql.execute("DELETE FROM fitted")
 
     known = Aliases.kept_in(store)
@@ -88,18 +88,21 @@ def _erase_speech(store: Store, number: int, key: str, tombstone: str) -> None:
     )
 
 
-def _erase_name(store: Store, keys: set[str], tombstone: str) -> set[int]:
+def _erase_name(store: Store, keys: set[str]) -> set[int]:
     """Their name may also be in decisions, and may label speech that turned out to be someone else's."""
-    touched, stand_in = set(), f"SPEAKER_{int(tombstone[:5], 16)}"
+    touched: set[int] = set()
+    aliases = Aliases.kept_in(store)
+    written = store.sql.execute("SELECT recording, label, role FROM written")
+    namesakes = {(number, label) for number, label, role in written if aliases.qualified(label, role)}
     for record in history.records(store):
         if person_key(record.name or "") in keys:
             query = "DELETE FROM decisions WHERE number = ? RETURNING recording"
             touched.update(*store.sql.execute(query, [record.number]))
     for table in ("turns", "decisions", "voices"):
         for number, label in store.sql.execute(f"SELECT DISTINCT recording, label FROM {table}").fetchall():
-            if label and person_key(label) in keys:
+            if label and person_key(label) in keys and (number, label) not in namesakes:
                 where = "WHERE recording = ? AND label = ?"
-                store.sql.execute(f"UPDATE {table} SET label = ? {where}", [stand_in, number, label])
+                store.sql.execute(f"UPDATE {table} SET label = ? {where}", [stand_in(label), number, label])
                 store.sql.execute(f"DELETE FROM written {where}", [number, label])
                 touched.add(number)
     return touched

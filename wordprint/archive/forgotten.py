@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 
+from wordprint.archive.aliases import Aliases
 from wordprint.archive.fingerprints import Speech
 from wordprint.archive.store import Store
 from wordprint.transcripts import Recording, Turn
@@ -11,6 +12,11 @@ from wordprint.transcripts.labels import person_key
 
 def digest_of(name: str) -> str:
     return hashlib.sha256(person_key(name).encode()).hexdigest()
+
+
+def stand_in(label: str) -> str:
+    """The placeholder that is stored for a label which was a forgotten name, on someone else's speech."""
+    return f"SPEAKER_{int(digest_of(label)[:6], 16)}"
 
 
 def is_forgotten(store: Store, name: str) -> bool:
@@ -26,10 +32,12 @@ def without_forgotten(store: Store, recording: Recording, recording_id: str) -> 
     if not store.sql.execute("SELECT 1 FROM forgotten").fetchone():
         return recording
     speech, turns = Speech(recording), set()
+    aliases = Aliases.kept_in(store)
     labels = {
         label
         for label, role in {(turn.speaker, turn.role) for turn in recording.turns}
-        if label and (is_forgotten(store, label) or (role and is_forgotten(store, f"{label} ({role})")))
+        if label and not aliases.qualified(label, role)
+        if is_forgotten(store, label) or (role and is_forgotten(store, f"{label} ({role})"))
     }
     query = (
         "SELECT fingerprint, turn FROM forgotten_speech JOIN recordings ON number = recording WHERE id = ?"

@@ -81,7 +81,8 @@ def find(store: Store, wanted: str) -> Person:
 def appearances(store: Store, name: str) -> list[Appearance]:
     """Newest first."""
     query = f"""
-        SELECT id, show, date, sum({_WORDS}) FROM {_THEIR_TURNS} JOIN recordings ON number = speakers.recording
+        SELECT id, show, date, sum({_WORDS})
+        FROM {_THEIR_TURNS} JOIN recordings ON number = speakers.recording
         WHERE person = ? GROUP BY number ORDER BY date DESC, number DESC
     """
     return [Appearance(*row) for row in store.sql.execute(query, [person_key(name)])]

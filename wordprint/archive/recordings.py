@@ -174,7 +174,8 @@ def _write_turns(store: Store, number: int, recording: Recording, people: Collec
 
 def _turns(store: Store, number: int, people: Mapping[str, str]) -> tuple[Turn, ...]:
     query = """
-        SELECT coalesce(moved_to, label), text, start, "end", role FROM turns WHERE recording = ? ORDER BY place
+        SELECT coalesce(moved_to, label), text, start, "end", role
+        FROM turns WHERE recording = ? ORDER BY place
     """
     rows = store.sql.execute(query, [number]).fetchall()
     others = dict.fromkeys(label for label, *_ in rows if label is not None and label not in people)

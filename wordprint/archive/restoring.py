@@ -62,7 +62,7 @@ def _restore_people(store: Store, contents: Row, folder: Path) -> None:
         if not (person_key(spelling) in keys or is_forgotten(store, spelling) or is_forgotten(store, name)):
             aliases.put(store, spelling, known.resolve(name))
     for row in _rows((folder / "biographies.jsonl").read_bytes()):
-        biography = Biography(**row | {"name": known.resolve(row["name"])})
+        biography = replace(Biography(**row), name=known.resolve(row["name"]))
         if not (is_forgotten(store, biography.name) or biographies.of_person(store, biography.name)):
             biographies.put(store, biography)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from wordprint.archive.fingerprints import Speech
+from wordprint.archive.forgotten import stand_in
 from wordprint.transcripts.labels import person_key
 
 
@@ -66,8 +67,9 @@ def _placed(record: Record, speech: Speech, follows: Follows) -> Record | None:
         labels = [speech.turns[turn].speaker or ""] if turn else []
     else:
         labels = speech.labels_holding(record.fingerprint)
-    if record.label in labels:
-        return replace(record, turn=turn)
+    for label in labels:
+        if record.label in (label, stand_in(label)):
+            return replace(record, label=label, turn=turn)
     if len(labels) == 1 and follows(record, labels[0]):
         return replace(record, label=labels[0], turn=turn)
     return None

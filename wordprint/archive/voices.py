@@ -10,6 +10,8 @@ import orjson
 from numpy.typing import ArrayLike, NDArray
 
 from wordprint.archive import identity
+from wordprint.archive.attribution import as_filed
+from wordprint.archive.forgotten import without_forgotten
 from wordprint.archive.people import person_names
 from wordprint.archive.store import Store
 from wordprint.transcripts import Recording
@@ -37,10 +39,13 @@ def put(store: Store, recording: Recording) -> bool:
     given = {**recording.voices, CEPSTRA: recording.cepstra}
     if not any(given.values()) and not store.sql.execute("SELECT 1 FROM voices").fetchone():
         return False
-    [(number,)] = store.sql.execute(
-        "SELECT number FROM recordings WHERE id = ?", [identity.place(store, recording, "")]
-    )
-    timings, seconds = _timings(recording), speaking_times(recording)
+    recording_id = identity.place(store, recording, "")
+    [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
+    # A label that holds any speech of a forgotten person has no voice.
+    kept_turns = without_forgotten(store, recording, recording_id).turns
+    muted = {turn.speaker for turn, kept in zip(recording.turns, kept_turns, strict=True) if turn != kept}
+    timings = {label: timing for label, timing in _timings(recording).items() if label not in muted}
+    seconds = speaking_times(recording)
     old = set(
         store.sql.execute(
             "SELECT label, model, timing, seconds, array FROM voices WHERE recording = ?", [number]
@@ -68,19 +73,30 @@ def put(store: Store, recording: Recording) -> bool:
     return new != old
 
 
+def restore(
+    store: Store, number: int, label: str, model: str, timing: str, seconds: float, array: ArrayLike
+) -> None:
+    """Give an exported voice to the stored label that speaks at its times, which may have been renamed."""
+    owners = [each for each, own in _timings(as_filed(store, number)).items() if own == timing]
+    if label in owners or len(owners) == 1:
+        content = _packed(array, np.float16 if model == CEPSTRA else np.float32)
+        row = number, label if label in owners else owners[0], model, timing, seconds, content
+        store.sql.execute("INSERT OR IGNORE INTO voices VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
 def samples(store: Store, *, cepstra: bool = False) -> Iterator[Sample]:
     """The embeddings of known people, or else their cepstra, oldest first."""
     names = person_names(store)
     rows = store.sql.execute(
         """
-        SELECT person, id, model, seconds, array FROM voices
+        SELECT person, name, id, model, seconds, array FROM voices
         JOIN speakers USING (recording, label) JOIN recordings ON number = recording
         WHERE (model = ?) = ? ORDER BY date, number, label, model
         """,
         [CEPSTRA, cepstra],
     )
-    for person, recording, model, seconds, array in rows:
-        yield Sample(names[person], recording, model, seconds, np.load(io.BytesIO(array)))
+    for person, name, recording, model, seconds, array in rows:
+        yield Sample(names.get(person, name), recording, model, seconds, np.load(io.BytesIO(array)))
 
 
 def _timings(recording: Recording) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from wordprint import PublishOptions, WordprintError
 from wordprint.api.reports import Indexed, Status
+from wordprint.archive.restoring import export_at
 from wordprint.cli import options
 from wordprint.cli.inputs import read_options
 from wordprint.cli.listening import AudioFolder, recordings_heard
@@ -18,7 +19,7 @@ from wordprint.cli.transcribe import VoiceModel
 
 def index(
     paths: Annotated[
-        list[Path] | None, Argument(help="Transcripts, or folders of them.", metavar="PATH...")
+        list[Path] | None, Argument(help="Transcripts, folders of them, or an export.", metavar="PATH...")
     ] = None,
     archive: options.ArchiveFolder = None,
     engine: options.EngineUrl = None,
@@ -52,9 +53,18 @@ def index(
     if not paths:
         target.status()
     reading = read_options(encoding, diarization, metadata, show, date)
-    with recordings_heard(paths or [], reading, audio, voice_model) as recordings:
+    exports = [path for path in paths or [] if export_at(path)]
+    transcripts = [path for path in paths or [] if path not in exports]
+    with recordings_heard(transcripts, reading, audio, voice_model) as recordings:
         report = target.index(
-            recordings, trust=trust, min_seconds=min_seconds, k1=k1, b=b, alpha=alpha, publishing=publishing
+            recordings,
+            exports=exports,
+            trust=trust,
+            min_seconds=min_seconds,
+            k1=k1,
+            b=b,
+            alpha=alpha,
+            publishing=publishing,
         )
         _summarise(report)
         now = target.status()

@@ -1,14 +1,13 @@
 """The `identify` command."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import wordprint
-from wordprint import Answer, IdentifyOptions, ReadOptions, Recording
+from wordprint import IdentifyOptions
+from wordprint.api.ruling import STALE
 from wordprint.archive import Store
 from wordprint.cli import options, transcribe
 from wordprint.cli.answers import print_answers
@@ -69,16 +68,9 @@ def identify(
             tell("There is no --archive, so only spoken names and guest lists are used.")
             answers = wordprint.identify(recordings, how, progress=progress_bar)
         print_answers(answers, format)
+        for answer in answers:
+            for clue in (clue for clue in answer.evidence if clue.kind == STALE):
+                tell(f"In {answer.recording}, {clue.text}: confirm it again, or undo it.")
         if out:
-            _write_copies(recordings, answers, out, reading)
-
-
-def _write_copies(
-    recordings: Sequence[Recording], answers: Sequence[Answer], out: Path, reading: ReadOptions
-) -> None:
-    names: dict[str, dict[str, str]] = defaultdict(dict)
-    for answer in answers:
-        if answer.status == "named" and answer.name:
-            names[answer.recording][answer.label] = answer.name
-    written = wordprint.write_named_copies(recordings, names, out, reading)
-    tell(f"Wrote {counted(len(written), 'file')} to {out}.")
+            written = wordprint.write_copies(recordings, answers, out, reading)
+            tell(f"Wrote {counted(len(written), 'file')} to {out}.")

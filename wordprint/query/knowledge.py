@@ -1,5 +1,6 @@
 """What an index knows, unpacked once for all the recordings that are asked about."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from wordprint.archive import Settings
+from wordprint.archive.aliases import Aliases
+from wordprint.archive.docket import Docket, PackedDocket
 from wordprint.errors import WordprintError
 from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.bags import Bag
@@ -17,10 +20,11 @@ from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.engine import Engine
 from wordprint.indexer.style import ProfileLengths, StyleSpace
 from wordprint.indexer.vocabulary import Vocabulary
+from wordprint.indexer.words import Terms
 from wordprint.query.candidates import Candidate
 from wordprint.query.names.cues import Cues
 from wordprint.query.names.mentions import Spelling
-from wordprint.query.names.roster import Link, Roster, spoken
+from wordprint.query.names.roster import Link, Roster, Spoken, spoken
 from wordprint.transcripts.labels import display_name, person_key
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("shipped.npz")
@@ -41,6 +45,33 @@ class Library:
     subjects: dict[int, Candidate]
 
 
+class _RosterWithAliases(Roster):
+    """An alias counts only when it is said in full, and not where it is someone's present name."""
+
+    def __init__(self, names: Sequence[str], aliases: Aliases) -> None:
+        super().__init__(names)
+        numbers = {person_key(name): number for number, name in enumerate(names)}
+        self._aliases = {
+            spoken(spelling): numbers[person_key(name)]
+            for spelling, name in zip(aliases.spellings, aliases.names, strict=True)
+            if len(spoken(spelling)) > 1
+            and person_key(name) in numbers
+            and not Roster.has_full_name(self, spoken(spelling))
+        }
+        self._spellings = aliases.spellings
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Roster([*self.names, *self._spellings]).terms if self._aliases else super().terms
+
+    def has_full_name(self, words: Spoken) -> bool:
+        return words in self._aliases or super().has_full_name(words)
+
+    def links(self, words: Spoken) -> dict[int, Link]:
+        links = super().links(words)
+        return links | {self._aliases[words]: Link.FULL} if words in self._aliases else links
+
+
 class Knowledge:
     """`source` restricts it to `speech` or to `biography`."""
 
@@ -50,6 +81,10 @@ class Knowledge:
             raise WordprintError("The archive has no biographies: add some with `wordprint wikipedia`.")
         self.settings = engine.catalogue.part("settings", Settings)
         self.engine = EmbeddedEngine(build_index([], self.settings)) if source == "biography" else engine
+        self._published = engine.catalogue
+        self.aliases = (
+            engine.catalogue.part("aliases", Aliases) if engine.catalogue.has("aliases") else Aliases([], [])
+        )
         catalogue = self.engine.catalogue
         self.fitted = fitted or (catalogue if catalogue.has("cues") else shipped())
         self.cues = self.fitted.part("cues", Cues)
@@ -67,15 +102,24 @@ class Knowledge:
 
     @cached_property
     def roster(self) -> Roster:
-        return Roster(self.names)
+        return _RosterWithAliases(self.names, self.aliases)
+
+    @cached_property
+    def docket(self) -> Docket:
+        if not self._published.has("docket"):
+            return Docket([], self.aliases)
+        return Docket.unpack(self._published.part("docket", PackedDocket), self.aliases)
 
     def numbered(self, number: int) -> Candidate:
         return Candidate(self.names[number], int(number) if number < len(self.people.names) else None)
 
     def candidate(self, name: str, *, loosely: bool = True) -> Candidate:
         """Whom a written name stands for: if `loosely`, with or without a title or a middle name."""
-        if (number := self._numbers.get(person_key(name))) is not None:
+        chosen = self.aliases.by_key.get(person_key(name))
+        if (number := self._numbers.get(person_key(chosen or name))) is not None:
             return self.numbered(number)
+        if chosen:
+            return Candidate(chosen)
         links = self.roster.links(spoken(name)) if loosely and spoken(name) else {}
         same = [number for number, link in links.items() if link == Link.FULL]
         return self.numbered(same[0]) if len(same) == 1 else Candidate(display_name(name))
@@ -83,7 +127,7 @@ class Knowledge:
     def _library(self, engine: Engine) -> Library:
         biographies = engine.catalogue.part("biographies", Biographies)
         subjects = {}
-        for document, name in enumerate(biographies.names, biographies.first):
+        for document, name in enumerate(map(self.aliases.resolve, biographies.names), biographies.first):
             if (number := self._numbers.setdefault(person_key(name), len(self.names))) == len(self.names):
                 self.names.append(name)
             subjects[document] = self.numbered(number)

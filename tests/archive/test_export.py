@@ -1,0 +1,110 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from tests.night_desk import confirmed, night_desk, relabelled, traces, weather
+from tests.shows import NIGHT_DESK, talk
+from wordprint import Archive, Decision, WordprintError, read
+
+
+@pytest.fixture
+def archive(tmp_path):
+    archive = night_desk(tmp_path / "archive")
+    guessed = replace(talk("Mei Tanaka: Bees again.", "Gus Guess: Again?"), guesses=frozenset({"Gus Guess"}))
+    archive.index([guessed], k1=2)
+    heard = replace(weather(), voices={"test/4": {"SPEAKER_03": (0, 1, 0, 0)}})
+    archive.decisions.confirm(heard, Decision("SPEAKER_00", "Rob Hale"))
+    archive.decisions.undo()
+    archive.decisions.confirm(
+        heard, Decision("SPEAKER_01"), Decision("SPEAKER_02", "Priya Raman", ruled_out=True)
+    )
+    archive.decisions.confirm(
+        heard, Decision("SPEAKER_03", "Mei Tanaka (driver)"), Decision("SPEAKER_00", "Al Day", turn=1)
+    )
+    archive.people.rename("Ada Okafor", "Adaeze Okafor")
+    archive.people.forget("Tomas Lindqvist")
+    (tmp_path / "lives.jsonl").write_text(
+        json.dumps({"name": "Ines Roy", "text": "She sailed round the world."})
+    )
+    archive.add_biographies(paths=[tmp_path / "lives.jsonl"])
+    archive.export(tmp_path / "export")
+    return archive
+
+
+def state(archive):
+    return (
+        archive.status(),
+        archive.people.everyone(),
+        archive.decisions.history(),
+        archive.identify([weather()]),
+    )
+
+
+def test_index_reads_an_export_back_whole_and_only_once(archive, tmp_path, wordprint_command):
+    copy = Archive(tmp_path / "copy")
+    for expected in ("5 added", "5 unchanged"):
+        assert expected in wordprint_command("index", "export", "--archive", "copy").err
+        assert state(copy) == state(archive)
+    assert copy.status().voices == 1
+    assert copy.index(read(NIGHT_DESK)).added == []
+    assert traces(copy.folder, "bicycle was stolen") == []
+    copy.decisions.undo()
+    assert confirmed(copy, weather()) == {"SPEAKER_01": None}
+    assert "Al Day" not in copy.status().people
+
+
+@pytest.mark.usefixtures("archive")
+def test_the_transcripts_alone_have_the_confirmed_names_and_no_guess(tmp_path):
+    plain = Archive(tmp_path / "plain")
+    plain.index(read(tmp_path / "export" / "transcripts"))
+    assert {"Adaeze Okafor", "Al Day", "Gus Guess"} & set(plain.status().people) == {
+        "Adaeze Okafor",
+        "Al Day",
+    }
+
+
+@pytest.mark.usefixtures("archive")
+def test_an_edit_of_an_exported_transcript_counts(tmp_path):
+    [file] = (tmp_path / "export" / "transcripts").glob("*weather*")
+    file.write_text(file.read_text().replace("Mei Tanaka (driver)", "Len Dacre"))
+    copy = Archive(tmp_path / "copy")
+    copy.restore(tmp_path / "export")
+    assert {"Len Dacre", "Mei Tanaka (driver)"} & set(copy.status().people) == {"Len Dacre"}
+    assert copy.status().voices == 1
+
+
+def test_an_old_export_does_not_bring_back_someone_since_forgotten(archive, tmp_path):
+    for name in ("Mei Tanaka (driver)", "Ines Roy", "Ada Okafor"):
+        archive.people.forget(name)
+    archive.restore(tmp_path / "export")
+    assert (
+        traces(
+            archive.folder,
+            "drive a lorry",
+            "sailed round",
+            "Adaeze",
+            "ought to be asleep. I'm Ada Okafor, and",
+        )
+        == []
+    )
+
+
+def test_an_export_loses_none_of_the_names_that_the_archive_has(archive, tmp_path):
+    other = Archive(tmp_path / "other")
+    other.index([relabelled(weather(), SPEAKER_02="Pia Rao"), talk("Tomas Lindqvist: Here.", id="x")])
+    other.restore(tmp_path / "export")
+    other.index([talk("Tomas Lindqvist: Still here.", id="y")])
+    assert (other.people.find("Pia Rao").recordings, other.people.find("Tomas Lindqvist").recordings) == (
+        1,
+        2,
+    )
+
+
+def test_a_folder_in_use_or_a_damaged_export_changes_nothing(archive, tmp_path):
+    with pytest.raises(WordprintError, match="new or empty folder"):
+        archive.export(tmp_path / "export")
+    next((tmp_path / "export" / "transcripts").glob("*weather*")).unlink()
+    with pytest.raises(WordprintError, match="damaged or incomplete"):
+        Archive(tmp_path / "copy").restore(tmp_path / "export")
+    assert Archive(tmp_path / "copy").people.everyone() == []

@@ -1,0 +1,124 @@
+"""Named copies of transcripts, from answers and the decisions behind them."""
+
+import gzip
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from wordprint.api.ruling import REFUTED, MovedTurn
+from wordprint.archive.fingerprints import Speech
+from wordprint.query.answers import Answer
+from wordprint.transcripts import (
+    WRITABLE_FORMATS,
+    ReadOptions,
+    Recording,
+    write_named_copies,
+    write_transcripts,
+)
+from wordprint.transcripts.destination import Destination
+from wordprint.transcripts.folders import as_id, stem_of, suffix_of
+from wordprint.transcripts.labels import is_placeholder, person_key
+from wordprint.transcripts.likeness import sketch
+from wordprint.transcripts.manifest import Guesses
+from wordprint.transcripts.problems import blaming
+
+_NOBODY = "Unknown"
+
+
+class _Naming:
+    """What the answers say of each recording's labels."""
+
+    def __init__(self, answers: Sequence[Answer]) -> None:
+        self.names: dict[str, dict[str, str]] = defaultdict(dict)
+        self.confirmed: dict[str, set[str]] = defaultdict(set)
+        self.turns: dict[str, dict[int, str | None]] = defaultdict(dict)
+        self.mixed: set[tuple[str, str]] = set()
+        for answer in answers:
+            recording, label = answer.recording, answer.label
+            if moved := {clue.number: clue.name for clue in answer.evidence if isinstance(clue, MovedTurn)}:
+                self.turns[recording] |= moved
+                self.mixed.add((recording, label))
+            if answer.status == "confirmed":
+                self.confirmed[recording].add(label)
+            is_wrong = answer.status == "confirmed" or any(clue.kind == REFUTED for clue in answer.evidence)
+            if answer.name is None and is_wrong and not is_placeholder(label):
+                self.names[recording][label] = _NOBODY
+                self.confirmed[recording].add(label)
+            if answer.name and (answer.status == "named" or person_key(answer.name) != person_key(label)):
+                self.names[recording][label] = answer.name
+
+
+def write_copies(
+    recordings: Sequence[Recording],
+    answers: Sequence[Answer],
+    out: Path | str,
+    options: ReadOptions | None = None,
+) -> list[Path]:
+    """Copy the recordings' files into `out` with the names in, beside a manifest of those that are guesses.
+
+    A file with a reassigned turn is written anew. If wordprint cannot write its format, that is done in
+    JSON Lines, and in the copy the label that lost a turn stays unnamed.
+    """
+    naming, by_source = _Naming(answers), defaultdict(list)
+    for recording in recordings:
+        by_source[recording.source].append(recording)
+    recut = {
+        source: held
+        for source, held in by_source.items()
+        if source and any(naming.turns[each.id] for each in held)
+    }
+    rewritten = {source for source, held in recut.items() if _can_write(source, held)}
+    names = {
+        recording: {label: name for label, name in own.items() if (recording, label) not in naming.mixed}
+        for recording, own in naming.names.items()
+    }
+    copied = [each for each in recordings if each.source not in rewritten]
+    written = write_named_copies(
+        copied, names, Path(out), options or ReadOptions(), confirmed=naming.confirmed
+    )
+    return written + _write_anew(recut, naming, Path(out)) if recut else written
+
+
+def _can_write(source: Path, held: Sequence[Recording]) -> bool:
+    return suffix_of(source)[1:] in WRITABLE_FORMATS and not any(each.diarization for each in held)
+
+
+def _write_anew(files: Mapping[Path, list[Recording]], naming: _Naming, out: Path) -> list[Path]:
+    written = []
+    with blaming(out), closing(Destination(out)) as destination:
+        for source, target in destination.targets(files).items():
+            if not _can_write(source, files[source]):
+                target = target.with_name(f"{stem_of(source)}.jsonl")
+            destination.check_free(target, source)
+            named = [_named(each, naming) for each in files[source]]
+            content = write_transcripts(named, suffix_of(target)[1:]).encode()
+            guesses = [
+                Guesses(
+                    as_id(target.name),
+                    None if each.named_after_file else each.id,
+                    tuple(sorted(each.guesses)),
+                    sketch(each),
+                )
+                for each in named
+            ]
+            is_gzipped = target.suffix.lower() == ".gz"
+            destination.stage(
+                target, gzip.compress(content, mtime=0) if is_gzipped else content, source, guesses
+            )
+            written.append(target)
+        destination.commit()
+    return written
+
+
+def _named(recording: Recording, naming: _Naming) -> Recording:
+    names, moved = naming.names[recording.id], naming.turns[recording.id]
+    turns = tuple(
+        replace(turn, speaker=moved[number] or _NOBODY, role=None)
+        if number in moved
+        else replace(turn, speaker=names.get(turn.speaker or "", turn.speaker))
+        for turn, number in zip(recording.turns, Speech(recording).turn_numbers, strict=True)
+    )
+    guessed = {*names, *recording.guesses} - naming.confirmed[recording.id]
+    return replace(recording, turns=turns, guesses=frozenset(names.get(label, label) for label in guessed))

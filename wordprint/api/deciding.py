@@ -1,0 +1,42 @@
+"""A person's decisions about labels."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from wordprint.archive import Store, decisions, history, identity
+from wordprint.archive.standing import Decision, Record
+from wordprint.errors import WordprintError
+from wordprint.transcripts import Recording
+
+if TYPE_CHECKING:
+    from wordprint.api.archive import Archive
+
+
+class Decisions:
+    """`Archive.decisions`. Each call is saved at once, and the index is rebuilt when it is next asked."""
+
+    def __init__(self, archive: "Archive") -> None:
+        self._archive = archive
+
+    def confirm(self, recording: Recording, *made: Decision) -> list[Record]:
+        """Record decisions about one recording. The speech of a confirmed label joins its person's."""
+        return self.confirm_all([(recording, made)])
+
+    def confirm_all(self, made: Iterable[tuple[Recording, Sequence[Decision]]]) -> list[Record]:
+        """Record decisions about several recordings as one step: all of them or none."""
+        with self._archive.saving(create=True) as store:
+            return decisions.make(store, made)
+
+    def undo(self, numbers: Iterable[int] | None = None) -> list[Record]:
+        """Take back some decisions, by their numbers in the history, or else the last step."""
+        with self._archive.saving() as store:
+            if numbers is None and not (numbers := [each.number for each in decisions.last_step(store)]):
+                raise WordprintError("There is no decision to undo.")
+            return decisions.undo(store, numbers)
+
+    def history(self, recording_id: str | None = None) -> list[Record]:
+        """Every decision, or those about one recording, oldest first. Undone ones are included."""
+        with Store.open(self._archive.folder) as store:
+            if recording_id is None:
+                return history.records(store)
+            return history.records(store, "id = ?", identity.find(store, recording_id))

@@ -1,0 +1,84 @@
+"""Looking after the people in an archive."""
+
+from typing import TYPE_CHECKING
+
+from wordprint.archive import Store, forgetting, people, renaming
+from wordprint.archive.duplicates import Duplicate, likely_duplicates
+from wordprint.archive.people import Appearance, Person
+from wordprint.query.candidates import Pool
+from wordprint.query.evidence.wording import Wording
+from wordprint.query.knowledge import Knowledge
+from wordprint.query.scene import Scene
+from wordprint.transcripts import Recording, Turn
+
+if TYPE_CHECKING:
+    from wordprint.api.archive import Archive
+
+_TURNS_SAMPLED = 600
+_PHRASES = 12
+
+
+class People:
+    """`Archive.people`. A person is found by their name or an alias, in any case and with any accents."""
+
+    def __init__(self, archive: "Archive") -> None:
+        self._archive = archive
+
+    def everyone(self) -> list[Person]:
+        with Store.open(self._archive.folder) as store:
+            return people.everyone(store)
+
+    def find(self, name: str) -> Person:
+        with Store.open(self._archive.folder) as store:
+            return people.find(store, name)
+
+    def appearances(self, name: str) -> list[Appearance]:
+        with Store.open(self._archive.folder) as store:
+            return people.appearances(store, people.find(store, name).name)
+
+    def duplicates(self) -> list[Duplicate]:
+        """Pairs of names that may be one person's."""
+        with Store.open(self._archive.folder) as store:
+            return likely_duplicates(store)
+
+    def rename(self, old: str, new: str) -> str:
+        """The old name becomes an alias. Returns the new one as it is kept."""
+        with self._archive.saving() as store:
+            return renaming.rename(store, old, new)
+
+    def merge(self, *duplicates: str, into: str) -> str:
+        """Their names become aliases of `into`, whose own name is returned."""
+        with self._archive.saving() as store:
+            for duplicate in duplicates:
+                renaming.merge(store, duplicate, into)
+            return people.find(store, into).name
+
+    def unmerge(self, alias: str) -> str:
+        """Make an alias a person again, with the speech that came under it. Returns whose alias it was."""
+        with self._archive.saving() as store:
+            return renaming.unmerge(store, alias)
+
+    def forget(self, name: str) -> Person:
+        """Erase a person from the archive's files and its clusters, and keep them out from now on.
+
+        What others have said of them stays.
+        """
+        with self._archive.changing(erasing=True) as store:
+            return forgetting.forget(store, name)
+
+    def allow(self, name: str) -> None:
+        """Let a forgotten person be learned again, the next time that their files are indexed."""
+        with self._archive.saving() as store:
+            forgetting.allow(store, name)
+
+
+def telling_phrases(store: Store, knowledge: Knowledge, name: str) -> list[str]:
+    """What a person says more than others do. An index holds only hashes, so their speech spells them."""
+    candidate = knowledge.candidate(name, loosely=False)
+    texts = people.latest_speech(store, name, _TURNS_SAMPLED)
+    if candidate.person is None or not any(map(str.strip, texts)):
+        return []
+    scene = Scene(Recording(name, tuple(Turn(name, text) for text in texts)))
+    match = Wording(scene, knowledge).match
+    match.scores(Pool([candidate]))
+    return scene.spell(0, match.telling(0, candidate.person, 4 * _PHRASES))[:_PHRASES]

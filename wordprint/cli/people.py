@@ -1,0 +1,125 @@
+"""The `people` commands."""
+
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from wordprint import WordprintError
+from wordprint.cli import options
+from wordprint.cli.options import open_archive
+from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.terminal import counted, printable, some_of, tell
+
+app = typer.Typer(help="List, rename, merge and forget the archive's people.", no_args_is_help=True)
+
+Name = Annotated[str, Argument(help="A person's name or alias.")]
+Printing = Annotated[Format, Option(case_sensitive=False, help="How to print them.")]
+_MENTIONS = "What others said of them, and file names that hold their name, remain."
+
+
+@app.command("list")
+def everyone(archive: options.ArchiveFolder = None, format: Printing = Format.TABLE) -> None:
+    """List everyone who speaks in the archive or has a biography."""
+    people = open_archive(archive).people
+    listed = people.everyone()
+    match format:
+        case Format.JSONL:
+            print_jsonl(listed)
+        case Format.CSV:
+            rows = (
+                (p.name, p.recordings, p.last_date, "; ".join(p.aliases), p.has_biography) for p in listed
+            )
+            print_csv(("name", "recordings", "last_date", "aliases", "has_biography"), rows)
+        case Format.TABLE:
+            cells = [
+                (
+                    p.name,
+                    f"{p.recordings:,}",
+                    p.last_date or "",
+                    ", ".join(p.aliases),
+                    "yes" * p.has_biography,
+                )
+                for p in listed
+            ]
+            print_table(("Name", "Recordings", "Last heard", "Aliases", "Biography"), cells)
+            if pairs := [f"{each.name} / {each.of}" for each in people.duplicates()]:
+                tell(f"\nLikely duplicates, which `wordprint people duplicates` lists: {some_of(pairs, 3)}.")
+
+
+@app.command()
+def duplicates(archive: options.ArchiveFolder = None, format: Printing = Format.TABLE) -> None:
+    """Suggest names that may be one person's."""
+    found = open_archive(archive).people.duplicates()
+    rows = [(each.name, each.of, each.reason) for each in found]
+    match format:
+        case Format.JSONL:
+            print_jsonl(found)
+        case Format.CSV:
+            print_csv(("name", "of", "reason"), rows)
+        case Format.TABLE:
+            print_table(("Name", "May be", "Why"), rows)
+
+
+@app.command()
+def rename(
+    old: Name,
+    new: Annotated[str, Argument(help="The new name.")],
+    archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
+) -> None:
+    """Change a person's name. The old one stays as an alias."""
+    tell(f"{old} is now {open_archive(archive, engine).people.rename(old, new)}.")
+
+
+@app.command()
+def merge(
+    names: Annotated[
+        list[str], Argument(help="The duplicates, then the name to keep.", metavar="NAME... INTO")
+    ],
+    archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
+) -> None:
+    """Make several people one. The last name is kept, and the others become its aliases."""
+    *others, into = names
+    if not others:
+        raise WordprintError("A merge needs two names: give the duplicate, then the name to keep.")
+    kept = open_archive(archive, engine).people.merge(*others, into=into)
+    tell(f"Merged {some_of(others)} into {kept}, in the files that you index later too.")
+
+
+@app.command()
+def unmerge(
+    alias: Annotated[str, Argument(help="A name that was merged or renamed.")],
+    archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
+) -> None:
+    """Make an alias a person again, with the speech that came under that name."""
+    tell(f"{alias} is no longer {open_archive(archive, engine).people.unmerge(alias)}.")
+
+
+@app.command()
+def forget(
+    name: Name,
+    archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Erase a person's speech, voice and biography, from clusters too, and keep them out from now on."""
+    people = open_archive(archive, engine).people
+    person = people.find(name)
+    if not yes:
+        question = f"Erase {person.name}, who speaks in {counted(person.recordings, 'recording')}? [y/N] "
+        print(printable(question), end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().casefold() not in ("y", "yes"):
+            raise WordprintError("Nothing was erased: answer “y”, or give --yes in a script.")
+    people.forget(name)
+    tell(f"{person.name} is forgotten: indexing the same files will not bring them back. {_MENTIONS}")
+
+
+@app.command()
+def allow(name: Name, archive: options.ArchiveFolder = None, engine: options.EngineUrl = None) -> None:
+    """Let the archive learn a forgotten person again."""
+    open_archive(archive, engine).people.allow(name)
+    tell(f"{name} will be learned the next time that you index their files.")
