@@ -1,0 +1,97 @@
+"""How long the review page keeps its user waiting, beside the re-indexing that a decision does not wait for.
+
+    python benchmarks/review.py ARCHIVE TRANSCRIPTS
+
+The names in TRANSCRIPTS are hidden, and a copy of ARCHIVE takes the decisions. Times run from a key press in
+Chromium until the page has been drawn again. Prints a Markdown table.
+"""
+
+import argparse
+import shutil
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+from wordprint import Archive, Recording, read
+from wordprint.review import Desk, serving
+
+PRESSES = 20
+NEVER = 1e9
+DRAWN = """async () => {
+    do await new Promise(requestAnimationFrame); while (document.querySelector("main").ariaBusy !== "false");
+    await new Promise(requestAnimationFrame);
+}"""
+
+
+def hidden(recording: Recording) -> Recording:
+    labels = {label: f"SPEAKER_{number:02}" for number, label in enumerate(recording.labels)}
+    turns = (replace(turn, speaker=labels.get(turn.speaker or ""), role=None) for turn in recording.turns)
+    return replace(recording, turns=tuple(turns))
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def press(page: Page, key: str) -> float:
+    return timed(lambda: (page.keyboard.press(key), page.evaluate(DRAWN)))
+
+
+def measure(page: Page, desk: Desk) -> dict[str, list[float]]:
+    times = {}
+    with serving(desk, pause=NEVER) as server:
+        times["open the page"] = [
+            timed(lambda: (page.goto(server.url), page.evaluate(DRAWN))) for _ in range(3)
+        ]
+        for action, key in (("next label", "j"), ("decide, and show the next", "1"), ("undo", "z")):
+            times[action] = [press(page, key) for _ in range(PRESSES)]
+        press(page, "1")
+        times["re-index"] = [timed(desk.archive.catch_up)]
+    with serving(desk, pause=0.05) as server:
+        page.goto(server.url)
+        page.evaluate(DRAWN)
+        times["decide, during re-indexing"] = [press(page, "1") for _ in range(PRESSES)]
+    with serving(desk, pause=NEVER) as server:
+        page.goto(server.url)
+        page.evaluate(DRAWN)
+        press(page, "a")
+        title = page.locator("#accept-them").inner_text().lower()
+        times[f"{title} at once"] = [press(page, "Enter")]
+    return times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", type=Path)
+    parser.add_argument("transcripts", type=Path)
+    arguments = parser.parse_args()
+    recordings = list(map(hidden, read(arguments.transcripts)))
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        archive = Archive(shutil.copytree(arguments.archive, folder, dirs_exist_ok=True))
+        archive.catch_up()
+        start = time.perf_counter()
+        desk = Desk(archive, recordings)
+        times = {"identify them all, at the start": [time.perf_counter() - start]}
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+        times |= measure(browser.new_page(viewport={"width": 1366, "height": 768}), desk)
+
+    print(f"{len(recordings):,} recordings, {sum(len(each.labels) for each in recordings):,} labels\n")
+    print("| action | times | median, s | slowest, s | median / re-index |\n| --- | --- | --- | --- | --- |")
+    for action, own in times.items():
+        median = statistics.median(own)
+        print(
+            f"| {action} | {len(own)} | {median:.2f} | {max(own):.2f} | {median / times['re-index'][0]:.3f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,164 @@
+"""The page in real Chromium. Controls are found by role and name, as a screen reader finds them."""
+
+import wave
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.night_desk import HOSTS, confirmed, weather, words_of
+from tests.shows import talk
+from wordprint import Decision, read
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def visit(page, serve):
+    def visit(*recordings, **how):
+        page.goto(serve(recordings, **how))
+        settle(page)
+
+    return visit
+
+
+def settle(page):
+    expect(page.get_by_role("main")).to_have_attribute("aria-busy", "false")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        settle(page)
+
+
+def type_name(page, name, *keys):
+    page.keyboard.type(name)
+    press(page, *keys, "Enter")
+
+
+def on_show(page):
+    return page.get_by_role("heading", level=2).inner_text()
+
+
+def test_an_episode_is_reviewed_by_keyboard_kept_and_downloaded(page, visit, archive):
+    visit(weather())
+    assert on_show(page) == "SPEAKER_03"
+    press(page, "n")
+    type_name(page, "Len Dacre")
+    press(page, "Enter", "1", "Enter")
+    expect(page.get_by_role("status")).to_contain_text("Every label is confirmed")
+    names = HOSTS | {"SPEAKER_02": "Priya Raman", "SPEAKER_03": "Len Dacre"}
+    assert confirmed(archive, weather()) == names
+
+    page.reload()
+    expect(page.get_by_role("group", name="Confirmed").get_by_role("option")).to_have_count(4)
+    with page.expect_download() as download:
+        press(page, "d")
+    expected = weather().source.read_text()
+    for label, name in names.items():
+        expected = expected.replace(label, name)
+    assert download.value.suggested_filename == weather().source.name
+    assert download.value.path().read_text() == expected
+
+    press(page, "z")
+    assert len(confirmed(archive, weather())) == 3
+
+
+def test_enter_does_not_accept_an_unlikely_name(page, visit, archive):
+    visit(weather())
+    press(page, "Enter")
+    expect(page.get_by_role("alert")).to_contain_text("is only")
+    press(page, "u")
+    assert confirmed(archive, weather()) == {"SPEAKER_03": None}
+
+
+def test_completion_is_offered_and_never_forced(page, visit, archive):
+    visit(weather())
+    press(page, "n")
+    type_name(page, "tanák", "ArrowDown")
+    press(page, "n")
+    type_name(page, "Mei")
+    assert confirmed(archive, weather()) == {"SPEAKER_03": "Mei Tanaka", "SPEAKER_02": "Mei"}
+
+
+def test_evidence_is_marked_and_a_candidate_ruled_out(page, visit):
+    visit(weather())
+    page.get_by_role("option", name="SPEAKER_02").click()
+    marks = page.get_by_role("list", name="Transcript").locator("mark")
+    expect(marks.first).to_contain_text("the forecaster Priya Raman")
+    expect(page.get_by_role("img", name="SPEAKER_02 has 3 of 11 turns")).to_be_visible()
+    press(page, "x")
+    expect(page.get_by_text("Ruled out: Priya Raman.")).to_be_visible()
+    expect(page.get_by_role("list", name="Who is this?")).not_to_contain_text("Priya Raman")
+
+
+def test_accepting_all_is_one_step(page, visit, archive):
+    visit(weather())
+    press(page, "a")
+    type_name(page, "85")
+    assert confirmed(archive, weather()) == HOSTS | {"SPEAKER_02": "Priya Raman"}
+    press(page, "z")
+    assert confirmed(archive, weather()) == {}
+
+
+def test_a_turn_is_played_and_reassigned(page, visit, archive, tmp_path):
+    with wave.open(str(tmp_path / "weather.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(2 * 8000 * 180))
+    visit(weather(), audio={weather().id: tmp_path / "weather.wav"})
+    start = next(turn.start for turn in weather().turns if turn.speaker == "SPEAKER_03")
+    press(page, "p")
+    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    page.wait_for_function(f"() => document.querySelector('audio').currentTime > {start + 0.1}")
+    press(page, "p", "m")
+    type_name(page, "Len Dacre")
+    assert words_of(archive, "Len Dacre") == 30
+
+
+def test_a_recurring_unknown_is_named_once_except_where_unticked(page, visit, archive):
+    voice = {"test/64": {"A": (1.0, *[0.0] * 63)}}
+    calls = [replace(talk(f"A: Call number {n}.", id=f"call-{n}"), voices=voice) for n in range(3)]
+    visit(*calls)
+    press(page, "g")
+    page.get_by_role("checkbox", name="A in call-2").uncheck()
+    press(page, "n")
+    type_name(page, "Len Dacre")
+    assert [confirmed(archive, call) for call in calls] == [{"A": "Len Dacre"}, {"A": "Len Dacre"}, {}]
+
+
+def test_people_are_shown_and_merged(page, visit, archive):
+    archive.decisions.confirm(weather(), Decision("SPEAKER_01", "Tom Lindqvist"))
+    visit(weather())
+    page.get_by_role("link", name="People").click()
+    page.get_by_role("button", name="Merge Tom Lindqvist into Tomas Lindqvist").click()
+    person = page.get_by_role("region", name="Person")
+    expect(person.get_by_role("button", name="Separate Tom Lindqvist")).to_be_visible()
+    expect(person.get_by_role("row")).to_have_count(5)
+    expect(person).to_contain_text("honestly")
+    page.get_by_role("searchbox").press_sequentially("tom l")
+    expect(page.get_by_role("listbox", name="People").get_by_role("option")).to_have_count(1)
+    assert confirmed(archive, weather()) == {"SPEAKER_01": "Tomas Lindqvist"}
+
+
+def test_markup_stays_text(page, visit, tmp_path):
+    file = tmp_path / "odd.jsonl"
+    file.write_text(f'{{"recording": "{MARKUP}", "speaker": "A", "text": "<b>Hi</b> {MARKUP}"}}')
+    visit(*read(file))
+    press(page, "n")
+    type_name(page, MARKUP)
+    expect(page.get_by_role("list", name="Transcript")).to_contain_text(f"<b>Hi</b> {MARKUP}")
+    expect(page.get_by_text(f"This is {MARKUP}.")).to_be_visible()
+    page.get_by_role("link", name="People").click()
+    page.get_by_role("option", name=MARKUP).click()
+    expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
+    expect(page.locator("img[src=x]")).to_have_count(0)
+
+
+def test_every_control_has_a_name_for_a_screen_reader(page, visit):
+    visit(weather())
+    tree = page.context.new_cdp_session(page).send("Accessibility.getFullAXTree")["nodes"]
+    roles = {"button", "link", "combobox", "listbox", "option", "image", "progressbar", "checkbox"}
+    controls = [node for node in tree if not node["ignored"] and node["role"]["value"] in roles]
+    assert len(controls) > 20
+    assert [node["role"]["value"] for node in controls if not node["name"]["value"]] == []

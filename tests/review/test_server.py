@@ -1,0 +1,104 @@
+import io
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+import requests
+
+from tests.night_desk import confirmed, weather
+from tests.shows import NEW_EPISODE, talk
+from wordprint import Decision
+
+CALLER = {"decisions": [{"sheet": 0, "label": "SPEAKER_03", "name": "Len Dacre"}]}
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.example"},
+        {"Host": "localhost.example"},
+        {"Origin": "http://other.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+    ],
+)
+def test_other_hosts_and_sites_are_refused(serve, archive, headers):
+    url = serve([weather()])
+    assert requests.get(f"{url}api/queue", headers=headers).status_code == 403
+    assert requests.post(f"{url}api/decisions", json=CALLER, headers=headers).status_code == 403
+    assert archive.decisions.history() == []
+
+
+def test_a_form_or_a_malformed_request_decides_nothing(serve, archive):
+    url = serve([weather()]) + "api/decisions"
+    assert requests.post(url, data=CALLER).status_code == 415
+    for body in ([], {"decisions": [1]}, {"decisions": [{"sheet": 0, "label": "SPEAKER_03", "name": 7}]}):
+        assert requests.post(url, json=body).status_code == 400
+    assert requests.post(url, json={"decisions": [{"sheet": -1, "label": "SPEAKER_03"}]}).status_code == 404
+    assert archive.decisions.history() == []
+
+
+def test_only_the_given_files_are_served(serve):
+    url = serve([weather()])
+    for path in ("static/..%2fapp.py", "api/recordings/1", "api/recordings/0/audio", "api/download?sheet=4"):
+        assert requests.get(url + path).status_code == 404
+
+
+def test_a_decision_is_saved_while_another_writer_holds_the_archive(serve, archive):
+    url = serve([weather()])
+    with archive.upkeep.writing():
+        rows = requests.post(f"{url}api/decisions", json=CALLER, timeout=30).json()["rows"]
+    assert (rows[3]["status"], rows[3]["name"]) == ("confirmed", "Len Dacre")
+    assert confirmed(archive, weather()) == {"SPEAKER_03": "Len Dacre"}
+
+
+def test_the_page_learns_a_newcomer_in_the_background(serve):
+    again = talk("A: Hello, yes, I drive a lorry on the coast road, and the fog is in the same dip.")
+    url = serve([weather(), again], pause=0.1)
+    requests.post(f"{url}api/decisions", json=CALLER)
+    deadline = time.monotonic() + 120
+    while (progress := requests.get(f"{url}api/progress").json())["behind"] and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert progress["failure"] is None
+    assert requests.get(f"{url}api/queue").json()["rows"][-1]["guess"] == "Len Dacre"
+
+
+def test_undo_leaves_decisions_about_other_recordings_alone(serve, archive):
+    archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
+    archive.decisions.confirm(talk("A: Hello."), Decision("A", "Rob Hale"))
+    url = serve([weather()])
+    assert [requests.post(f"{url}api/undo", json={}).json()["count"] for _ in "12"] == [1, 0]
+    assert [bool(record.undone) for record in archive.decisions.history()] == [True, False]
+
+
+def test_guesses_are_downloaded_with_their_manifest(serve):
+    content = requests.get(f"{serve([weather()])}api/download").content
+    assert sorted(zipfile.ZipFile(io.BytesIO(content)).namelist()) == [
+        NEW_EPISODE.name,
+        "wordprint-guesses.json",
+    ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_the_command_serves_a_new_archive_until_it_is_interrupted(tmp_path):
+    command = [sys.executable, "-m", "wordprint", "review", NEW_EPISODE, "--archive", tmp_path / "new"]
+    with subprocess.Popen(
+        command,
+        cwd=Path(__file__).parents[2],
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as process:
+        try:
+            url = process.stdout.readline().strip()
+            assert url.startswith("http://127.0.0.1:")
+            assert requests.post(f"{url}api/decisions", json=CALLER).ok
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0

@@ -1,0 +1,78 @@
+"""The `review` command."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import wordprint
+from wordprint import IdentifyOptions, Recording, WordprintError
+from wordprint.cli import options
+from wordprint.cli.inputs import read_options
+from wordprint.cli.listening import AudioFolder, recordings_heard
+from wordprint.cli.options import open_archive
+from wordprint.cli.terminal import some_of, tell
+from wordprint.cli.transcribe import VoiceModel
+from wordprint.transcripts.folders import stem_of
+from wordprint.transcripts.media import SUFFIXES_BEST_FIRST
+
+
+def review(
+    paths: options.Paths,
+    archive: options.ArchiveFolder = None,
+    engine: options.EngineUrl = None,
+    audio: AudioFolder = None,
+    voices: Annotated[bool, Option("--voices", help="Weigh and learn the voices in --audio too.")] = False,
+    voice_model: VoiceModel = None,
+    cast: Annotated[Path | None, Option(help="A guest list: a CSV of recording,name.")] = None,
+    min_probability: Annotated[
+        float, Option(help="How sure a name must be.")
+    ] = IdentifyOptions.min_probability,
+    relabel: Annotated[bool, Option("--relabel", help="Identify labels that are already names too.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="The port.", show_default="any free one")] = 0,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    metadata: options.Metadata = None,
+    show: options.Show = None,
+    date: options.Date = None,
+    encoding: options.Encoding = None,
+    diarization: options.Diarization = None,
+) -> None:
+    """Check and correct the names in a browser. Each decision is saved at once."""
+    import webbrowser
+    from contextlib import suppress
+
+    from wordprint.acoustic.pairing import pair
+    from wordprint.review import Desk, serving
+
+    if voices and not audio:
+        raise WordprintError("--voices needs the audio: name its folder with --audio.")
+    how = IdentifyOptions(
+        min_probability=min_probability, cast=wordprint.read_cast(cast) if cast else {}, relabel=relabel
+    )
+    reading = read_options(encoding, diarization, metadata, show, date)
+    with recordings_heard(paths, reading, audio if voices else None, voice_model) as recordings:
+        sounds = pair(recordings, audio) if audio else _audio_beside(recordings)
+        if audio and not voices and (silent := [each.id for each in recordings if each.id not in sounds]):
+            tell(f"{audio} has no audio for {some_of(silent)}.")
+        desk = Desk(open_archive(archive, engine), recordings, how, reading, sounds)
+        with serving(desk, port) as server, suppress(KeyboardInterrupt):
+            print(server.url, flush=True)
+            tell("Review the names at that address. Each decision is saved at once; press Ctrl+C to stop.")
+            if browser and sys.stdout.isatty():
+                webbrowser.open(server.url)
+            server.wait()
+
+
+def _audio_beside(recordings: Sequence[Recording]) -> dict[str, Path]:
+    """`ep1.mp3` goes with `ep1.srt`, if that holds one recording."""
+    held = Counter(each.source for each in recordings)
+    return {
+        each.id: path
+        for each in recordings
+        if each.source and held[each.source] == 1
+        for suffix in reversed(SUFFIXES_BEST_FIRST)
+        if (path := each.source.with_name(stem_of(each.source) + suffix)).is_file()
+    }

@@ -1,0 +1,55 @@
+"""Serving the page, on loopback only."""
+
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from wordprint.errors import WordprintError
+from wordprint.review.app import create_app
+from wordprint.review.desk import Desk
+from wordprint.review.learner import PAUSE_SECONDS, Learner
+
+_LOOPBACK = "127.0.0.1"
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    _thread: threading.Thread
+
+    def wait(self) -> None:
+        while self._thread.is_alive():
+            self._thread.join(1)  # on Windows an endless join is deaf to Ctrl+C
+
+
+class _Quiet(WSGIRequestHandler):
+    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
+        """Addresses hold people's names, and nobody needs to see them go by."""
+
+
+@contextmanager
+def serving(desk: Desk, port: int = 0, *, pause: float = PAUSE_SECONDS) -> Iterator[Server]:
+    """Serve a desk in the background. On the way out, clusters get the decisions that they still lack."""
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        raise WordprintError(f"Port {port} is taken or not allowed: choose another, or give none.") from error
+    learner = Learner(desk, pause)
+    with listener:
+        app = create_app(desk, learner)
+        server = make_server(
+            _LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno()
+        )
+    thread = threading.Thread(target=server.serve_forever, daemon=True)
+    thread.start()
+    learner.start()
+    try:
+        yield Server(f"http://{_LOOPBACK}:{server.port}/", thread)
+    finally:
+        server.shutdown()
+        learner.stop()
+    desk.archive.update_clusters()

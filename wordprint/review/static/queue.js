@@ -1,0 +1,101 @@
+// The labels, doubtful ones first and then by speaking time.
+
+import { $, activate, clock, counted, el, fill, percent } from "./dom.js";
+
+const SECTIONS = ["To check", "Named by wordprint", "Confirmed"];
+const SECTION_OF = { review: 0, unknown: 0, named: 1, confirmed: 2 };
+const PAGE = 80;
+
+export const queue = { version: 0, recordings: [], rows: [], listed: [], current: null };
+export const isSame = (one, other) => one?.sheet === other?.sheet && one?.label === other?.label;
+export const chosenSheet = () => ($("which").value === "" ? null : Number($("which").value));
+
+let [first, stop] = [0, PAGE];
+
+export function loadQueue(loaded) {
+  if (!queue.recordings.length) {
+    const all = loaded.recordings.length > 1 && new Option(`All ${counted(loaded.recordings.length, "recording")}`, "");
+    fill($("which"), all, loaded.recordings.map(({ id }, sheet) => new Option(id, sheet)));
+  }
+  Object.assign(queue, loaded);
+  arrange();
+}
+
+/** Take the new rows of some recordings. */
+export function updateRows(rows) {
+  const sheets = new Set(rows.map((row) => row.sheet));
+  queue.rows = queue.rows.filter((row) => !sheets.has(row.sheet)).concat(rows);
+  arrange();
+}
+
+export function arrange() {
+  const sheet = chosenSheet();
+  queue.listed = queue.rows
+    .filter((row) => sheet === null || row.sheet === sheet)
+    .sort((a, b) => SECTION_OF[a.status] - SECTION_OF[b.status] || b.seconds - a.seconds || a.sheet - b.sheet);
+}
+
+export const placeOf = (wanted) => queue.listed.findIndex((row) => isSame(row, wanted));
+
+/** Only the rows around the current one are drawn, and more as the list is scrolled. */
+export function drawQueue() {
+  const place = Math.max(0, placeOf(queue.current));
+  if (place < first || place >= stop) [first, stop] = [Math.max(0, place - PAGE / 2), place + PAGE];
+  const counts = draw();
+  activate($("queue"), $(`row-${place}`));
+  const total = queue.listed.length;
+  $("tally").textContent = `${counts[2].toLocaleString("en")} of ${counted(total, "label")} confirmed`;
+  Object.assign($("done"), { max: total || 1, value: counts[2] });
+}
+
+function draw() {
+  const [counts, options] = [[0, 0, 0], [[], [], []]];
+  queue.listed.forEach((row, place) => {
+    counts[SECTION_OF[row.status]]++;
+    if (place >= first && place < stop) options[SECTION_OF[row.status]].push(option(row, place));
+  });
+  const section = (title, index) =>
+    options[index].length &&
+    el("div", { role: "group", "aria-label": title },
+      el("div.title", { "aria-hidden": true }, `${title} · ${counts[index].toLocaleString("en")}`),
+      options[index]);
+  fill($("queue"), SECTIONS.map(section));
+  return counts;
+}
+
+function option(row, place) {
+  const [title, badge] = {
+    confirmed: [row.name ?? "Unknown speaker", "✓"],
+    named: [row.name, percent(row.probability)],
+    review: [`${row.guess}?`, percent(row.probability)],
+    unknown: [row.label, "?"],
+  }[row.status];
+  const { id } = queue.recordings[row.sheet];
+  const where = chosenSheet() === null ? id : title === row.label ? "No likely name" : row.label;
+  const attributes = {
+    role: "option",
+    id: `row-${place}`,
+    "data-place": place,
+    "aria-selected": isSame(row, queue.current),
+    "aria-label": `${row.label} in ${id}: ${row.status}, ${row.name ?? (row.status === "review" ? title : "no name")}`,
+    "aria-posinset": place + 1,
+    "aria-setsize": queue.listed.length,
+  };
+  return el("div", attributes,
+    el("b.clipped", {}, title),
+    el(`span.badge.${row.stale ? "review" : row.status}`, {}, row.stale ? "changed" : badge),
+    el("span.muted.clipped", {}, where),
+    el("span.muted", {}, clock(row.seconds)));
+}
+
+$("queue").addEventListener("scroll", ({ target: list }) => {
+  const below = list.scrollHeight - list.scrollTop;
+  if (below < 2 * list.clientHeight && stop < queue.listed.length) {
+    stop += PAGE;
+    draw();
+  } else if (list.scrollTop < 40 && first > 0) {
+    first = Math.max(0, first - PAGE);
+    draw();
+    list.scrollTop = list.scrollHeight - below;
+  }
+});

@@ -1,0 +1,95 @@
+// The label under review: its candidates, and why.
+
+import { $, clock, counted, el, fill, key, percent } from "./dom.js";
+import { locate } from "./marks.js";
+import { isSame, queue } from "./queue.js";
+import { goTo } from "./transcript.js";
+
+const STATUSES = { review: "To check", unknown: "No likely name", named: "Named", confirmed: "Confirmed" };
+const KINDS = {
+  spoken_name: "Name spoken",
+  lead_in: "Introduction",
+  wording: "Often says",
+  biography: "Also in the biography",
+  history: "History",
+  cast: "Guest list",
+  voice: "Voice",
+};
+const STALE = "stale_decision";
+const MOVED = "moved_turn";
+const LIKELY = 0.5;
+let mates = [];
+
+const sentence = (text) => text[0].toUpperCase() + text.slice(1);
+
+export function drawVerdict(own, turns, decide) {
+  const recording = queue.recordings[own.sheet];
+  const speech = `${recording.timed ? "" : "about "}${clock(own.seconds)} of speech`;
+  $("label").textContent = own.label;
+  Object.assign($("status"), { className: `badge ${own.status}`, textContent: STATUSES[own.status] });
+  $("about").textContent = [recording.show, recording.id, speech].filter(Boolean).join(" · ");
+  fill($("notices"),
+    own.status === "confirmed" && el("p.notice.settled", {}, own.name ? `This is ${own.name}.` : "Marked as unknown."),
+    own.evidence.filter((clue) => clue.kind === STALE).map((clue) => el("p.notice", {}, `${sentence(clue.text)}.`)),
+    own.evidence.filter((clue) => clue.kind === MOVED).map((clue) => el("p.notice.settled", {}, `${sentence(clue.text)}.`)),
+    own.ruledOut.length && el("p.notice", {}, `Ruled out: ${own.ruledOut.join(", ")}.`));
+
+  const candidate = ({ name, probability }, place) =>
+    el(probability >= LIKELY ? "li.likely" : "li", {},
+      el("button.choice", { onclick: () => decide({ name }), "aria-keyshortcuts": place + 1 },
+        key(`${place + 1}`),
+        el("span.clipped", {}, name),
+        el("span", {}, percent(probability)),
+        el("progress", { value: probability ?? 0, "aria-hidden": true })),
+      el("button.quiet", { onclick: () => decide({ name, ruledOut: true }), "aria-label": `Not ${name}`, title: `Not ${name}` }, "✕"));
+  fill($("candidates"), own.candidates.length ? own.candidates.map(candidate) : el("li.muted", {}, "The archive has nobody to suggest."));
+
+  const isOpen = own.status !== "confirmed" && own.someoneElse != null;
+  $("someone-else").textContent = isOpen ? `Someone else: ${percent(own.someoneElse)}` : "";
+
+  // Two mentions in one breath give much the same quote twice.
+  const where = own.evidence.map((clue, place) => locate(clue, turns)?.place ?? -1 - place);
+  const clues = own.evidence.filter((clue, place) => ![STALE, MOVED, "refuted_name"].includes(clue.kind) && where.indexOf(where[place]) === place);
+  $("evidence-title").hidden = !clues.length;
+  $("evidence-title").textContent = `Evidence for ${own.guess}`;
+  fill($("evidence"), clues.map((clue) => evidence(clue, turns)));
+  drawGroup(own);
+}
+
+function evidence(clue, turns) {
+  const found = locate(clue, turns);
+  const title = [KINDS[clue.kind] ?? sentence(clue.kind), clue.speaker, clue.start != null && clock(clue.start)];
+  return el(`li.${clue.kind}`, {},
+    el("div.row.muted", {},
+      title.filter(Boolean).join(" · "),
+      found && el("button.quiet", { onclick: () => goTo(found.place) }, "Show")),
+    clue.phrases.length
+      ? el("div.chips", {}, clue.phrases.map((phrase) => el("span", {}, phrase)))
+      : el("p", { dir: "auto" }, clue.kind === "spoken_name" ? `“${clue.text}”` : sentence(clue.text)));
+}
+
+/** The other recordings of a recurring unknown. None is ticked unasked: a wrong link would spread a name. */
+function drawGroup(own) {
+  const isMate = (row) => row.group === own.group && row.status !== "confirmed" && !isSame(row, own);
+  mates = own.group == null ? [] : queue.rows.filter(isMate);
+  const box = (row) =>
+    el("label.row", {},
+      el("input", { type: "checkbox" }),
+      el("span.clipped", {}, `${row.label} in ${queue.recordings[row.sheet].id}`));
+  fill($("group"),
+    el("legend", {}, `Seems to speak in ${counted(mates.length, "other recording")}`),
+    el("button.quiet", { onclick: toggleGroup, "aria-keyshortcuts": "G" }, "Name them all at once", key("G")),
+    el("div", {}, mates.map(box))).hidden = !mates.length;
+}
+
+const boxes = () => [...$("group").querySelectorAll("input")];
+
+export function toggleGroup() {
+  const wanted = boxes().some((box) => !box.checked);
+  for (const box of boxes()) box.checked = wanted;
+}
+
+export function tickedMates() {
+  const all = boxes();
+  return mates.filter((_, place) => all[place].checked);
+}

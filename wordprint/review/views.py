@@ -1,0 +1,93 @@
+"""What the page is told, as JSON."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from wordprint.api.ruling import STALE
+from wordprint.archive.standing import Record
+from wordprint.query.answers import Answer, Choice
+from wordprint.review.desk import Desk, Sheet
+from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.measures import is_timed, seconds
+
+View = dict[str, Any]
+
+
+def queue(desk: Desk) -> View:
+    recordings = [
+        {
+            "id": sheet.recording.id,
+            "show": sheet.recording.show,
+            "date": sheet.recording.date and sheet.recording.date.isoformat(),
+            "timed": any(map(is_timed, sheet.recording.turns)),
+            "audio": sheet.recording.id in desk.audio,
+        }
+        for sheet in desk.sheets
+    ]
+    return {"version": desk.version, "recordings": recordings, "rows": rows(desk, desk.sheets)}
+
+
+def rows(desk: Desk, sheets: Iterable[Sheet]) -> list[View]:
+    return [_row(desk, sheet, answer) for sheet in sheets for answer in sheet.answers]
+
+
+def step(desk: Desk, records: Sequence[Record], sheets: Sequence[Sheet]) -> View:
+    """What came of deciding, or of undoing."""
+    return {
+        "count": len(records),
+        "account": str(records[0]) if records else None,
+        "label": records[0].label if records else None,
+        "sheet": sheets[0].number if sheets else None,
+        "rows": rows(desk, sheets),
+    }
+
+
+def transcript(desk: Desk, sheet: Sheet) -> View:
+    moved = sheet.standing.turns
+    turns = [
+        {
+            "label": turn.speaker,
+            "text": turn.text,
+            "start": turn.start,
+            "end": turn.end,
+            "seconds": seconds(turn),
+        }
+        | ({"moved": moved[number]} if number in moved else {})
+        for number, turn in enumerate(sheet.recording.whole_turns(), 1)
+    ]
+    labels = [
+        _row(desk, sheet, answer)
+        | {
+            "candidates": [asdict(choice) for choice in _candidates(desk, answer)],
+            "evidence": [asdict(clue) for clue in answer.evidence],
+            "someoneElse": answer.someone_else,
+            "ruledOut": sheet.standing.ruled_out.get(answer.label, []),
+        }
+        for answer in sheet.answers
+    ]
+    return {"turns": turns, "labels": labels}
+
+
+def _row(desk: Desk, sheet: Sheet, answer: Answer) -> View:
+    best = next(iter(_candidates(desk, answer)), None)
+    return {
+        "sheet": sheet.number,
+        "label": answer.label,
+        "status": answer.status,
+        "name": answer.name and desk.aliases.resolve(answer.name),
+        "guess": best and best.name,
+        "probability": best and best.probability,
+        "seconds": sheet.seconds[answer.label],
+        "stale": any(clue.kind == STALE for clue in answer.evidence),
+        "group": desk.groups.get((answer.recording, answer.label)),
+    }
+
+
+def _candidates(desk: Desk, answer: Answer) -> list[Choice]:
+    """Under today's names: the index may be older than a merge."""
+    choices: dict[str, Choice] = {}
+    for choice in answer.candidates:
+        name = desk.aliases.resolve(choice.name)
+        choices.setdefault(person_key(name), Choice(name, None, choice.probability))
+    return list(choices.values())
