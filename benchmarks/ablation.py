@@ -3,7 +3,8 @@
     python benchmarks/ablation.py CORPUS
 
 CORPUS is a folder with archive.jsonl.gz and test.jsonl.gz. Prints a Markdown table. As in the other accuracy
-figures, labels of fewer than 25 words count only towards precision.
+figures, labels of fewer than 25 words count only towards precision. The weights are wholly the
+archive's own, as the shipped ones expect all the evidence.
 """
 
 import argparse
@@ -60,7 +61,7 @@ def main() -> None:
 
     print("| evidence | first candidate right | named right | precision |\n| --- | --- | --- | --- |")
     for without in ([], *([kind] for kind in KINDS)):
-        knowledge = Knowledge(engine, calibrate(counted, Settings(), without=without))
+        knowledge = Knowledge(engine, calibrate(counted, Settings(), without=without, own_share=1))
         fusion, solved = Fusion.kept_in(knowledge.fitted), list(solve(trials, knowledge, without))
         print(row(f"without {KINDS[without[0]]}" if without else "all", solved, fusion.scores), flush=True)
         if not without:

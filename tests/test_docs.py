@@ -20,7 +20,9 @@ def text_of(page):
 
 def test_the_python_examples_run(monkeypatch):
     monkeypatch.chdir(ROOT)
-    failed, attempted = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False, encoding="utf-8")
+    failed, attempted = doctest.testfile(
+        str(ROOT / "docs/python.md"), module_relative=False, encoding="utf-8"
+    )
     assert attempted and not failed  # noqa: PT018
 
 
@@ -45,4 +47,6 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
-            assert anchor in {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+            assert anchor in {
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            }

@@ -11,7 +11,9 @@ from tests.shows import NEW_EPISODE, NIGHT_DESK
 
 ROOT = Path(__file__).parents[1]
 
-pytestmark = pytest.mark.skipif(not os.environ.get("WORDPRINT_TEST_PACKAGE"), reason="`make test-package` runs it")
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("WORDPRINT_TEST_PACKAGE"), reason="`make test-package` runs it"
+)
 
 
 def run(*command, cwd):
@@ -28,6 +30,8 @@ def test_it_runs_from_a_wheel_and_from_a_git_url(tmp_path):
         run(pip, "install", "--no-compile", source, cwd=tmp_path)
         archive = f"--archive=archive{number}"
         run(wordprint, "index", NIGHT_DESK, archive, cwd=tmp_path)
-        assert "SPEAKER_02,named,Priya Raman" in run(wordprint, "identify", NEW_EPISODE, archive, "--format=csv", cwd=tmp_path)
+        assert "SPEAKER_02,named,Priya Raman" in run(
+            wordprint, "identify", NEW_EPISODE, archive, "--format=csv", cwd=tmp_path
+        )
         run(wordprint, "evaluate", "--report=report.html", "--method=default", archive, cwd=tmp_path)
         run(pip, "uninstall", "--yes", "wordprint", cwd=tmp_path)

@@ -1,6 +1,6 @@
 """Fitting the cues and the fusion to an archive, on its newest recordings, held out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, repeat
@@ -23,7 +23,7 @@ from wordprint.query.names.cues import Lesson
 from wordprint.query.names.roster import Link, Roster, spoken
 from wordprint.query.network import Schedule
 from wordprint.query.scene import Scene
-from wordprint.query.trials import Trial, trials
+from wordprint.query.trials import Trial, monologues, trials
 
 Item = TypeVar("Item")
 
@@ -32,8 +32,12 @@ FEWEST_RECORDINGS = 25
 _LESSON_WORDS = 3_000_000
 _TRIAL_WORDS = 2_500_000
 _TRIAL_LABELS = 3000
+_FEWEST_STRANGERS = 0.15
+_TRIAL_RECORDINGS = 250
 _MOST_ROUNDS = 3
 _LABELS_FOR_FULL_TRUST = 300
+_OWN_SHARE = 0.5
+"""Halfway from the shipped weights keeps their caution about input unlike any that was held out."""
 _FINE_TUNING = Schedule(epochs=6, rate=0.003, pull=0.5)
 
 
@@ -57,28 +61,54 @@ def calibrate(
     settings: Settings,
     progress: Progress = silent,
     without: Collection[str] = (),
+    own_share: float = _OWN_SHARE,
 ) -> Catalogue:
     """The fitted parts for these recordings, or none if they are too few and the shipped ones must serve."""
     counted = [each for each in counted if each.speech]
     if len(counted) < FEWEST_RECORDINGS:
         return Catalogue({})
     older, newest = hold_out(counted)
-    knowledge = Knowledge(EmbeddedEngine(build_index(older, settings)))
     chance = np.random.default_rng(0)
+    knowledge = Knowledge(EmbeddedEngine(build_index(_with_strangers(older, newest, chance), settings)))
     knowledge.cues = knowledge.cues.taught(lessons(older, knowledge, chance))
 
     practice = within_budget(
         chain.from_iterable(repeat(shuffled(newest, chance), _MOST_ROUNDS)), _TRIAL_WORDS, _TRIAL_LABELS
-    )
+    )[:_TRIAL_RECORDINGS]
     solved = [
         case
         for each in progress(practice, "Calibrating")
         for case in solve(trials(each.recording, knowledge.people.names, chance), knowledge, without)
     ]
+    solved += solve(monologues([each.recording for each in newest], chance), knowledge, without)
     # A few labels, however often they are rehearsed, should move the shipped weights only a little.
     trust = min(1, sum(len(each.speech) for each in newest) / _LABELS_FOR_FULL_TRUST)
-    fusion = Fusion.kept_in(shipped()).trained(solved, replace(_FINE_TUNING, rate=_FINE_TUNING.rate * trust))
+    start = Fusion.kept_in(shipped())
+    fusion = start.towards(
+        start.trained(solved, replace(_FINE_TUNING, rate=_FINE_TUNING.rate * trust)), own_share
+    )
     return Catalogue({}).with_parts(cues=knowledge.cues, alone=fusion.alone, together=fusion.together)
+
+
+def _with_strangers(
+    older: Sequence[CountedRecording], newest: Sequence[CountedRecording], chance: np.random.Generator
+) -> list[CountedRecording]:
+    """The older recordings, less enough people for the newest to hold their share of strangers.
+
+    An archive of a closed circle would otherwise teach that whoever comes closest is right.
+    """
+    labels = Counter(person for each in newest for person in each.speech)
+    known = {person for each in older for person in each.speech}
+    wanted = _FEWEST_STRANGERS * labels.total() - sum(labels[person] for person in labels.keys() - known)
+    hidden = set()
+    for person in shuffled(sorted(labels.keys() & known), chance):
+        if labels[person] <= wanted:
+            hidden.add(person)
+            wanted -= labels[person]
+    return [
+        replace(each, speech={person: said for person, said in each.speech.items() if person not in hidden})
+        for each in older
+    ]
 
 
 def lessons(

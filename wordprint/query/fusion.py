@@ -58,6 +58,9 @@ class Fusion:
             alone, self.together.trained(Examples(features, np.concatenate(firsts), right, bounds), schedule)
         )
 
+    def towards(self, other: "Fusion", share: float) -> "Fusion":
+        return Fusion(self.alone.towards(other.alone, share), self.together.towards(other.together, share))
+
     def _features(self, case: Case) -> Floats:
         return self.alone.arranged(case.feature_names, case.features)
 

@@ -69,8 +69,13 @@ class Knowledge:
     def roster(self) -> Roster:
         return Roster(self.names)
 
+    @cached_property
+    def _candidates(self) -> list[Candidate]:
+        heard = len(self.people.names)
+        return [Candidate(name, number if number < heard else None) for number, name in enumerate(self.names)]
+
     def numbered(self, number: int) -> Candidate:
-        return Candidate(self.names[number], int(number) if number < len(self.people.names) else None)
+        return self._candidates[number]
 
     def candidate(self, name: str, *, loosely: bool = True) -> Candidate:
         """Whom a written name stands for: if `loosely`, with or without a title or a middle name."""
@@ -82,9 +87,11 @@ class Knowledge:
 
     def _library(self, engine: Engine) -> Library:
         biographies = engine.catalogue.part("biographies", Biographies)
-        subjects = {}
+        numbers = {}
         for document, name in enumerate(biographies.names, biographies.first):
             if (number := self._numbers.setdefault(person_key(name), len(self.names))) == len(self.names):
                 self.names.append(name)
-            subjects[document] = self.numbered(number)
-        return Library(engine, biographies, subjects)
+            numbers[document] = number
+        return Library(
+            engine, biographies, {document: self.numbered(number) for document, number in numbers.items()}
+        )

@@ -63,7 +63,7 @@ class Network:
         """This network after Adam has lowered the log loss, at a rate that falls to zero."""
         chance = np.random.default_rng(0)
         groups = np.flatnonzero(np.add.reduceat(examples.right, examples.bounds[:-1]))
-        start = [self.hidden, self.biases, self.output, self.direct]
+        start = self._weights
         weights = [array.copy() for array in start]
         momenta, energies = ([np.zeros_like(array) for array in start] for _ in range(2))
         network = Network(self.inputs, *weights)
@@ -79,6 +79,15 @@ class Network:
                 direction = momentum / (np.sqrt(energy / (1 - 0.995**step)) + 1e-3)
                 weight -= rate * (direction + schedule.pull * (weight - first))
         return network
+
+    def towards(self, other: "Network", share: float) -> "Network":
+        """Part of the way to a network that was trained on from this one."""
+        pairs = zip(self._weights, other._weights, strict=True)
+        return Network(self.inputs, *(own + share * (theirs - own) for own, theirs in pairs))
+
+    @property
+    def _weights(self) -> list[Floats]:
+        return [self.hidden, self.biases, self.output, self.direct]
 
     def _gradients(self, examples: Examples, groups: Indices, chance: np.random.Generator) -> list[Floats]:
         sizes = examples.bounds[groups + 1] - examples.bounds[groups]

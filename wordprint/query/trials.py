@@ -14,6 +14,8 @@ from wordprint.transcripts.labels import is_placeholder
 _PUNCTUATION = re.compile(r"[.,!?;:…\"]+")
 _VOWELS = "aeiouy"
 _CLIPS = 4
+_MONOLOGUES = 100
+_MONOLOGUE_WORDS = 8000
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,17 @@ def trials(recording: Recording, everyone: Sequence[str], chance: Generator) -> 
         yield trial
     for label in chance.permutation(whole.labels)[:_CLIPS].tolist():
         yield anonymous(_clip(whole, label, chance))
+
+
+def monologues(recordings: Sequence[Recording], chance: Generator) -> Iterator[Trial]:
+    """For some people, what they say in all the recordings, as one long speech with nothing around it."""
+    texts = defaultdict(list)
+    for turn in (turn for recording in recordings for turn in recording.turns):
+        if turn.speaker is not None:
+            texts[turn.speaker].append(turn.text)
+    for person in chance.permutation(sorted(texts))[:_MONOLOGUES].tolist():
+        words = " ".join(texts[person]).split(maxsplit=_MONOLOGUE_WORDS)[:_MONOLOGUE_WORDS]
+        yield anonymous(Recording(person, (Turn(person, " ".join(words)),)))
 
 
 def by_machine(recording: Recording, chance: Generator) -> Trial:

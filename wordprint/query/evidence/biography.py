@@ -1,4 +1,4 @@
-"""Biographies: weak evidence, which only shares out what the rest leaves to "someone else"."""
+"""Biographies: weak evidence, which can suggest a name or cast doubt on one, but never give one."""
 
 from collections.abc import Mapping
 
@@ -15,6 +15,7 @@ from wordprint.query.scene import Scene
 FIELD = "biography_phrases"
 MOST_BELIEF = 0.6
 """However well a biography matches, it alone makes a name worth reviewing and no more."""
+_MOST_DOUBT = 10
 _DEPTH = 20
 _DEVIATIONS_ABOVE_LUCK = 2.0
 _HALF_TRUST_WORDS = 1000
@@ -39,13 +40,16 @@ class Biography:
         scores = hits.scores * np.sqrt(words / (words + _HALF_TRUST_WORDS))
         # The best of n unrelated biographies scores about log n.
         nobody = np.log(len(self._library.biographies.names) + 10) + _DEVIATIONS_ABOVE_LUCK
-        odds = np.exp(np.append(scores, nobody) - scores.max(initial=nobody))
-        shares = chances[SOMEONE_ELSE] * MOST_BELIEF * odds[:-1] / odds.sum()
-        revised = {**chances, SOMEONE_ELSE: chances[SOMEONE_ELSE] - shares.sum()}
+        odds = np.exp(np.minimum(scores - nobody, 50))
+        # A close match makes everyone else less likely too, those who have been heard included.
+        strangers = chances[SOMEONE_ELSE] * min(1 + odds.sum(), _MOST_DOUBT)
+        shares = strangers * MOST_BELIEF * odds / (1 + odds.sum())
+        revised = {**chances, SOMEONE_ELSE: strangers - shares.sum()}
         for document, share in zip(hits.people.tolist(), shares.tolist(), strict=True):
             subject = self._library.subjects[document]
             revised[subject] = revised.get(subject, 0.0) + share
-        return revised
+        total = sum(revised.values())
+        return {candidate: value / total for candidate, value in revised.items()}
 
     def clues(self, label: int, candidate: Candidate) -> list[Clue]:
         documents = [

@@ -1,13 +1,9 @@
 """Spoken names: introductions, hand-overs and thanks, and that people seldom say their own name otherwise."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import reduce
-from operator import add
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.words import Indices
@@ -21,7 +17,8 @@ from wordprint.query.names.newcomers import name_features, newcomers
 from wordprint.query.names.roster import Link, Roster
 from wordprint.query.scene import NOBODY, Scene
 
-_FORMS = {"full": (Link.FULL, Link.NEAR_FULL), "short": (Link.FIRST, Link.SURNAME, Link.NEAR_SHORT)}
+_IN_FULL = (Link.FULL, Link.NEAR_FULL)
+_IN_SHORT = (Link.FIRST, Link.SURNAME, Link.NEAR_SHORT)
 _TRUST = {Link.FULL: 1.0, Link.NEAR_FULL: 0.7, Link.FIRST: 1.0, Link.SURNAME: 1.0, Link.NEAR_SHORT: 0.3}
 _WORTH_PROPOSING = 0.15
 _MOST_NAMESAKES = 40
@@ -30,6 +27,8 @@ _QUOTES = 2
 
 
 class SpokenNames:
+    """Mentions point to labels, and the distinct names that they say link to candidates."""
+
     def __init__(self, scene: Scene, knowledge: Knowledge, expected: Sequence[Candidate]) -> None:
         """`expected` are the people on the guest list, and those whom labels already name."""
         self._scene, self._knowledge = scene, knowledge
@@ -38,64 +37,54 @@ class SpokenNames:
         self._mentions = mentions = find_mentions(scene, knowledge.spelling, rosters)
         pointing = knowledge.cues.pointing(scene, mentions, knowledge.roster)
         self._present = pointing[:, PRESENT]
+        self._presence = mentions.by_name(self._present)
         self._targets = target_labels(scene, mentions)
         # On this scale, independent chances add up.
         self._strengths = -np.log1p(-0.98 * pointing[:, :PRESENT]) * (self._targets != NOBODY)
 
-        places = defaultdict(list)
-        for place, words in enumerate(mentions.spoken):
-            places[words].append(place)
-        self._newcomers = guests + newcomers(scene, mentions, places, self._present, rosters)
+        self._newcomers = guests + newcomers(scene, mentions, self._presence, rosters)
         local = Roster([newcomer.name for newcomer in self._newcomers])
-        self._links: dict[Candidate, list[tuple[Link, list[int]]]] = defaultdict(list)
-        self._proposed = set(self._newcomers)
-        for words, own_places in places.items():
-            archived = {
-                knowledge.numbered(person): link for person, link in knowledge.roster.links(words).items()
-            }
-            new = {self._newcomers[number]: link for number, link in local.links(words).items()}
-            for candidate, link in (archived | new).items():
-                self._links[candidate].append((link, own_places))
-            presence, is_telling = self._present[own_places].sum(), len(archived) <= _MOST_NAMESAKES
-            self._proposed.update(
-                candidate
-                for candidate, link in archived.items()
-                if link in _FORMS["full"]
-                or (
-                    is_telling and candidate.person is not None and presence * _TRUST[link] > _WORTH_PROPOSING
-                )
-            )
+        self._links = [
+            {knowledge.numbered(number): link for number, link in knowledge.roster.links(name).items()}
+            | {self._newcomers[number]: link for number, link in local.links(name).items()}
+            for name in mentions.names
+        ]
 
     def proposals(self) -> Iterable[Candidate]:
-        return self._proposed
+        """Anyone named in full, and those who have been heard before and may be meant by a short name."""
+        yield from self._newcomers
+        for links, presence in zip(self._links, self._presence.tolist(), strict=True):
+            for candidate, link in links.items():
+                may_be_meant = presence * _TRUST[link] > _WORTH_PROPOSING and len(links) <= _MOST_NAMESAKES
+                if link in _IN_FULL or (may_be_meant and candidate.person is not None):
+                    yield candidate
 
     def weigh(self, pool: Pool) -> Findings:
-        links = self._link_matrices(pool)
-        aimed = {
-            target: self._by_label(self._strengths[:, target], self._targets[:, target]) for target in Target
-        }
-        at_label = sum(aimed.values())
-        said_by = self._by_label(np.exp(-self._strengths[:, Target.SELF]), self._targets[:, Target.SELF])
+        links, said = self._link_grids(pool), self._mentions.by_name(np.ones(len(self._mentions)))
+        aimed = np.array([self._by_label(self._strengths[:, target], target) for target in Target])
+        at_label, handed_over = aimed.sum(axis=0), self._words_handed_over()
+        said_by = self._by_label(np.exp(-self._strengths[:, Target.SELF]), Target.SELF)
         features: dict[str, ArrayLike] = {}
-        for link, matrix in links.items():
-            features[f"{link.name.lower()}_aimed"] = _soft((at_label @ matrix).toarray())
-            features[f"{link.name.lower()}_said"] = np.log1p(matrix.sum(axis=0))
+        for link in Link:
+            features[f"{link.name.lower()}_aimed"] = _soft(at_label @ links[link])
+            features[f"{link.name.lower()}_said"] = np.log1p(said @ links[link])
 
         totals = {}
-        for form, own_links in _FORMS.items():
-            matrix = reduce(add, (_TRUST[link] * links[link] for link in own_links))
-            for target, strengths in aimed.items():
-                features[f"{form}_{target.name.lower()}"] = _soft((strengths @ matrix).toarray())
-            totals[form] = total = (at_label @ matrix).toarray()
-            own_sayings = (said_by @ matrix).toarray()
-            features[f"{form}_own_sayings"] = np.log1p(own_sayings)
-            features[f"{form}_own_share"] = 2 * own_sayings / (matrix.sum(axis=0) + 1)
-            features[f"{form}_present"] = _soft(self._present @ matrix)
-            features[f"{form}_elsewhere"] = _soft(best_of_the_rest(total, axis=0))
-            features[f"{form}_rival"] = _soft(best_of_the_rest(total, axis=1))
-            features[f"{form}_share"] = 2 * total / (total.sum(axis=0) + 0.2)
-            features[f"{form}_words_covered"] = 2 * self._words_covered(matrix)
-        features |= self._namesake_features(links)
+        for form, own_links in (("full", _IN_FULL), ("short", _IN_SHORT)):
+            grid = np.sum([_TRUST[link] * links[link] for link in own_links], axis=0)
+            by_target, own_sayings = aimed @ grid, said_by @ grid
+            totals[form] = total = by_target.sum(axis=0)
+            features |= {f"{form}_{target.name.lower()}": _soft(by_target[target]) for target in Target}
+            features |= {
+                f"{form}_own_sayings": np.log1p(own_sayings),
+                f"{form}_own_share": 2 * own_sayings / (said @ grid + 1),
+                f"{form}_present": _soft(self._presence @ grid),
+                f"{form}_elsewhere": _soft(best_of_the_rest(total, axis=0)),
+                f"{form}_rival": _soft(best_of_the_rest(total, axis=1)),
+                f"{form}_share": 2 * total / (total.sum(axis=0) + 0.2),
+                f"{form}_words_covered": 2 * np.minimum(handed_over @ grid, 1),
+            }
+        features |= self._namesake_features(links, said)
         features |= name_features(pool, self._scene, self._mentions, links[Link.FULL], self._knowledge)
 
         presence = np.asarray(features["full_present"]) * (1 + np.asarray(features["short_present"]))
@@ -105,61 +94,58 @@ class SpokenNames:
 
     def clues(self, label: int, candidate: Candidate) -> list[Clue]:
         """The quotes that point to the label most strongly, with one for the full name if it is said."""
-        aimed = (self._strengths * (self._targets == label)).sum(axis=1)
-        said = [(link, place) for link, places in self._links.get(candidate, ()) for place in places]
-        said.sort(key=lambda each: -(aimed[each[1]] + self._present[each[1]] / 100) * _TRUST[each[0]])
-        full = [place for link, place in said if link in _FORMS["full"]]
-        pointed = [place for link, place in said if aimed[place] * _TRUST[link] > _WORTH_QUOTING]
+        links = [own.get(candidate) for own in self._links]
+        trust = np.array([0 if link is None else _TRUST[link] for link in links])[self._mentions.numbers]
+        aimed = (self._strengths * (self._targets == label)).sum(axis=1) * trust
+        best_first = np.argsort(-aimed - self._present * trust / 100, kind="stable")[
+            : np.count_nonzero(trust)
+        ].tolist()
+        full = [place for place in best_first if links[self._mentions.numbers[place]] in _IN_FULL]
+        pointed = [place for place in best_first if aimed[place] > _WORTH_QUOTING]
         places = list(dict.fromkeys(pointed[:1] + full[:1] + pointed))[:_QUOTES]
         return [
             self._scene.quote(self._mentions.firsts[place], self._mentions.stops[place]) for place in places
         ]
 
-    def _link_matrices(self, pool: Pool) -> dict[Link, csr_array]:
-        """For each kind of link, which mentions (rows) could mean which candidates."""
-        cells = [
-            (link, place, column)
-            for column, candidate in enumerate(pool.candidates)
-            for link, places in self._links.get(candidate, ())
-            for place in places
-        ]
-        kinds, places, columns = np.array(cells, np.intp).reshape(-1, 3).T
-        size = len(self._mentions)
-        stacked = csr_array(
-            (np.ones(len(cells)), (kinds * size + places, columns)), (len(Link) * size, len(pool))
+    def _link_grids(self, pool: Pool) -> Floats:
+        """For each kind of link, which names (rows) could mean which candidates."""
+        grids = np.zeros((len(Link), len(self._links), len(pool)), np.float32)
+        for name, links in enumerate(self._links):
+            for candidate, link in links.items():
+                if candidate in pool.columns:
+                    grids[link, name, pool.columns[candidate]] = 1
+        return grids
+
+    def _by_label(self, values: Floats, target: Target) -> Floats:
+        """The mentions' values added up, with a row for the label in `target`'s place and a column a name."""
+        labels, names = len(self._scene.labels), len(self._links)
+        cells: Indices = (self._targets[:, target] - NOBODY) * names + self._mentions.numbers
+        return (
+            np.bincount(cells, values, (labels + 1) * names).reshape(labels + 1, names)[1:].astype(np.float32)
         )
-        return {link: stacked[link * size : (link + 1) * size] for link in Link}
 
-    def _by_label(self, values: Floats, labels: Indices) -> csr_array:
-        """Each mention's value (columns) in the row of the given label."""
-        places = np.flatnonzero(labels != NOBODY)
-        return csr_array((values[places], (labels[places], places)), (len(self._scene.labels), len(labels)))
-
-    def _words_covered(self, links: csr_array) -> Grid:
-        """The share of each label's words that lie in turns to which the name hands over."""
+    def _words_handed_over(self) -> Floats:
+        """The share of each label's words that lie in turns to which each name hands over."""
         scene, turns = self._scene, self._scene.word_turns[self._mentions.firsts]
-        sizes = np.append(np.diff(scene.turn_bounds), [0, 0])
-        covered = sum(
-            self._by_label(
-                -np.expm1(-self._strengths[:, target]) * sizes[turns + step], self._targets[:, target]
-            )
-            for step, target in ((1, Target.NEXT), (2, Target.AFTER_NEXT))
-        )
-        return np.minimum((covered @ links).toarray() / (scene.lengths[:, None] + 5), 1)
+        sizes, chances = np.append(np.diff(scene.turn_bounds), [0, 0]), -np.expm1(-self._strengths)
+        words = self._by_label(chances[:, Target.NEXT] * sizes[turns + 1], Target.NEXT)
+        words += self._by_label(chances[:, Target.AFTER_NEXT] * sizes[turns + 2], Target.AFTER_NEXT)
+        words /= scene.lengths[:, None] + 5
+        return words
 
-    def _namesake_features(self, links: dict[Link, csr_array]) -> dict[str, ArrayLike]:
+    def _namesake_features(self, links: Floats, said: Floats) -> dict[str, ArrayLike]:
         """A first name is worth less where many have it, or where one of them is named in full."""
+
+        def mean(by_name: Floats, grid: Grid) -> Floats:
+            return (said * by_name) @ grid / (said @ grid + 1e-9)
+
         short = links[Link.FIRST] + links[Link.SURNAME]
-        sayings = short.sum(axis=0) + 1e-9
-        in_full = _soft(self._present @ (links[Link.FULL] + links[Link.NEAR_FULL]))
-        everyone = short + links[Link.NEAR_SHORT]
-        exact = _soft(self._present @ links[Link.FULL])
+        loosely = short + links[Link.NEAR_SHORT]
+        in_full = _soft(self._presence @ (links[Link.FULL] + links[Link.NEAR_FULL]))
         return {
-            "namesakes": np.log1p(short.sum(axis=1) @ short / sayings) / 2,
-            "namesake_in_full": np.maximum(
-                (everyone @ in_full) @ everyone / (everyone.sum(axis=0) + 1e-9) - in_full, 0
-            ),
-            "near_miss_of_another": np.minimum((links[Link.FULL] @ (exact > 0)) @ links[Link.NEAR_FULL], 1),
+            "namesakes": np.log1p(mean(short.sum(axis=1), short)) / 2,
+            "namesake_in_full": np.maximum(mean(loosely @ in_full, loosely) - in_full, 0),
+            "near_miss_of_another": np.minimum(links[Link.FULL].sum(axis=1) @ links[Link.NEAR_FULL], 1),
         }
 
 

@@ -124,9 +124,10 @@ def _windows(scene: Scene, mentions: Mentions) -> tuple[Terms, Terms]:
 
 def _cue_classes(windows: Terms, cues: Phrases, *, backwards: bool) -> Indices:
     """A number for the class of the longest listed phrase that touches each name, or 0."""
+    touching = {phrase[-1 if backwards else 0] for phrase in cues}
 
     def cue_class(window: list[int]) -> int:
-        for size in range(_WINDOW, 0, -1):
+        for size in range(_WINDOW if window[0] in touching else 0, 0, -1):
             if kind := cues.get(tuple(window[size - 1 :: -1] if backwards else window[:size])):
                 return zlib.crc32(kind.encode())
         return 0
@@ -149,6 +150,6 @@ def _hashed(**features: tuple[ArrayLike, ...]) -> Terms:
     for name, values in features.items():
         column = np.array([zlib.crc32(name.encode())], np.uint64)
         for value in values:
-            column = paired(column, np.asarray(value).astype(np.uint64))
+            column = paired(column, np.asarray(value).astype(np.uint64, copy=False))
         columns.append(column)
     return np.column_stack(columns)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from wordprint.indexer.bags import Bag, Floats
 from wordprint.indexer.vocabulary import Vocabulary, locate
@@ -51,7 +51,7 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class Mentions:
-    """The names in a recording, in order. Name `i` is words `firsts[i]` up to `stops[i]`."""
+    """The names in a recording, in order. Mention `i` is words `firsts[i]` up to `stops[i]`."""
 
     spoken: list[Spoken]
     firsts: Indices
@@ -65,6 +65,21 @@ class Mentions:
 
     def __len__(self) -> int:
         return len(self.spoken)
+
+    @cached_property
+    def names(self) -> list[Spoken]:
+        """The distinct names."""
+        return list(dict.fromkeys(self.spoken))
+
+    @cached_property
+    def numbers(self) -> Indices:
+        """The place of each mention's name among the distinct ones."""
+        places = {name: place for place, name in enumerate(self.names)}
+        return np.array([places[name] for name in self.spoken], np.intp)
+
+    def by_name(self, values: ArrayLike) -> Floats:
+        """A value of each mention, added up for each distinct name."""
+        return np.bincount(self.numbers, values, len(self.names)).astype(np.float32)
 
     @cached_property
     def opens_sentence(self) -> Flags:

@@ -1,10 +1,9 @@
 """People whom only the recording itself names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.vocabulary import locate
@@ -12,7 +11,7 @@ from wordprint.indexer.words import paired
 from wordprint.query.candidates import Candidate, Pool
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.names.mentions import Mentions
-from wordprint.query.names.roster import Link, Roster, Spoken, spoken
+from wordprint.query.names.roster import Link, Roster, spoken
 from wordprint.query.scene import Scene
 
 _FULL_NAME_PRESENCE = 0.01
@@ -20,11 +19,7 @@ _BARE_NAME_PRESENCE = 0.25
 
 
 def newcomers(
-    scene: Scene,
-    mentions: Mentions,
-    places: Mapping[Spoken, list[int]],
-    present: Floats,
-    rosters: Sequence[Roster],
+    scene: Scene, mentions: Mentions, presence: Floats, rosters: Sequence[Roster]
 ) -> list[Candidate]:
     """The names that could be a speaker's and are on no roster, each in its likeliest spelling.
 
@@ -32,29 +27,34 @@ def newcomers(
     near-miss of someone in the archive may well be another person, so both are considered.
     """
     archived, guests = rosters
-    presence = {words: present[own].sum() for words, own in places.items()}
+    is_bare = np.array([len(words) == 1 for words in mentions.names], bool)
+    # A capital that only ever opens a sentence says nothing: "Honestly, …"
+    is_name = ~is_bare | (mentions.by_name(~mentions.opens_sentence) > 0)
+    worthy = is_name & (presence >= np.where(is_bare, _BARE_NAME_PRESENCE, _FULL_NAME_PRESENCE))
+    order = np.lexsort((-presence, is_bare))
     chosen = Roster([])
-    for words in sorted(places, key=lambda words: (len(words) == 1, -presence[words])):
-        if presence[words] < (_FULL_NAME_PRESENCE if len(words) > 1 else _BARE_NAME_PRESENCE):
-            continue
-        if len(words) == 1 and mentions.opens_sentence[places[words]].all():
-            continue  # its capital says nothing: "Honestly, …"
+    for words in (mentions.names[number] for number in order[worthy[order]]):
         if Link.FULL in archived.links(words).values() or guests.links(words) or chosen.links(words):
             continue
-        place = places[words][0]
+        place = mentions.spoken.index(words)
         name = " ".join(scene.words.span(mentions.firsts[place], mentions.stops[place]).split())
         chosen.add(name.title() if name.islower() or name.isupper() else name)
     return [Candidate(name, partial=len(spoken(name)) == 1) for name in chosen.names]
 
 
 def name_features(
-    pool: Pool, scene: Scene, mentions: Mentions, full_links: csr_array, knowledge: Knowledge
+    pool: Pool, scene: Scene, mentions: Mentions, full_links: Floats, knowledge: Knowledge
 ) -> dict[str, ArrayLike]:
     """What tells a new person's name from that of a product, a place or a show."""
     roster, terms = knowledge.roster, scene.words.terms
-    names = [spoken(candidate.name) for candidate in pool.candidates]
-    is_new = ~pool.is_archived & np.array([bool(name) for name in names])
-    new_names = [name if new else ("",) for name, new in zip(names, is_new, strict=True)]
+    sizes = np.array([len(spoken(candidate.name)) for candidate in pool.candidates])
+    is_new = ~pool.is_archived & (sizes > 0)
+    new_names = [pool.candidates[column].name for column in np.flatnonzero(is_new)]
+
+    def of_newcomers(describe: Callable[[str], float]) -> Floats:
+        values = np.zeros(len(pool))
+        values[is_new] = list(map(describe, new_names))
+        return values
 
     columns, found = locate(
         paired(terms[mentions.firsts], terms[mentions.stops - 1]), knowledge.phrases.terms
@@ -62,19 +62,22 @@ def name_features(
     said_before = np.zeros(len(mentions))
     said_before[found] = knowledge.phrases.counts[columns[found]]
 
+    times_said = np.maximum(mentions.by_name(np.ones(len(mentions))) @ full_links, 1)
+
     def mean(values: ArrayLike) -> ArrayLike:
-        return is_new * (np.asarray(values, float) @ full_links) / np.maximum(full_links.sum(axis=0), 1)
+        return is_new * (mentions.by_name(values) @ full_links) / times_said
 
     return {
-        "one_word": [len(name) == 1 for name in names],
-        "many_words": is_new * [len(name) > 2 for name in names],
-        "known_first_name": np.log1p([roster.with_first_name(name[0]) for name in new_names]),
-        "known_surname": np.log1p([roster.with_surname(name[-1]) for name in new_names]),
-        "acronym": is_new
-        * [any(word.isupper() for word in each.name.split() if len(word) > 2) for each in pool.candidates],
+        "one_word": sizes == 1,
+        "many_words": is_new & (sizes > 2),
+        "known_first_name": np.log1p(of_newcomers(lambda name: roster.with_first_name(spoken(name)[0]))),
+        "known_surname": np.log1p(of_newcomers(lambda name: roster.with_surname(spoken(name)[-1]))),
+        "acronym": of_newcomers(lambda name: any(word.isupper() and len(word) > 2 for word in name.split())),
         "ordinary_words": mean(2 * mentions.ordinary),
         "opens_sentences": mean(mentions.opens_sentence),
         "titled": mean(mentions.leads < mentions.firsts),
         "said_before": mean(np.log1p(said_before) / 2),
-        "resembles_archived": [Link.NEAR_FULL in roster.links(name).values() for name in new_names],
+        "resembles_archived": of_newcomers(
+            lambda name: Link.NEAR_FULL in roster.links(spoken(name)).values()
+        ),
     }
