@@ -1,0 +1,107 @@
+"""Adding news to an archive, and asking it for the names that a recogniser will miss."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from wordprint.archive import STORE_FILE, Store
+from wordprint.archive import articles as stored
+from wordprint.archive.articles import Article, NewsSource
+from wordprint.archive.recordings import learned
+from wordprint.crossmedia.news.evaluation import NameEvaluation, Retrieval, trials
+from wordprint.crossmedia.news.lexicon import Lexicon, speech_of
+from wordprint.crossmedia.news.options import VocabularyOptions
+from wordprint.crossmedia.news.ranking import NameRanker, NewNames
+from wordprint.crossmedia.news.selection import choose_corpus
+from wordprint.errors import WordprintError
+from wordprint.progress import step
+from wordprint.transcripts import Recording
+
+if TYPE_CHECKING:
+    from wordprint.api.archive import Archive
+
+_TOPIC_MODELS = "news.topics"
+
+
+@dataclass(frozen=True)
+class NewsAdded:
+    added: int
+    repeated: int
+
+
+def add_news(archive: "Archive", articles: Iterable[Article]) -> NewsAdded:
+    """Add articles, each once. The speaker index stays as it is."""
+    listed = list(articles)
+    with archive._upkeep.writing(create=True) as store:
+        added = stored.add(store, archive.progress(listed, "Storing"))
+    return NewsAdded(added, len(listed) - added)
+
+
+def news_sources(archive: "Archive") -> list[NewsSource]:
+    """Whose articles the archive holds, how many, and from when. Empty if there is no news."""
+    with Store.open(archive.folder) as store:
+        return stored.sources(store)
+
+
+def vocabulary(
+    archive: "Archive",
+    recordings: Iterable[Recording],
+    lexicon: Lexicon | None = None,
+    options: VocabularyOptions | None = None,
+) -> list[NewNames]:
+    """For each recording, the likeliest of the names that the articles hold and the lexicon lacks.
+
+    With no lexicon, the words of the archive's transcripts stand in.
+    """
+    ranker = name_ranker(archive, lexicon, options)
+    return [ranker.rank(recording) for recording in archive.progress(list(recordings), "Ranking names")]
+
+
+def name_ranker(
+    archive: "Archive", lexicon: Lexicon | None = None, options: VocabularyOptions | None = None
+) -> NameRanker:
+    """What `vocabulary` asks, for recordings that come one at a time."""
+    options = options or VocabularyOptions()
+    _require(archive)
+    lexicon = lexicon or _own_words(archive)
+    with step(archive.progress, "Reading the news"), Store.open(archive.folder) as store:
+        corpus = choose_corpus(store, lexicon, options)
+    return NameRanker(corpus, lexicon, options, archive.folder / _TOPIC_MODELS, archive.progress)
+
+
+def evaluate_vocabulary(
+    archive: "Archive",
+    references: Iterable[Recording],
+    lexicon: Lexicon | None = None,
+    configurations: Mapping[str, VocabularyOptions] | None = None,
+    expected: Mapping[str, Collection[str]] | None = None,
+) -> NameEvaluation:
+    """Hide the words that the lexicon lacks in correct transcripts, and see how many names are found.
+
+    `expected` lists the names said in each recording, where capitals do not show them.
+    """
+    configurations = configurations or {"default": VocabularyOptions()}
+    _require(archive)
+    lexicon = lexicon or _own_words(archive)
+    tests = trials(list(references), lexicon, expected)
+    return NameEvaluation(
+        recordings=len(tests),
+        missing=sum(len(test.missing) for test in tests),
+        top=min(options.top for options in configurations.values()),
+        configurations={
+            name: Retrieval.of(name_ranker(archive, lexicon, options), tests, archive.progress)
+            for name, options in configurations.items()
+        },
+    )
+
+
+def _require(archive: "Archive") -> None:
+    if not (archive.folder / STORE_FILE).is_file():
+        raise WordprintError(
+            f"There is no archive in {archive.folder}: check the name, or make one with `wordprint news`."
+        )
+
+
+def _own_words(archive: "Archive") -> Lexicon:
+    with step(archive.progress, "Listing the archive's words"), Store.open(archive.folder) as store:
+        return Lexicon.of(map(speech_of, learned(store)))

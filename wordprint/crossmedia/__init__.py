@@ -1,0 +1,1 @@
+"""People and names from written sources: Wikipedia biographies and the news."""

@@ -1,0 +1,1 @@
+"""The new names that a recogniser will miss, from the news of the time."""

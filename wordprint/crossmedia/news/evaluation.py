@@ -1,0 +1,127 @@
+"""The names study's measures.
+
+Every missing name counts, whether or not the articles hold it: else a smaller corpus would look better.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from wordprint.archive.articles import Article
+from wordprint.crossmedia.news.corpus import Corpus
+from wordprint.crossmedia.news.lexicon import Lexicon, speech_of, words_in
+from wordprint.crossmedia.news.ranking import NameRanker
+from wordprint.errors import WordprintError
+from wordprint.evaluation.report import page, plot
+from wordprint.evaluation.tables import Table
+from wordprint.indexer.bags import Floats
+from wordprint.indexer.words import Terms
+from wordprint.progress import Progress
+from wordprint.transcripts import Recording, Turn, entry_for
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_DEPTHS = (1, 10, 100, 1000)
+
+
+@dataclass(frozen=True)
+class Trial:
+    heard: Recording
+    """The recording as the recogniser could write it: without the words that it lacks."""
+    missing: Terms
+
+
+def trials(
+    references: Sequence[Recording], lexicon: Lexicon, expected: Mapping[str, Collection[str]] | None
+) -> list[Trial]:
+    """The recordings that miss a name. Their names are those `expected`, or else tagged as in articles."""
+    if expected is None and references:
+        corpus = Corpus.of([Article(speech_of(recording)) for recording in references])
+        tagged = Lexicon(corpus.terms[corpus.is_name])
+    found = []
+    for recording in references:
+        words = words_in(speech_of(recording))
+        if expected is None:
+            names = np.unique(words.terms[tagged.has(words.terms)])
+        else:
+            names = Lexicon.of(entry_for(expected, recording) or ()).terms
+        if len(missing := names[~lexicon.has(names)]):
+            text = " ".join(words.span(at, at + 1) for at in np.flatnonzero(lexicon.has(words.terms)))
+            found.append(Trial(replace(recording, turns=(Turn(None, text),)), missing))
+    if not found:
+        raise WordprintError(
+            "No recording has a name that the lexicon lacks: "
+            "give correct transcripts with their capitals, or list their names with --expected."
+        )
+    return found
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """Percentages. `recall[n - 1]` and `map[n - 1]` are those of the best n names."""
+
+    candidates: int
+    coverage: float
+    """Of the missing names, those that the articles hold."""
+    recall: Floats
+    map: Floats
+
+    @classmethod
+    def of(cls, ranker: NameRanker, trials: Sequence[Trial], progress: Progress) -> Self:
+        depth = max(1, min(ranker.options.top, len(ranker.names)))
+        found, precisions = np.zeros(depth), np.zeros(depth)
+        for trial in progress(trials, "Ranking names"):
+            ranked = words_in(" ".join(each.name for each in ranker.rank(trial.heard).names)).terms
+            hits = np.pad(np.isin(ranked, trial.missing), (0, depth - len(ranked)))
+            found += hits.cumsum()
+            precisions += average_precision(hits, len(trial.missing))
+        missing = np.concatenate([trial.missing for trial in trials])
+        coverage = float(100 * Lexicon.of([" ".join(ranker.names)]).has(missing).mean())
+        return cls(len(ranker.names), coverage, 100 * found / len(missing), 100 * precisions / len(trials))
+
+
+def average_precision(hits: Sequence[bool] | Floats, missing: int) -> Floats:
+    """For each N: the precision at each hit down to rank N, summed, over the number of missing names."""
+    return np.cumsum(hits * np.cumsum(hits) / np.arange(1, len(hits) + 1)) / missing
+
+
+@dataclass(frozen=True)
+class NameEvaluation:
+    recordings: int
+    missing: int
+    top: int
+    configurations: dict[str, Retrieval]
+
+    @property
+    def note(self) -> str:
+        return f"Recordings that miss a name: {self.recordings:,}. Missing names: {self.missing:,}."
+
+    @property
+    def tables(self) -> list[Table]:
+        depths = [*(depth for depth in _DEPTHS if depth < self.top), self.top]
+        headings = [f"{measure}@{depth}" for measure in ("Recall", "MAP") for depth in depths]
+        rows: dict[str, list[float | None]] = {
+            name: [
+                own.coverage,
+                *(float(curve[:depth][-1]) for curve in (own.recall, own.map) for depth in depths),
+            ]
+            for name, own in self.configurations.items()
+        }
+        return [Table("Missing names retrieved", ["Configuration", "Coverage", *headings], rows)]
+
+    def html(self) -> str:
+        """The figures and their plots, as one page that loads nothing from anywhere."""
+        recall = {name: own.recall for name, own in self.configurations.items()}
+        precision = {name: own.map for name, own in self.configurations.items()}
+        plots = [plot(partial(_against_depth, *each)) for each in (("Recall", recall), ("MAP", precision))]
+        return page("New names from the news", [self.note], plots, self.tables)
+
+
+def _against_depth(measure: str, curves: Mapping[str, Floats], axes: "Axes") -> None:
+    for name, curve in curves.items():
+        axes.plot(np.arange(1, len(curve) + 1), curve, label=name.replace("$", r"\$"))
+    axes.set(title=f"{measure} against N", xlabel="Names listed (N)", ylabel=f"{measure} (%)", xscale="log")
