@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordprint.archive.articles import Article
 from wordprint.crossmedia.news.corpus import Corpus
@@ -39,18 +40,16 @@ def trials(
     references: Sequence[Recording], lexicon: Lexicon, expected: Mapping[str, Collection[str]] | None
 ) -> list[Trial]:
     """The recordings that miss a name. Their names are those `expected`, or else tagged as in articles."""
-    if expected is None and references:
-        corpus = Corpus.of([Article(speech_of(recording)) for recording in references])
-        tagged = Lexicon(corpus.terms[corpus.is_name])
+    if not references:
+        raise WordprintError("There is nothing to measure on: give some correct transcripts.")
+    listed = _tagged_names(references) if expected is None else _expected_names(references, expected)
     found = []
-    for recording in references:
-        words = words_in(speech_of(recording))
-        if expected is None:
-            names = np.unique(words.terms[tagged.has(words.terms)])
-        else:
-            names = Lexicon.of(entry_for(expected, recording) or ()).terms
+    for recording, names in zip(references, listed, strict=True):
         if len(missing := names[~lexicon.has(names)]):
-            text = " ".join(words.span(at, at + 1) for at in np.flatnonzero(lexicon.has(words.terms)))
+            words = words_in(speech_of(recording))
+            text = " ".join(
+                words.span(at, at + 1) for at in np.flatnonzero(lexicon.has(words.terms)).tolist()
+            )
             found.append(Trial(replace(recording, turns=(Turn(None, text),)), missing))
     if not found:
         raise WordprintError(
@@ -58,6 +57,16 @@ def trials(
             "give correct transcripts with their capitals, or list their names with --expected."
         )
     return found
+
+
+def _tagged_names(references: Sequence[Recording]) -> list[Terms]:
+    corpus = Corpus.of([Article(speech_of(recording)) for recording in references])
+    runs = np.split(corpus.columns, np.searchsorted(corpus.rows, range(1, len(references))))
+    return [np.unique(corpus.terms[run[corpus.is_name[run]]]) for run in runs]
+
+
+def _expected_names(references: Sequence[Recording], expected: Mapping[str, Collection[str]]) -> list[Terms]:
+    return [Lexicon.of(entry_for(expected, recording) or ()).terms for recording in references]
 
 
 @dataclass(frozen=True)
@@ -84,7 +93,7 @@ class Retrieval:
         return cls(len(ranker.names), coverage, 100 * found / len(missing), 100 * precisions / len(trials))
 
 
-def average_precision(hits: Sequence[bool] | Floats, missing: int) -> Floats:
+def average_precision(hits: NDArray[np.bool_], missing: int) -> Floats:
     """For each N: the precision at each hit down to rank N, summed, over the number of missing names."""
     return np.cumsum(hits * np.cumsum(hits) / np.arange(1, len(hits) + 1)) / missing
 

@@ -8,6 +8,7 @@ from wordprint.errors import WordprintError
 
 METHODS = ("default", "lda")
 _MOST_TOPICS = 2000
+_LARGEST_SEED = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class VocabularyOptions:
             ("method", self.method in METHODS, " or ".join(METHODS)),
             ("top", self.top >= 1, "1 or more"),
             ("topics", 2 <= self.topics <= _MOST_TOPICS, f"from 2 to {_MOST_TOPICS}"),
-            ("seed", 0 <= self.seed < 2**31, f"from 0 to {2**31 - 1}"),
+            ("seed", 0 <= self.seed <= _LARGEST_SEED, f"from 0 to {_LARGEST_SEED}"),
             ("sources", not isinstance(self.sources, str), "a list"),
             ("top_up", not isinstance(self.top_up, str), "a list"),
         ):

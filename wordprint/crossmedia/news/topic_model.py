@@ -14,9 +14,9 @@ from wordprint.errors import WordprintError
 from wordprint.indexer.bags import Floats
 from wordprint.progress import Progress
 
-_TOPIC_PRIOR, _WORD_PRIOR = 0.01, 0.01
-_SWEEPS, _BURN_IN, _SWEEPS_A_SAMPLE = 200, 100, 5
-_INFERENCE_STEPS = 30
+_TOPIC_PRIOR, _WORD_PRIOR = 0.01, 0.04
+_CHAINS, _SWEEPS, _BURN_IN, _SWEEPS_A_SAMPLE = 3, 100, 50, 10
+_INFERENCE_STEPS = 10
 _MODELS_KEPT = 5
 """Enough to compare the study's configurations without training any twice."""
 
@@ -32,38 +32,43 @@ class Training:
     seed: int
 
     def kept_in(self, shelf: Path, progress: Progress) -> Floats:
-        """p(word | topic), with a row for each word. It is trained unless the shelf has it whole."""
+        """p(word | topic), by chain, word and topic. It is trained unless the shelf has it whole."""
         path = shelf / f"{self._digest()}.npy"
         try:
             model: Floats = np.asarray(np.load(path, mmap_mode="r"))
         except (OSError, ValueError, EOFError):
             shelf.mkdir(exist_ok=True)
-            model = self._sampled(progress)
+            model = np.stack([self._sampled(chain, progress) for chain in range(_CHAINS)])
             _keep(model, path)
         with suppress(OSError):  # the archive may be read-only
             os.utime(path)
         return model
 
     def _digest(self) -> str:
-        recipe = (self.topics, self.seed, _TOPIC_PRIOR, _WORD_PRIOR, _SWEEPS, _BURN_IN, _SWEEPS_A_SAMPLE)
-        content = repr(recipe).encode() + self.words.tobytes() + self.documents.tobytes()
+        recipe = (_TOPIC_PRIOR, _WORD_PRIOR, _CHAINS, _SWEEPS, _BURN_IN, _SWEEPS_A_SAMPLE)
+        content = (
+            repr((self.topics, self.seed, recipe)).encode() + self.words.tobytes() + self.documents.tobytes()
+        )
         return hashlib.sha256(content).hexdigest()[:32]
 
-    def _sampled(self, progress: Progress) -> Floats:
-        """The mean of many samples, as any one of them puts a name that came once in a single topic."""
+    def _sampled(self, chain: int, progress: Progress) -> Floats:
+        """The mean of several samples, as any one of them puts a name that came once in a single topic."""
         try:
             from tomotopy import LDAModel
         except ImportError:
             raise WordprintError(
-                "The lda method needs a Gibbs sampler: run `pip install 'wordprint[lda]'`."
+                "The lda method needs a Gibbs sampler: run `pip install 'wordprint[gibbs]'`."
             ) from None
 
-        sampler = LDAModel(k=self.topics, alpha=_TOPIC_PRIOR, eta=_WORD_PRIOR, seed=self.seed)
+        seed = 1 + _CHAINS * self.seed + chain
+        sampler = LDAModel(k=self.topics, alpha=_TOPIC_PRIOR, eta=_WORD_PRIOR, seed=seed)
         sampler.optim_interval = 0  # the study's priors are fixed and symmetric
         for document in np.split(self.words, np.flatnonzero(np.diff(self.documents)) + 1):
             sampler.add_doc(list(map(str, document.tolist())))
         total = np.zeros((self.topics, self.words.max() + 1), np.float32)
-        for done in progress(range(0, _SWEEPS, _SWEEPS_A_SAMPLE), "Training topics"):
+        for done in progress(
+            range(0, _SWEEPS, _SWEEPS_A_SAMPLE), f"Training topics, {chain + 1} of {_CHAINS}"
+        ):
             sampler.train(_SWEEPS_A_SAMPLE, workers=1)  # with more workers, the seed settles nothing
             if done >= _BURN_IN:
                 total += [sampler.get_topic_word_dist(topic) for topic in range(self.topics)]
@@ -76,7 +81,8 @@ def mixture(word_topics: Floats, counts: NDArray[np.integer]) -> Floats:
 
     Each word is shared among the topics by its chance of being sampled into them, until that settles.
     """
-    weights, times = np.ones(word_topics.shape[1], np.float32), counts.astype(np.float32)
+    weights: Floats = np.ones(word_topics.shape[1], np.float32)
+    times = counts.astype(np.float32)
     for _ in range(_INFERENCE_STEPS):
         weights = _TOPIC_PRIOR + weights * ((times / (word_topics @ weights)) @ word_topics)
     return weights / weights.sum()

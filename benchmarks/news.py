@@ -1,0 +1,91 @@
+"""New names from the news: the two methods' speed, and the names study's configurations.
+
+python benchmarks/news.py ../shared/data/news [--test] [--report FILE.html]
+"""
+
+import argparse
+import datetime
+import gzip
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from wordprint import Archive, Recording, Turn, write_transcripts
+from wordprint.api.news import add_news, evaluate_vocabulary
+from wordprint.cli.tables import print_table
+from wordprint.crossmedia.news.lexicon import Lexicon
+from wordprint.crossmedia.news.options import METHODS, VocabularyOptions
+from wordprint.crossmedia.news.reading import read_articles
+
+ONE_SOURCE = VocabularyOptions(sources=["France 2"], since=datetime.date(2023, 1, 1), top=1000)
+CONFIGURATIONS = {
+    "A": ONE_SOURCE,
+    "B": replace(ONE_SOURCE, sources=["France 2", "France 3"]),
+    "C": replace(ONE_SOURCE, since=None),
+    "D": replace(ONE_SOURCE, top_up=["France 3"]),
+}
+
+
+def seconds_to_answer(data: Path, queries: Path, archive: Path, method: str) -> tuple[float, float]:
+    """By the clock and of the processor, to add the articles to a new archive and answer every query."""
+    started, before = time.perf_counter(), os.times()
+    asking = ["--lexicon", data / "lexicon.txt", "--method", method, "--format", "jsonl"]
+    for arguments in (["news", data / "articles.jsonl.gz"], ["vocabulary", queries, *asking]):
+        command = [sys.executable, "-m", "wordprint", *map(str, arguments), "--archive", str(archive)]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    after = os.times()
+    used = after.children_user + after.children_system - before.children_user - before.children_system
+    return time.perf_counter() - started, used
+
+
+def compare_speed(data: Path, recordings: Sequence[Recording], work: Path) -> None:
+    queries = work / "queries.jsonl"
+    queries.write_text(write_transcripts(recordings, "jsonl"), encoding="utf-8")
+    seconds = {method: seconds_to_answer(data, queries, work / method, method) for method in METHODS}
+    rows = [(method, *(f"{each:.1f}" for each in own)) for method, own in seconds.items()]
+    ratios = (f"{ours / theirs:.3f}" for ours, theirs in zip(seconds["default"], seconds["lda"], strict=True))
+    title = f"Adding the articles and answering {len(recordings):,} recordings"
+    print_table(("Method", "Seconds", "CPU seconds"), [*rows, ("default / lda", *ratios)], title)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--test", action="store_true", help="measure on the test items, not those for tuning")
+    parser.add_argument("--report", type=Path, help="also write the plots")
+    given = parser.parse_args()
+    with gzip.open(given.data / ("test.jsonl.gz" if given.test else "dev.jsonl.gz")) as lines:
+        items = list(map(json.loads, lines))
+    expected = {item["recording"]: item["names"] for item in items}
+    recordings = [
+        Recording(
+            item["recording"], (Turn(None, item["text"]),), date=datetime.date.fromisoformat(item["date"])
+        )
+        for item in items
+    ]
+    configurations = {
+        f"{name}, {method}": replace(options, method=method)
+        for method in METHODS
+        for name, options in CONFIGURATIONS.items()
+    }
+    with tempfile.TemporaryDirectory() as work:
+        compare_speed(given.data, recordings, Path(work))
+        archive = Archive(Path(work) / "lda")  # it has the topics of B already
+        add_news(archive, read_articles([given.data / "earlier-articles.jsonl.gz"]).articles)
+        lexicon = Lexicon.read(given.data / "lexicon.txt")
+        evaluation = evaluate_vocabulary(archive, recordings, lexicon, configurations, expected)
+    for table in evaluation.tables:
+        print_table(table.headings, table.cells(), f"{table.title}. {evaluation.note}")
+    print("Candidates:", *(f"{name} {own.candidates:,};" for name, own in evaluation.configurations.items()))
+    if given.report:
+        given.report.write_text(evaluation.html(), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
