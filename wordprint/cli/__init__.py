@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from wordprint.cli import archive, convert, identify, measuring, transcribe, wikipedia
+from wordprint.cli import archive, convert, identify, measuring, news, transcribe, wikipedia
 from wordprint.cli.terminal import complain
 from wordprint.errors import WordprintError
 
@@ -22,6 +22,8 @@ for command in (
     measuring.tune,
     measuring.evaluate,
     wikipedia.wikipedia,
+    news.news,
+    news.vocabulary,
     transcribe.transcribe,
     archive.remove,
     archive.status,
