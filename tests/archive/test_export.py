@@ -1,11 +1,14 @@
 import json
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from tests.night_desk import confirmed, night_desk, relabelled, traces, weather
 from tests.shows import NIGHT_DESK, talk
 from wordprint import Archive, Decision, WordprintError, read
+from wordprint.archive import Store, articles
+from wordprint.archive.articles import Article
 
 
 @pytest.fixture
@@ -28,8 +31,15 @@ def archive(tmp_path):
         json.dumps({"name": "Ines Roy", "text": "She sailed round the world."})
     )
     archive.add_biographies(paths=[tmp_path / "lives.jsonl"])
+    with Store.open(archive.folder) as store:
+        articles.add(store, [Article("Fog lifts.", date(2024, 3, 1), source, "Fog") for source in "AB"])
     archive.export(tmp_path / "export")
     return archive
+
+
+def news(archive):
+    with Store.open(archive.folder) as store:
+        return articles.sources(store), articles.published(store, (), None, None)
 
 
 def state(archive):
@@ -46,6 +56,7 @@ def test_index_reads_an_export_back_whole_and_only_once(archive, tmp_path, wordp
     for expected in ("5 added", "5 unchanged"):
         assert expected in wordprint_command("index", "export", "--archive", "copy").err
         assert state(copy) == state(archive)
+    assert news(copy) == news(archive)
     assert copy.status().voices == 1
     assert copy.index(read(NIGHT_DESK)).added == []
     assert traces(copy.folder, "bicycle was stolen") == []

@@ -16,10 +16,10 @@ from wordprint.api.people import People
 from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
 from wordprint.api.reports import Indexed, Status
 from wordprint.api.upkeep import Upkeep
-from wordprint.archive import STORE_FILE, Store, biographies, forgetting, identity, voices
+from wordprint.archive import STORE_FILE, Store, articles, biographies, forgetting, identity, voices
 from wordprint.archive import recordings as stored
 from wordprint.archive.people import person_names
-from wordprint.archive.restoring import export_at, restore
+from wordprint.archive.restoring import articles_in, export_at, restore
 from wordprint.errors import WordprintError
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.evaluation.tables import Evaluation
@@ -82,10 +82,12 @@ class Archive:
         if self.engine:
             check_reach(self.engine)
         report = Indexed()
+        folders = [export_at(path) or path for path in map(Path, exports)]
+        news = [article for folder in folders for article in articles_in(folder)]
         with self._upkeep.writing(create=True) as store:
             with store.transaction():
-                for folder in map(Path, exports):
-                    for recording_id, change in restore(store, export_at(folder) or folder):
+                for folder in folders:
+                    for recording_id, change in restore(store, folder):
                         getattr(report, change).append(recording_id)
                 store.keep_settings(
                     store.settings.overridden(min_seconds=min_seconds, k1=k1, b=b, alpha=alpha)
@@ -100,6 +102,8 @@ class Archive:
                     if people and voices.put(store, recording) and outcome == "unchanged":
                         outcome = "replaced"
                     getattr(report, outcome).append(recording.id)
+            if news:
+                articles.add(store, news)
             self._upkeep.refresh(store, topics=bool(publishing and publishing.topics))
             if self.engine:
                 self._publisher.publish(store, self.engine, publishing or PublishOptions())

@@ -38,6 +38,8 @@ def write(store: Store, folder: Path) -> int:
             (folder / "transcripts" / entry["file"]).write_bytes(content)
         entries.append(entry | _details(store, number) | {"voices": _voices(store, number, folder, place)})
     (folder / "biographies.jsonl").write_bytes(_lines(map(asdict, biographies.stored(store))))
+    news = "SELECT date, source, title, text FROM articles LEFT JOIN article_sources ON article = number"
+    (folder / "articles.jsonl").write_bytes(_lines(_rows(store, news)))
     aliases = Aliases.kept_in(store)
     contents = {
         "format": FORMAT,

@@ -4,6 +4,7 @@ import datetime
 import hashlib
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import orjson
 
 from wordprint.archive import aliases, biographies, decisions, history, identity, recordings, voices
 from wordprint.archive.aliases import Aliases
+from wordprint.archive.articles import Article
 from wordprint.archive.attribution import attribute
 from wordprint.archive.biographies import Biography
 from wordprint.archive.exporting import EXPORT_FILE, FORMAT, Row
@@ -33,7 +35,8 @@ def export_at(path: Path) -> Path | None:
 
 
 def restore(store: Store, folder: Path) -> list[tuple[str, Change]]:
-    try:
+    """Everything but the articles, which `articles.add` keeps in a transaction of its own."""
+    with _reading(folder):
         contents = orjson.loads((folder / EXPORT_FILE).read_bytes())
         if contents["format"] > FORMAT:
             raise WordprintError(f"{folder} was exported by a newer wordprint: upgrade wordprint to read it.")
@@ -41,12 +44,31 @@ def restore(store: Store, folder: Path) -> list[tuple[str, Change]]:
             store.keep_settings(Settings(**contents["settings"]))
         _restore_people(store, contents, folder)
         changes = [(entry, _restore_recording(store, entry, folder)) for entry in contents["recordings"]]
+    return [(entry["id"], change) for entry, change in changes if "file" in entry]
+
+
+def articles_in(folder: Path) -> list[Article]:
+    with _reading(folder):
+        return [
+            Article(
+                row["text"],
+                row["date"] and datetime.date.fromisoformat(row["date"]),
+                row["source"],
+                row["title"],
+            )
+            for row in _rows((folder / "articles.jsonl").read_bytes())
+        ]
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise WordprintError(
             f"The export in {folder} is damaged or incomplete ({error}): export the archive again, "
             f"or index {folder / 'transcripts'} for the names alone."
         ) from error
-    return [(entry["id"], change) for entry, change in changes if "file" in entry]
 
 
 def _restore_people(store: Store, contents: Row, folder: Path) -> None:
