@@ -39,6 +39,9 @@ class Library:
     engine: Engine
     biographies: Biographies
     subjects: dict[int, Candidate]
+    heard: int
+    unheard: int
+    """How many people have a biography and no speech."""
 
 
 class Knowledge:
@@ -92,6 +95,6 @@ class Knowledge:
             if (number := self._numbers.setdefault(person_key(name), len(self.names))) == len(self.names):
                 self.names.append(name)
             numbers[document] = number
-        return Library(
-            engine, biographies, {document: self.numbered(number) for document, number in numbers.items()}
-        )
+        subjects = {document: self.numbered(number) for document, number in numbers.items()}
+        heard = len(self.people.names)
+        return Library(engine, biographies, subjects, heard, len(self.names) - heard)

@@ -16,6 +16,7 @@ FIELD = "biography_phrases"
 MOST_BELIEF = 0.6
 """However well a biography matches, it alone makes a name worth reviewing and no more."""
 _MOST_DOUBT = 10
+_SMALL_ARCHIVE = 100
 _DEPTH = 20
 _DEVIATIONS_ABOVE_LUCK = 2.0
 _HALF_TRUST_WORDS = 1000
@@ -41,8 +42,10 @@ class Biography:
         # The best of n unrelated biographies scores about log n.
         nobody = np.log(len(self._library.biographies.names) + 10) + _DEVIATIONS_ABOVE_LUCK
         odds = np.exp(np.minimum(scores - nobody, 50))
-        # A close match makes everyone else less likely too, those who have been heard included.
-        strangers = chances[SOMEONE_ELSE] * min(1 + odds.sum(), _MOST_DOUBT)
+        # A stranger is likelier than calibration supposed if a biography matches closely, and the more
+        # people the archive expects but has never heard.
+        doubt = (1 + odds.sum()) * (1 + self._library.unheard / max(self._library.heard, _SMALL_ARCHIVE))
+        strangers = chances[SOMEONE_ELSE] * min(doubt, _MOST_DOUBT)
         shares = strangers * MOST_BELIEF * odds / (1 + odds.sum())
         revised = {**chances, SOMEONE_ELSE: strangers - shares.sum()}
         for document, share in zip(hits.people.tolist(), shares.tolist(), strict=True):
