@@ -1,7 +1,7 @@
 """What every engine must do, checked against plain dense arithmetic."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -25,31 +25,18 @@ from wordprint.indexer.cluster.upload import upload
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.engine import Query
 from wordprint.indexer.topics import with_topics
-from wordprint.indexer.vocabulary import Vocabulary, tabulate
+from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.words import split_words
 from wordprint.query.matching import AsStored
-from wordprint.query.scorers import SCORERS, Bm25, Mtw, Scorer, TfIdf, scorer_for
+from wordprint.query.scorers import SCORERS, scorer_for
 
 PEOPLE, TWINS = 240, 60
 SETTINGS = Settings(k1=2.5, b=0.9, alpha=0.7)
 
 
-@dataclass(frozen=True, eq=False)
-class OnNotes:
-    """A scorer of words, turned to a second field of counts."""
-
-    scorer: Scorer
-    field: str = "notes"
-
-    def __getattr__(self, name):
-        return getattr(self.scorer, name)
-
-
 def on_notes(index):
-    terms = index.catalogue.part("notes", Vocabulary)
-    return list(
-        map(OnNotes, [TfIdf(terms), Bm25(terms, SETTINGS.k1, SETTINGS.b), Mtw(terms, SETTINGS.alpha)])
-    )
+    """The scorers of words, turned to a second field of counts."""
+    return [scorer_for(method, index.catalogue, SETTINGS, "notes") for method in ("tfidf", "bm25", "mtw")]
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +67,7 @@ def engine(request, index, tmp_path_factory):
         connection = stack.enter_context(Connection(Address.parse(f"{server.url}/{alias}")))
         layout = {"shards": 3 if request.param == "three shards" else 1, "replicas": 0}
         edition = {"release": "", "revision": "", "contents": ""}
-        ways = [*weightings(index), *on_notes(index), AsStored("wide"), AsStored("signed")]
+        ways = [*weightings(index), *on_notes(index)]
         upload(connection, index, ways, edition, layout, replacing=None)
         yield ClusterEngine(connection, versions.served(connection))
 

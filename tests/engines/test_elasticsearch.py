@@ -15,7 +15,7 @@ from elasticsearch.dsl import field, query, types
 from tests.engines.adapter import Adapter
 from tests.engines.corpus import anonymous, episodes
 from wordprint import Archive, IdentifyOptions, PublishOptions
-from wordprint.query.options import METHODS
+from wordprint.query.options import TEXT_METHODS
 
 INDICES = Elasticsearch("http://127.0.0.1:9200").indices  # never called
 ENDPOINTS = {
@@ -43,7 +43,7 @@ def traffic(server, new_alias, tmp_path_factory):
             archive = Archive(folder, engine=f"{adapter.url}/{alias}")
             archive.publish()
             archive.publish(PublishOptions(replicas=0))
-            for method in METHODS:
+            for method in TEXT_METHODS:
                 archive.identify([anonymous(1, 5)], IdentifyOptions(method))
             archive.unpublish()
         seen[elastic] = adapter.seen

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import wordprint
 from tests.engines.adapter import Adapter
-from tests.engines.corpus import NAMES, anonymous, episodes, gist, names_in, speech
+from tests.engines.corpus import NAMES, anonymous, episode, episodes, gist, names_in, speech
 from wordprint import Archive, IdentifyOptions, PublishOptions, WordprintError
 from wordprint.archive import biographies
-from wordprint.query.options import METHODS
+from wordprint.query.options import TEXT_METHODS
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +21,7 @@ def large(tmp_path_factory, server, new_alias):
     return Archive(folder), alias
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TEXT_METHODS)
 def test_a_machine_without_the_archive_gets_the_same_answers(server, large, method):
     archive, alias = large
     asked, options = [anonymous(4, 77, 150), anonymous(31, 500, length=4000)], IdentifyOptions(method)
@@ -94,9 +95,27 @@ def test_biographies_give_the_same_answers_with_speech_or_without(tmp_path, url,
             biographies.put(store, biographies.Biography(NAMES[person], speech(person, 900, seed=2)))
 
     asked = [anonymous(1, 5, 40, length=3000)]
-    for options in (IdentifyOptions(method) for method in METHODS if heard or method != "lda"):
+    for options in (IdentifyOptions(method) for method in TEXT_METHODS if heard or method != "lda"):
         assert gist(archive.identify(asked, options)) == gist(Archive(tmp_path).identify(asked, options))
     assert archive.identify(asked, IdentifyOptions("mtw", source="biography"))[2].name == NAMES[40]
+
+
+@pytest.mark.parametrize("method", ["default", "voice"])
+def test_voices_give_the_same_answers(tmp_path, url, method):
+    def voiced(recording, people, noise):
+        voices = [np.random.default_rng(person).normal(size=64) + noise for person in people]
+        by_label = dict(zip(recording.labels, map(tuple, voices), strict=True))
+        return replace(recording, voices={"made-up": by_label})
+
+    named = [
+        voiced(each, range(10 * place, 10 * place + 10), 0) for place, each in enumerate(episodes(12, 10))
+    ]
+    Archive(tmp_path, engine=url).index([*named, episode(12, 10)])
+
+    asked, options = [voiced(anonymous(7, 90, length=20), [7, 90], 0.2)], IdentifyOptions(method)
+    answers = wordprint.identify(asked, options, engine=url)
+    assert [answer.candidates[0].name for answer in answers] == [NAMES[7], NAMES[90]]
+    assert gist(answers) == gist(Archive(tmp_path).identify(asked, options))
 
 
 def test_an_index_from_another_release_is_not_misread(server, shared, monkeypatch):
