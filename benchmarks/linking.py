@@ -44,9 +44,7 @@ def main() -> None:
         for one, other in combinations(group, 2)
     ]
     recurrences = sum(comb(times, 2) for times in Counter(answer.label for answer in unknown).values())
-    print(
-        f"{len(unknown)} labels, {recurrences} pairs of one person; {len(links)} links made, {sum(links)} right"
-    )
+    print(f"{len(unknown)} labels, {recurrences} pairs of one person; {len(links)} links, {sum(links)} right")
 
 
 if __name__ == "__main__":

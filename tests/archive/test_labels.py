@@ -6,6 +6,8 @@ from wordprint.transcripts.labels import display_name, is_placeholder, person_ke
 @pytest.mark.parametrize(
     "label",
     [
+        *["Speaker II", "Speaker_AB", "First Speaker", "The Host", "Unidentified Man in Audience", "N/A"],
+        *["SPEAKER_00+SPEAKER_01", "Interlocuteur 1", "Спикер 1", "说话人1", "Un député", "Mic 1"],
         *[
             "SPEAKER_00",
             "spk_1",
@@ -35,7 +37,20 @@ def test_placeholders(label):
 
 
 @pytest.mark.parametrize(
-    "label", ["me011", "reader-19", "Ada", "Christopher Guest", "NA", "AJ", "Li Na", "李", "Malcolm X"]
+    "label",
+    [
+        "me011",
+        "reader-19",
+        "Ada",
+        "Christopher Guest",
+        "C. Guest",
+        "Al Guest",
+        "NA",
+        "AJ",
+        "Li Na",
+        "李",
+        "Malcolm X",
+    ],
 )
 def test_people(label):
     assert not is_placeholder(label)
@@ -43,7 +58,18 @@ def test_people(label):
 
 @pytest.mark.parametrize(
     "variant",
-    ["Éric_LE GOFF", "eric le goff", "Eric  Le-Goff", "ÉRIC LE GOFF", "E\u0301ric LeGoff", "LeGoff, Éric"],
+    [
+        "Éric_LE GOFF",
+        "eric le goff",
+        "Eric  Le-Goff",
+        "ÉRIC LE GOFF",
+        "E\u0301ric LeGoff",
+        "LeGoff, Éric",
+        "Le Goff, Éric",
+        "Dr. Éric Le Goff",
+        "Éric Le Goff - Host",
+        "Éric Le Goff [host]",
+    ],
 )
 def test_variants_are_one_person(variant):
     assert person_key(variant) == person_key("Éric Le Goff")
@@ -59,6 +85,8 @@ def test_different_names_are_different_people():
     [
         ("Ada_OKAFOR", "Ada Okafor"),
         ("Jean-Luc_LE_ROY", "Jean-Luc Le Roy"),
+        ("JO COX", "Jo Cox"),
+        ("Ada, host", "Ada"),
         ("Ann_LEE", "Ann Lee"),
         ("Okafor, Ada", "Ada Okafor"),
         ("AJ McLean", "AJ McLean"),

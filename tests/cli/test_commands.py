@@ -75,6 +75,8 @@ def test_named_copies_are_guesses_until_they_are_trusted(run, tmp_path):
         (["identify", NEW_EPISODE, "--method", "magic"], "no method “magic”"),
         (["identify", NEW_EPISODE, "--date", "01/02/2024"], "01/02/2024"),
         (["identify", NEW_EPISODE, "--cast", "missing.csv"], "missing.csv"),
+        (["evaluate", "--report", "unlabelled.srt"], "name an .html file"),
+        (["evaluate", NEW_EPISODE], "evaluate on named transcripts"),
         (["convert", NEW_EPISODE, "--to", "pdf"], "pdf"),
     ],
 )

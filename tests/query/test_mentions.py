@@ -27,6 +27,7 @@ def heard(text, *known):
         ("Here is Dr. Kent C. Dodd with us.", ["Kent C. Dodd"]),
         ("Ask Siobhán O'Brien and Ludwig van der Berg.", ["Siobhán O'Brien", "Ludwig van der Berg"]),
         ("La parole est à M. Jean-Luc Le Roy, puis à Mme d'Arc.", ["Jean-Luc Le Roy", "Arc"]),
+        ("I'm Kim Jong Il, and he is Jack Ma.", ["Kim Jong Il", "Jack Ma"]),
         ("We met Ada. Tomas came later.", ["Ada", "Tomas"]),
         ("It was Acme CEO Ann Lee who said so.", ["Acme", "Ann Lee"]),
     ],
@@ -45,6 +46,7 @@ def test_without_capitals_known_names_are_still_found(case):
 
 def test_a_known_name_is_cut_out_of_a_longer_run():
     assert heard("we have Ada Okafor Tomas Ek here", "Ada Okafor") == ["Ada Okafor", "Tomas Ek"]
+    assert heard("we have Ada Okafor Brown here", "Ada Okafor") == ["Ada Okafor Brown"]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 """The default method on the shipped weights: with a tiny archive, and with none."""
 
+import random
 from dataclasses import replace
 
 import pytest
 
-from tests.shows import NEW_EPISODE, NIGHT_DESK, talk
+from tests.shows import NEW_EPISODE, NIGHT_DESK, REGULARS, speech, talk
 from wordprint import Archive, IdentifyOptions, ReadOptions, identify, read
 
 FILLER = (
@@ -152,6 +153,16 @@ def test_a_guest_list_completes_a_first_name():
         "Let us start with the book by Rachel Carson, which came out long ago. Was it right?",
         "Yesterday Rachel Carson was in the news again. What do you make of it?",
         "Welcome to River Watch. Today we are at Lake Victoria. What did you find?",
+        "Hi, I'm John Smith's daughter. What did you find?",
+        "My guest today is John Smith's widow. Welcome.",
+        "He said, I'm John Smith. What did you find?",
+        'She writes in to us today with this: "Hello there, my name is Mary Jones." What did you find?',
+        "Il m'a dit : « Je m'appelle Jean Dupont. »",
+        "If I'm Joe Biden, I'm worried. What did you find?",
+        "Hello, I'm South African. What did you find?",
+        "Hello, I'm Managing Director. What did you find?",
+        "Good morning, New York! How are you doing?",
+        "Today we are talking about Winston Churchill. What do you think of Winston Churchill?",
         "I'm not Rachel Carson, of course, but I do love rivers. What did you find?",
     ],
 )
@@ -162,3 +173,39 @@ def test_a_name_that_is_only_spoken_of_is_not_given(opening):
 @pytest.mark.parametrize("text", ["", "123", "...", "Ann", "Mr.", "😀"])
 def test_a_label_with_next_to_no_words_is_unknown(night_desk, text):
     assert names(night_desk.identify([talk(f"A: {text}"), talk(f"A: {text}", f"B: {text}")])) == [None] * 3
+
+
+@pytest.mark.parametrize("people", [1, 3])
+@pytest.mark.parametrize("recordings", [6, 26])
+def test_a_closed_circle_does_not_take_strangers_for_regulars(tmp_path, people, recordings):
+    chance = random.Random(0)
+
+    def meeting(number):
+        return talk(*(f"{name}: {speech(name, 150, chance)}" for name in REGULARS[:people]), id=str(number))
+
+    archive = Archive(tmp_path)
+    archive.index(map(meeting, range(recordings)))
+    strangers = [talk(f"A: {speech(f'Stranger {number}', 300, chance)}") for number in range(10)]
+    assert {answer.status for answer in archive.identify([*strangers, talk(f"A: {FILLER}")])} == {"unknown"}
+
+
+def test_two_people_with_like_names_are_not_merged():
+    recording = talk(
+        f"A: Hello, my name is Paul Martin. {FILLER}", f"B: And my name is Paula Martin. {FILLER}"
+    )
+    assert firsts(identify([recording])) == ["Paul Martin", "Paula Martin"]
+
+
+def test_a_near_miss_alone_does_not_give_an_archived_name(night_desk):
+    _, guest = night_desk.identify([interview("My guest tonight is Rafaela Duarte. Rafaela, welcome.")])
+    assert guest.name != "Rafael Duarte"
+
+
+def test_only_whole_names_on_a_guest_list_count(night_desk, new_episode):
+    def listed(*entries):
+        return night_desk.identify([new_episode], IdentifyOptions(cast={new_episode.id: entries}))
+
+    assert listed("Ada", "Mr Lindqvist", "Guest 2", "Priya Raman and Mia Berg") == night_desk.identify(
+        [new_episode]
+    )
+    assert listed("Priya Raman, forecaster")[2].name == listed("Priya Raman (guest)")[2].name == "Priya Raman"

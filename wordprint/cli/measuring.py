@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import wordprint
-from wordprint import FrontEnd, ReadOptions, Recording
+from wordprint import FrontEnd, ReadOptions, Recording, WordprintError
 from wordprint.cli import options
 from wordprint.cli.inputs import read_options, recordings_in
 from wordprint.cli.options import open_archive
@@ -68,6 +68,10 @@ def evaluate(
     diarization: options.Diarization = None,
 ) -> None:
     """Hide the names in recordings, and measure how well each method puts them back."""
+    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
+        raise WordprintError(
+            f"Cannot write the report to {report}: name an .html file in a folder that exists."
+        )
     reading = read_options(encoding, diarization, metadata, show, date)
     heard = wordprint.read(*automatic or (), options=replace(reading, diarization=None, need_speakers=False))
     front_end = FrontEnd(

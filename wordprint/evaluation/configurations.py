@@ -28,6 +28,20 @@ class FrontEnd:
     regions: Mapping[str, Sequence[Region]] = field(default_factory=dict)
     """The stretches to score, as a UEM file gives them."""
 
+    def check(self, references: Sequence[Recording]) -> None:
+        """Refuse what was given but belongs to none of the references."""
+        given: dict[str, Mapping[str, object]] = {
+            "transcripts": self.transcripts,
+            "diarization": self.diarizations,
+            "UEM": self.regions,
+        }
+        for kind, listing in given.items():
+            if listing and not any(entry_for(listing, each) for each in references):
+                raise WordprintError(
+                    f"No recording in the given {kind} is evaluated: "
+                    f"give “{next(iter(listing))}” the id of its reference, such as “{references[0].id}”."
+                )
+
     def versions(self, reference: Recording) -> dict[str, Version]:
         """One for each test configuration that can be run."""
         words, segments = self._words(reference), entry_for(self.diarizations, reference)

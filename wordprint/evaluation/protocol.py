@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from wordprint.archive import Settings
 from wordprint.archive.biographies import Biography
 from wordprint.archive.voices import Sample
+from wordprint.errors import WordprintError
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.evaluation.error_rate import Span, errors, shared_time, timeline
 from wordprint.evaluation.splits import Split
@@ -107,7 +108,13 @@ def measure(
     progress: Progress,
 ) -> Measurements:
     measured = Measurements()
-    turns = [turn for split in splits for recording in split.asked for turn in recording.turns]
+    references = [recording for split in splits for recording in split.asked]
+    if not any(_is_known(label, each) for each in references for label in each.labels):
+        raise WordprintError(
+            "No label in these recordings is a confirmed name: evaluate on named transcripts."
+        )
+    front_end.check(references)
+    turns = [turn for recording in references for turn in recording.turns]
     measured.untimed_share = 1 - sum(map(is_timed, turns)) / len(turns)
     for split in splits:
         for training, known in _trainings(split.known, front_end):
@@ -115,7 +122,8 @@ def measure(
             for reference in progress(split.asked, "Evaluating"):
                 versions = list(front_end.versions(reference).items())
                 # As in the paper, an automatic archive meets only the most automatic test.
-                for test, version in versions if training == "mm" else versions[1:][-1:]:
+                automatic = versions[1:]
+                for test, version in versions if training == "mm" else automatic[-1:]:
                     _score(measured, training + test, examiner, reference, *version, front_end)
     return measured
 

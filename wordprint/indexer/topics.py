@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
+from wordprint.errors import WordprintError
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.engine import Index
 
@@ -29,6 +30,8 @@ class TopicModel:
 def with_topics(index: Index) -> Index:
     """The index with a topic model of its speaker documents, and a `topics` field."""
     counts = index.fields["words"].tocsr().astype(np.float64)
+    if not counts.nnz:
+        raise WordprintError("The lda method needs speech to learn topics from: index some first.")
     speaks = np.diff(counts.indptr) > 0
     model = TopicModel(_untrained().fit(counts[speaks]).exp_dirichlet_component_)
     return replace(

@@ -17,11 +17,13 @@ from wordprint.query.knowledge import Knowledge
 from wordprint.query.network import softmax
 from wordprint.query.options import IdentifyOptions
 from wordprint.query.question import Question
+from wordprint.query.safeguards import ceilings
 from wordprint.query.scene import Scene
 
 Explainer = Callable[[int, Candidate], list[Clue]]
 
 WORTH_REVIEWING = 0.5
+_WORTH_SUGGESTING = 0.25
 _NEXT_TO_NOTHING = 1e-300
 
 
@@ -34,7 +36,9 @@ class ByFusion:
         scene = question.scene
         case, evidence = gather(scene, self._knowledge, question.cast, question.settled)
         bounds = label_bounds(case)
-        probabilities = softmax(self._fusion.scores(case).astype(np.float64), bounds).tolist()
+        probabilities = softmax(self._fusion.scores(case).astype(np.float64), bounds)
+        limited = np.minimum(probabilities, ceilings(case, len(self._knowledge.people.names)))
+        limited[bounds[:-1]] += np.add.reduceat(probabilities - limited, bounds[:-1])  # to someone else
         candidates = [case.pool.candidates[column] for column in case.columns.tolist()]
         biography = Biography(scene, self._knowledge.library) if self._knowledge.library else None
         voice = Voice(scene, self._knowledge)
@@ -42,7 +46,7 @@ class ByFusion:
 
         answers = []
         for label, (first, stop) in enumerate(pairwise(bounds)):
-            chances = dict(zip(candidates[first:stop], probabilities[first:stop], strict=True))
+            chances = dict(zip(candidates[first:stop], limited[first:stop].tolist(), strict=True))
             chances = biography.revised(label, chances) if biography else chances
             chances = voice.revised(label, chances)
             # What was ruled out goes to someone else: a refusal is no evidence for the runner-up.
@@ -62,7 +66,9 @@ class ByFusion:
         is_heard = scene.lengths[label] or any(
             scene.labels[label] in own for own in scene.recording.voices.values()
         )
-        status: Status = "review" if probability >= WORTH_REVIEWING else "unknown"
+        status: Status = (
+            "review" if probability >= (_WORTH_SUGGESTING if best.partial else WORTH_REVIEWING) else "unknown"
+        )
         if ranked and probability >= self._options.min_probability and is_heard and not best.partial:
             status = "named"
         return Answer(

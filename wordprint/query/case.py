@@ -44,7 +44,7 @@ def gather(
     without: Collection[str] = (),
 ) -> tuple[Case, dict[str, Evidence]]:
     """The case, and the evidence that can explain it. `without` names kinds of evidence to leave out."""
-    listed = list(dict.fromkeys(map(knowledge.candidate, cast)))
+    listed = knowledge.guests(cast)
     named = {label: knowledge.candidate(name) for label, name in settled.items()}
     wording = Wording(scene, knowledge)
     kinds: dict[str, Evidence] = {

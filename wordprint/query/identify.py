@@ -73,7 +73,9 @@ class Identifier:
 
     def _confirmed(self, answer: Answer, name: str | None) -> Answer:
         """The answer for a label that is known to be this person, or nobody."""
-        others = [replace(each, probability=each.probability and 0.0) for each in answer.candidates]
+        others = [
+            replace(each, probability=None if each.probability is None else 0.0) for each in answer.candidates
+        ]
         if name is None:
             return Answer(answer.recording, answer.label, "confirmed", None, 0.0, 1.0, others)
         score = next((each.score for each in others if each.name == name), None)

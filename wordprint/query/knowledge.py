@@ -1,5 +1,7 @@
 """What an index knows, unpacked once for all the recordings that are asked about."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -21,9 +23,11 @@ from wordprint.query.candidates import Candidate
 from wordprint.query.names.cues import Cues
 from wordprint.query.names.mentions import Spelling
 from wordprint.query.names.roster import Link, Roster, spoken
-from wordprint.transcripts.labels import display_name, person_key
+from wordprint.transcripts.labels import display_name, is_placeholder, person_key
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("shipped.npz")
+_NOTE = re.compile(r"\s*\(.*|,\s*[a-z].*")
+_SEVERAL = re.compile(r" (?:and|et|&|/) |;")
 
 
 @cache
@@ -87,6 +91,18 @@ class Knowledge:
         links = self.roster.links(spoken(name)) if loosely and spoken(name) else {}
         same = [number for number, link in links.items() if link == Link.FULL]
         return self.numbered(same[0]) if len(same) == 1 else Candidate(display_name(name))
+
+    def guests(self, entries: Iterable[str]) -> list[Candidate]:
+        """The people on a guest list. An entry that is not one person's whole name is passed over."""
+        guests = []
+        for entry in entries:
+            guest = self.candidate(entry)
+            if person_key(guest.name) not in self._numbers:
+                guest = self.candidate(_NOTE.sub("", entry))
+            is_whole = len(spoken(guest.name)) != 1 and not _SEVERAL.search(guest.name)
+            if person_key(guest.name) in self._numbers or (is_whole and not is_placeholder(guest.name)):
+                guests.append(guest)
+        return list(dict.fromkeys(guests))
 
     def _library(self, engine: Engine) -> Library:
         biographies = engine.catalogue.part("biographies", Biographies)

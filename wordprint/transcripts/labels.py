@@ -7,23 +7,36 @@ from functools import lru_cache
 _GENERIC_WORDS = frozenset(
     """
     speaker speakers spk spkr sp voice voices person participant attendee talker channel ch track cluster
-    unknown unidentified unnamed unassigned anonymous other others someone nobody none null multiple several
-    guest host cohost co caller interviewer interviewee respondent moderator presenter narrator announcer
-    anchor reporter panelist panellist audience member members crowd all both everyone male female man woman
-    question answer crosstalk
-    inaudible music jingle jingles label applause laughter intro outro break sponsor voiceover
-    locuteur locutrice intervenant intervenante orateur oratrice invite invitee animateur animatrice voix off
-    presentateur presentatrice journaliste auditeur auditrice inconnu inconnue homme femme public plusieurs
+    label mic microphone unknown unk unidentified unnamed unassigned anonymous other others someone nobody
+    none null nan multiple several guest host cohost caller interviewer interviewee int resp respondent
+    moderator presenter narrator announcer anchor reporter panelist panellist audience member members crowd
+    all both everyone male female man woman child student teacher operator chair chairman interpreter
+    translator agent customer question answer crosstalk overlap inaudible noise music jingle jingles applause
+    laughter intro outro break sponsor voiceover
+    locuteur locutrice interlocuteur interlocutrice intervenant intervenante orateur oratrice personne
+    participante invite invitee animateur animatrice voix presentateur presentatrice journaliste auditeur
+    auditrice depute deputee deputes inconnu inconnue homme femme public plusieurs
     sprecher sprecherin gast unbekannt hablante orador locutor invitado desconocido falante parlante spreker
+    talare taler puhuja mowca спикер говорящии 说话人 发言人 話者
     """.split()  # noqa: SIM905
 )
-_NUMBER_WORDS = frozenset("one two three four five six seven eight nine ten un une deux trois no".split())  # noqa: SIM905
+_QUALIFIERS = frozenset(
+    """
+    one two three four five six seven eight nine ten first second third fourth new another the an in from and
+    co off no un une deux trois ii iii iv vi vii viii ix
+    """.split()  # noqa: SIM905
+)
+_PARTICLES = "(?i:van|von|der|den|de|del|della|di|da|du|le|la|al|el|ben|bin)"
+_HONORIFIC = re.compile(r"^\s*(?:dr|prof|professor|doctor|mr|ms|mme)\.?[\s_]+(?=\S+[\s_]+\S)", re.IGNORECASE)
+_LAST_NOTE = re.compile(r"(?:,| [-–—] |\[)([^,\[\]]{3,30})\]?\s*$")
+_VOWEL = re.compile("[AEIOU]")
+_INITIAL = re.compile(r"\s*[^\W\d_]\. ?[^\W\d_]{2}")
 _LETTERS_WITHOUT_ACCENT = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
 _LATIN_ACCENT = re.compile("[\u0300-\u036f]")
-_SURNAME_FIRST = re.compile(r"\s*([^\s,]+)\s*,\s*([^\W\d_][^,()]*?)\s*")
-_SEPARATORS = re.compile(r"[\s_\-‐‑–—.,'’`´\"“”()\[\]<>#:?*/]+")
+_SURNAME_FIRST = re.compile(rf"\s*((?:{_PARTICLES} )*[^\s,]+)\s*,\s*([^\W\d_][^,()]*?)\s*")
+_SEPARATORS = re.compile(r"[\s_\-‐‑–—.,'’`´\"“”()\[\]<>#:?*/+&]+")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -41,7 +54,7 @@ def name_parts(name: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def person_key(name: str) -> str:
     """What all variants of a name's case, accents and spacing have in common."""
-    return "".join(name_parts(_first_name_first(name)))
+    return "".join(name_parts(_HONORIFIC.sub("", _plain(name))))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -49,26 +62,34 @@ def is_placeholder(label: str) -> bool:
     """Whether a label stands in for a name: `3`, `B`, `L1`, `SPEAKER_00`, `Guest 2`, but not `me011`."""
     pieces = [piece for part in name_parts(label) for piece in re.findall(r"\d+|\D+", part)]
     words = [piece for piece in pieces if not piece.isdigit()]
-    if not any(word in _GENERIC_WORDS for word in words):
-        return len("".join(words)) <= 1 and "".join(words).isascii()
-    return all(word in _GENERIC_WORDS or word in _NUMBER_WORDS or len(word) == 1 for word in words)
+    if not any(word in _GENERIC_WORDS for word in words) or _INITIAL.match(label):
+        return (len("".join(words)) <= 1 and "".join(words).isascii()) or label.casefold() == "n/a"
+    # A short code may follow, as in `Speaker_AB`. Before the word it would be a name, as in `Al Guest`.
+    return all(
+        word in _GENERIC_WORDS or word in _QUALIFIERS or len(word) <= (2 if place else 1)
+        for place, word in enumerate(words)
+    )
 
 
 def display_name(label: str) -> str:
     """A label as a name is written: `Ada_OKAFOR` gives `Ada Okafor`. Pseudonyms and initials stay."""
     if any(character.isdigit() for character in label):
         return label.strip()
-    words = _first_name_first(label).replace("_", " ").split()
+    words = _plain(label).replace("_", " ").split()
     if len(words) == 1:
         return words[0]
-    # Two capitals that open a name are initials, and Roman numerals close one.
+    # `AJ` opens a name as initials, unlike `JO`, and Roman numerals close one.
     return " ".join(
-        word.title() if word.isupper() and word.strip("IVX") and (place or len(word) > 2) else word
+        word.title()
+        if word.isupper() and word.strip("IVX") and (place or len(word) > 2 or _VOWEL.match(word, 1))
+        else word
         for place, word in enumerate(words)
     )
 
 
-def _first_name_first(name: str) -> str:
-    """`Okafor, Ada` as `Ada Okafor`. After more than one word, a comma brings a degree or a job."""
+def _plain(name: str) -> str:
+    """`Okafor, Ada` and `Ada Okafor - Host` as `Ada Okafor`."""
+    if (note := _LAST_NOTE.search(name)) and note.start() and is_placeholder(note[1]):
+        name = name[: note.start()].rstrip()
     match = _SURNAME_FIRST.fullmatch(name.replace("_", " ")) if "," in name else None
     return f"{match[2]} {match[1]}" if match else name

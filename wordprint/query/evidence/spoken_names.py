@@ -46,7 +46,7 @@ class SpokenNames:
         local = Roster([newcomer.name for newcomer in self._newcomers])
         self._links = [
             {knowledge.numbered(number): link for number, link in knowledge.roster.links(name).items()}
-            | {self._newcomers[number]: link for number, link in local.links(name).items()}
+            | {self._newcomers[number]: link for number, link in _exact_if_any(local.links(name)).items()}
             for name in mentions.names
         ]
 
@@ -147,6 +147,12 @@ class SpokenNames:
             "namesake_in_full": np.maximum(mean(loosely @ in_full, loosely) - in_full, 0),
             "near_miss_of_another": np.minimum(links[Link.FULL].sum(axis=1) @ links[Link.NEAR_FULL], 1),
         }
+
+
+def _exact_if_any(links: dict[int, Link]) -> dict[int, Link]:
+    """A name that is exactly one newcomer's is no near-miss of another's."""
+    is_near = (Link.NEAR_FULL, Link.NEAR_SHORT)
+    return {number: link for number, link in links.items() if link not in is_near} or links
 
 
 def _soft(strengths: Grid) -> Grid:

@@ -54,9 +54,9 @@ def structure(scene: Scene, mentions: Mentions, roster: Roster) -> Terms:
 
     words = np.array([len(name) for name in mentions.spoken])
     is_full, titled = words > 1, leads < firsts
-    left, right = _windows(scene, mentions)
-    cue_before = _cue_classes(left, word_lists().before, backwards=True)
-    cue_after = _cue_classes(right, word_lists().after, backwards=False)
+    left, right = windows(scene, mentions)
+    cue_before = cue_classes(left, word_lists().before, backwards=True)
+    cue_after = cue_classes(right, word_lists().after, backwards=False)
     known_first_name = np.array([1 + min(roster.with_first_name(name[0]), 2) for name in mentions.spoken])
     known_first_name *= len(roster.names) >= _PEOPLE_TO_KNOW_FIRST_NAMES
 
@@ -92,7 +92,7 @@ def structure(scene: Scene, mentions: Mentions, roster: Roster) -> Terms:
 
 def wording(scene: Scene, mentions: Mentions) -> Terms:
     """Features that an archive learns for itself, in its own language: the very words around a name."""
-    left, right = _windows(scene, mentions)
+    left, right = windows(scene, mentions)
     terms, marks = scene.words.terms, mentions.marks
     is_full = np.array([len(name) > 1 for name in mentions.spoken])
     phrases = _hashed(
@@ -110,7 +110,7 @@ def wording(scene: Scene, mentions: Mentions) -> Terms:
     return np.hstack([phrases, *nearby])
 
 
-def _windows(scene: Scene, mentions: Mentions) -> tuple[Terms, Terms]:
+def windows(scene: Scene, mentions: Mentions) -> tuple[Terms, Terms]:
     """The words on each side of each name, nearest first, with 0 beyond its turn."""
     turns = scene.word_turns[mentions.firsts][:, None]
     steps = np.arange(_WINDOW)
@@ -122,17 +122,21 @@ def _windows(scene: Scene, mentions: Mentions) -> tuple[Terms, Terms]:
     return within_turn(mentions.leads[:, None] - 1 - steps), within_turn(mentions.stops[:, None] + steps)
 
 
-def _cue_classes(windows: Terms, cues: Phrases, *, backwards: bool) -> Indices:
+def cue_classes(nearby: Terms, cues: Phrases, *, backwards: bool) -> Indices:
     """A number for the class of the longest listed phrase that touches each name, or 0."""
     touching = {phrase[-1 if backwards else 0] for phrase in cues}
 
     def cue_class(window: list[int]) -> int:
         for size in range(_WINDOW if window[0] in touching else 0, 0, -1):
             if kind := cues.get(tuple(window[size - 1 :: -1] if backwards else window[:size])):
-                return zlib.crc32(kind.encode())
+                return cue_number(kind)
         return 0
 
-    return np.array([cue_class(window) for window in windows.tolist()], np.intp)
+    return np.array([cue_class(window) for window in nearby.tolist()], np.intp)
+
+
+def cue_number(kind: str) -> int:
+    return zlib.crc32(kind.encode())
 
 
 def _debuts(scene: Scene) -> Indices:

@@ -12,6 +12,7 @@ from wordprint.indexer.bags import Floats
 from wordprint.indexer.vocabulary import locate
 from wordprint.indexer.words import Terms
 from wordprint.query.names import contexts
+from wordprint.query.names.asides import asides
 from wordprint.query.names.mentions import Mentions, Spelling, find_mentions
 from wordprint.query.names.roster import Link, Roster
 from wordprint.query.scene import Scene
@@ -19,6 +20,7 @@ from wordprint.query.scene import Scene
 PRESENT = len(contexts.Target)
 """The last outcome: the name is that of someone who speaks in the recording."""
 
+_PRESENCE_IN_AN_ASIDE = 0.3
 _FEWEST_SIGHTINGS = 3
 _PULL_TO_PRIOR = 3.0
 _ITERATIONS = 50
@@ -64,7 +66,11 @@ class Cues:
         if not mentions:
             return np.zeros((0, PRESENT + 1))
         features = np.hstack([contexts.structure(scene, mentions, roster), contexts.wording(scene, mentions)])
-        return _sigmoid(_indicators(features, self.features) @ self.weights)
+        probabilities = _sigmoid(_indicators(features, self.features) @ self.weights)
+        void = asides(scene, mentions)
+        probabilities[:, :PRESENT][void] = 0
+        probabilities[void.all(axis=1), PRESENT] *= _PRESENCE_IN_AN_ASIDE
+        return probabilities
 
     def taught(self, lessons: Sequence[Lesson], *, wording: bool = True) -> "Cues":
         """These cues, moved as far as the lessons warrant."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -103,6 +102,9 @@ def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -
         opens_sentence = np.roll(marks, 1) >= Mark.STOP
         common = locate(terms, lists.common)[1] & ~particle
         name_like = scene.words.capitalised & ~common & (known | ~ordinary | ~opens_sentence)
+        # "Il" and "Ma" open French sentences, but end the names of Kim Jong Il and Jack Ma.
+        follows_name = np.roll(name_like & ~title & (marks == Mark.SPACE), 1)
+        name_like |= scene.words.capitalised & follows_name
         sure = name_like & ~(ordinary & opens_sentence)
     else:
         name_like = known | (~ordinary & (spelling.words.total > _WORDS_TO_KNOW_A_LANGUAGE))
@@ -141,22 +143,30 @@ def _names_in(bounds: list[int], scene: Scene, sure: Flags, rosters: Sequence[Ro
     def mention(left: int, right: int) -> Mention:
         return Mention(bounds[left], bounds[right], spoken(scene.words.span(bounds[left], bounds[right])))
 
-    size, left, known = len(bounds) - 1, 0, [0]
-    while left < size - 1:
+    def unknown(left: int, right: int) -> Iterator[Mention]:
+        solid = [word for word in range(left, right) if sure[bounds[word] : bounds[word + 1]].any()]
+        if (
+            solid
+            and solid[-1] - solid[0] < _LONGEST_NAME
+            and (name := mention(solid[0], solid[-1] + 1)).words
+        ):
+            yield name
+
+    def known_until(left: int) -> int | None:
         for right in range(min(size, left + _LONGEST_NAME), left + 1, -1):
             if any(roster.has_full_name(mention(left, right).words) for roster in rosters):
-                known += [left, right]
-                left = right - 1
-                break
-        left += 1
-    for piece, (left, right) in enumerate(pairwise([*known, size])):
-        is_known = piece % 2
-        while not is_known and left < right and not sure[bounds[left] : bounds[left + 1]].any():
-            left += 1
-        while not is_known and left < right and not sure[bounds[right - 1] : bounds[right]].any():
-            right -= 1
-        if 0 < right - left <= _LONGEST_NAME and (name := mention(left, right)).words:
-            yield name
+                # With one more word, as in Mei Tanaka Brown, it is someone else's name.
+                return None if right == size - 1 and scene.has_capitals else right
+        return None
+
+    size, done, left = len(bounds) - 1, 0, 0
+    while left < size - 1:
+        if right := known_until(left):
+            yield from unknown(done, left)
+            yield mention(left, right)
+            done = right
+        left = right or left + 1
+    yield from unknown(done, size)
 
 
 def _counts(terms: Terms, known: Terms, counts: Floats) -> Floats:

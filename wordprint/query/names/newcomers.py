@@ -11,11 +11,12 @@ from wordprint.indexer.words import paired
 from wordprint.query.candidates import Candidate, Pool
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.names.mentions import Mentions
-from wordprint.query.names.roster import Link, Roster, spoken
+from wordprint.query.names.roster import Link, Roster, is_full_name, spoken
 from wordprint.query.scene import Scene
 
 _FULL_NAME_PRESENCE = 0.01
 _BARE_NAME_PRESENCE = 0.25
+_CLEAR_PRESENCE = 0.4
 
 
 def newcomers(
@@ -33,13 +34,18 @@ def newcomers(
     worthy = is_name & (presence >= np.where(is_bare, _BARE_NAME_PRESENCE, _FULL_NAME_PRESENCE))
     order = np.lexsort((-presence, is_bare))
     chosen = Roster([])
-    for words in (mentions.names[number] for number in order[worthy[order]]):
-        if Link.FULL in archived.links(words).values() or guests.links(words) or chosen.links(words):
+    for number in order[worthy[order]]:
+        words = mentions.names[number]
+        if Link.FULL in archived.links(words).values() or guests.links(words):
+            continue
+        # Paul and Paula Martin are two people if each is clearly introduced. A faint variant is a mishearing.
+        variants = set(chosen.links(words).values())
+        if variants and (variants != {Link.NEAR_FULL} or presence[number] < _CLEAR_PRESENCE):
             continue
         place = mentions.spoken.index(words)
         name = " ".join(scene.words.span(mentions.firsts[place], mentions.stops[place]).split())
         chosen.add(name.title() if name.islower() or name.isupper() else name)
-    return [Candidate(name, partial=len(spoken(name)) == 1) for name in chosen.names]
+    return [Candidate(name, partial=not is_full_name(name)) for name in chosen.names]
 
 
 def name_features(

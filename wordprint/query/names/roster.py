@@ -39,6 +39,11 @@ def spoken(name: str) -> Spoken:
     return tuple(word for word in words if len(word) > 1)
 
 
+def is_full_name(name: str) -> bool:
+    """Whether this is enough to give to someone whom the archive does not know."""
+    return len(spoken(name)) > 1 and word_lists().not_personal.isdisjoint(spoken(name))
+
+
 class Roster:
     def __init__(self, names: Sequence[str]) -> None:
         self.names: list[str] = []

@@ -21,6 +21,9 @@ class WordLists:
     particles: Terms
     common: Terms
     """Words that are no names, even where they open a sentence."""
+    reporting: Terms
+    supposing: Terms
+    not_personal: frozenset[str]
     before: Phrases
     """The class of each cue phrase that comes before a name."""
     after: Phrases
@@ -32,7 +35,7 @@ def word_lists() -> WordLists:
     cues: dict[str, Phrases] = {"before": {}, "after": {}}
     for path in sorted(Path(__file__).parent.glob("*.toml")):
         language = tomllib.loads(path.read_text(encoding="utf-8"))
-        for kind in ("titles", "particles", "openers"):
+        for kind in ("titles", "particles", "openers", "reporting", "supposing", "not_personal"):
             listed[kind] += f" {language[kind]}"
         for side, classes in cues.items():
             for kind, phrases in language[side].items():
@@ -43,6 +46,9 @@ def word_lists() -> WordLists:
         titles=np.unique(split_words(listed["titles"]).terms),
         particles=np.unique(split_words(listed["particles"]).terms),
         common=np.union1d(split_words(listed["openers"]).terms, cue_openers),
+        reporting=np.unique(split_words(listed["reporting"]).terms),
+        supposing=np.unique(split_words(listed["supposing"]).terms),
+        not_personal=frozenset(fold(listed["not_personal"]).replace(",", " ").split()),
         before=cues["before"],
         after=cues["after"],
     )

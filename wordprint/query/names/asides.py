@@ -1,0 +1,29 @@
+"""Names that point to nobody, whatever their place: those that are quoted, supposed or only spoken of."""
+
+import re
+
+import numpy as np
+
+from wordprint.indexer.vocabulary import locate
+from wordprint.query.names.contexts import Target, cue_classes, cue_number, windows
+from wordprint.query.names.languages import word_lists
+from wordprint.query.names.mentions import Flags, Mentions
+from wordprint.query.scene import Mark, Scene
+
+_QUOTATION = re.compile(r'(?<![\w.,!?])"(?=\S)[^"]{1,400}"|“[^“”]{1,400}”|«[^«»]{1,400}»')
+_SUPPOSING_REACH = 3
+
+
+def asides(scene: Scene, mentions: Mentions) -> Flags:
+    """For each mention and `Target`, whether the name is known not to mean that speaker."""
+    lists, (before, _) = word_lists(), windows(scene, mentions)
+    edges = [edge for quotation in _QUOTATION.finditer(scene.words.text) for edge in quotation.span()]
+    is_quoted = np.searchsorted(edges, scene.words.starts[mentions.firsts], side="right") % 2 == 1
+    is_possessive = mentions.marks[mentions.stops - 1] == Mark.APOSTROPHE
+    is_spoken_of = cue_classes(before, lists.before, backwards=True) == cue_number("speaks_of")
+
+    is_reported = locate(before.ravel(), lists.reporting)[1].reshape(before.shape)
+    is_supposed = locate(before.ravel(), lists.supposing)[1].reshape(before.shape)[:, :_SUPPOSING_REACH]
+    void = np.tile((is_quoted | is_possessive | is_spoken_of)[:, None], len(Target))
+    void[:, Target.SELF] |= is_reported.any(axis=1) | is_supposed.any(axis=1)
+    return void
