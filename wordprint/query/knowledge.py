@@ -1,6 +1,7 @@
 """What an index knows, unpacked once for all the recordings that are asked about."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -25,9 +26,11 @@ from wordprint.query.candidates import Candidate
 from wordprint.query.names.cues import Cues
 from wordprint.query.names.mentions import Spelling
 from wordprint.query.names.roster import Link, Roster, Spoken, spoken
-from wordprint.transcripts.labels import display_name, person_key
+from wordprint.transcripts.labels import display_name, is_placeholder, person_key
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("shipped.npz")
+_NOTE = re.compile(r"\s*\(.*|,\s*[a-z].*")
+_SEVERAL = re.compile(r" (?:and|et|&|/) |;")
 
 
 @cache
@@ -43,6 +46,9 @@ class Library:
     engine: Engine
     biographies: Biographies
     subjects: dict[int, Candidate]
+    heard: int
+    unheard: int
+    """How many people have a biography and no speech."""
 
 
 class _RosterWithAliases(Roster):
@@ -129,6 +135,18 @@ class Knowledge:
         same = [number for number, link in links.items() if link == Link.FULL]
         return self.numbered(same[0]) if len(same) == 1 else Candidate(display_name(name))
 
+    def guests(self, entries: Iterable[str]) -> list[Candidate]:
+        """The people on a guest list. An entry that is not one person's whole name is passed over."""
+        guests = []
+        for entry in entries:
+            guest = self.candidate(entry)
+            if person_key(guest.name) not in self._numbers:
+                guest = self.candidate(_NOTE.sub("", entry))
+            is_whole = len(spoken(guest.name)) != 1 and not _SEVERAL.search(guest.name)
+            if person_key(guest.name) in self._numbers or (is_whole and not is_placeholder(guest.name)):
+                guests.append(guest)
+        return list(dict.fromkeys(guests))
+
     def _library(self, engine: Engine) -> Library:
         biographies = engine.catalogue.part("biographies", Biographies)
         numbers = {}
@@ -136,6 +154,6 @@ class Knowledge:
             if (number := self._numbers.setdefault(person_key(name), len(self.names))) == len(self.names):
                 self.names.append(name)
             numbers[document] = number
-        return Library(
-            engine, biographies, {document: self.numbered(number) for document, number in numbers.items()}
-        )
+        subjects = {document: self.numbered(number) for document, number in numbers.items()}
+        heard = len(self.people.names)
+        return Library(engine, biographies, subjects, heard, len(self.names) - heard)
