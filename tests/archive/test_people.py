@@ -64,7 +64,7 @@ def test_likely_duplicates_are_alike_names_that_never_meet(archive):
     names = [
         "Tom Lindqvist",
         "Ada Okafur",
-        "Dr Mei Tanaka",
+        "Mei Ito Tanaka",
         "Ada Okafor (chef)",
         "me011",
         "me012",
@@ -77,7 +77,7 @@ def test_likely_duplicates_are_alike_names_that_never_meet(archive):
     assert {(each.name, each.of) for each in archive.people.duplicates()} == {
         ("Tom Lindqvist", "Tomas Lindqvist"),
         ("Ada Okafur", "Ada Okafor"),
-        ("Dr Mei Tanaka", "Mei Tanaka"),
+        ("Mei Ito Tanaka", "Mei Tanaka"),
         ("Zelda", "Zelda Fry"),
     }
 
