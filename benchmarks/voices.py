@@ -29,7 +29,7 @@ METHODS = {
     "voice+bm25": "voice+bm25",
 }
 TELEPHONE = (
-    "highpass=300,lowpass=3400[line];anoisesrc=amplitude=0.012:seed=0[noise];[line][noise]amix=duration=first"
+    "highpass=300,lowpass=3400[line];anoisesrc=amplitude=0.022:seed=0[noise];[line][noise]amix=duration=first"
 )
 
 

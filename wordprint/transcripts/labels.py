@@ -87,9 +87,14 @@ def display_name(label: str) -> str:
     )
 
 
-def _plain(name: str) -> str:
-    """`Okafor, Ada` and `Ada Okafor - Host` as `Ada Okafor`."""
-    if (note := _LAST_NOTE.search(name)) and note.start() and is_placeholder(note[1]):
-        name = name[: note.start()].rstrip()
+def without_generic_role(label: str) -> str:
+    """`Ada Okafor, host` and `Ada Okafor - Host` as `Ada Okafor`."""
+    note = _LAST_NOTE.search(label)
+    return label[: note.start()].rstrip() if note and note.start() and is_placeholder(note[1]) else label
+
+
+def _plain(label: str) -> str:
+    """A name alone, with the first name first."""
+    name = without_generic_role(label)
     match = _SURNAME_FIRST.fullmatch(name.replace("_", " ")) if "," in name else None
     return f"{match[2]} {match[1]}" if match else name

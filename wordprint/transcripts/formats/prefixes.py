@@ -28,6 +28,7 @@ _PREFIX = re.compile(
 )
 _SENTENCE_END = re.compile(r"""[.?!…。？！\])–—-]["”»'\s]*(?:</\w+>)*$""")
 _TITLE = re.compile(r"(?:M|MM|Mme|Mlle|Mrs?|Ms|Dr)\.? ")
+_RHETORICAL = ("question", "answer")
 _NEARLY_ALL = 0.8
 _OPENING_LINES = 4
 
@@ -110,7 +111,7 @@ class _Habits:
             return False
         if prefix.bracketed or name in self.marked_names or _is_generic(name) or _TITLE.match(name):
             return True
-        if self.marked_names or name.lower() in ("question", "answer"):
+        if self.marked_names or name.lower() in _RHETORICAL:
             return (uses > 1 or name.isupper()) and is_name_shaped(name)
         after_full_stop = not line_before or bool(_SENTENCE_END.search(line_before[-40:]))
         if is_name_shaped(name):
@@ -127,7 +128,7 @@ class _Habits:
 
 
 def _is_generic(name: str) -> bool:
-    return is_placeholder(name) and name[0].isalpha() and len(name) > 1
+    return is_placeholder(name) and name[0].isalpha() and len(name) > 1 and name.lower() not in _RHETORICAL
 
 
 def _name(prefix: Prefix) -> str:

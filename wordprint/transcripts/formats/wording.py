@@ -2,7 +2,7 @@
 
 import re
 
-from wordprint.transcripts.labels import fold, is_placeholder
+from wordprint.transcripts.labels import fold, is_placeholder, without_generic_role
 from wordprint.transcripts.roles import name_and_note
 
 
@@ -42,7 +42,7 @@ _MOST_WORDS = 7
 
 def _split(label: str) -> list[str]:
     """The words of the name itself, without `(host)` or Zoom's `| Acme`."""
-    return re.split(r" [|/–-] ", name_and_note(label)[0])[0].split()
+    return re.split(r" [|/–-] ", without_generic_role(name_and_note(label)[0]))[0].split()
 
 
 def could_be_label(label: str) -> bool:
