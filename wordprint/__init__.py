@@ -7,7 +7,10 @@ from wordprint.api.copies import write_copies
 from wordprint.api.listening import listen
 from wordprint.api.publishing import PublishOptions
 from wordprint.api.reading import read
+from wordprint.archive.articles import Article
 from wordprint.archive.standing import Decision
+from wordprint.crossmedia.news.lexicon import Lexicon
+from wordprint.crossmedia.news.options import VocabularyOptions
 from wordprint.errors import WordprintError
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.query.answers import Answer, Choice, Clue
@@ -25,15 +28,18 @@ from wordprint.transcripts import (
 __all__ = [
     "Answer",
     "Archive",
+    "Article",
     "Choice",
     "Clue",
     "Decision",
     "FrontEnd",
     "IdentifyOptions",
+    "Lexicon",
     "PublishOptions",
     "ReadOptions",
     "Recording",
     "Turn",
+    "VocabularyOptions",
     "WordprintError",
     "identify",
     "listen",

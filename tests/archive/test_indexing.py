@@ -131,3 +131,10 @@ def test_a_damaged_store_is_refused_untouched(archive):
     with pytest.raises(WordprintError, match="restore it from a backup"):
         archive.index([episode(1)])
     assert (archive.folder / "archive.sqlite").read_bytes() == b"not a database" * 100
+
+
+def test_other_speech_under_the_same_name_in_the_same_folder_replaces_nothing(archive, tmp_path):
+    archive.index(saved(tmp_path / "in" / "ep1.txt", "Ann Lee: All about bees.\nBo Ek: And hives."))
+    with pytest.raises(WordprintError, match="holds other speech"):
+        archive.index(saved(tmp_path / "in" / "ep1.md", "Cy Oy: Nothing but trams.\nDi Wu: Or buses."))
+    assert archive.status().people == ["Ann Lee", "Bo Ek"]

@@ -12,6 +12,7 @@ from wordprint.api.asking import ask, ask_cluster
 from wordprint.api.baselines import Baselines
 from wordprint.api.biographies import add_biographies
 from wordprint.api.deciding import Decisions
+from wordprint.api.news import add_news, vocabulary
 from wordprint.api.people import People
 from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
 from wordprint.api.reports import Indexed, Status
@@ -46,8 +47,8 @@ class Archive:
         self.engine = Address.parse(engine) if engine else None
         self.engine_url = engine
         self._defers = False
-        self._upkeep = Upkeep(self.folder, progress)
-        self._publisher = Publisher(self.folder, self._upkeep, progress)
+        self.upkeep = Upkeep(self.folder, progress)
+        self._publisher = Publisher(self.folder, self.upkeep, progress)
 
     @property
     def decisions(self) -> Decisions:
@@ -56,10 +57,6 @@ class Archive:
     @property
     def people(self) -> People:
         return People(self)
-
-    @property
-    def upkeep(self) -> Upkeep:
-        return self._upkeep
 
     def index(
         self,
@@ -84,11 +81,11 @@ class Archive:
         report = Indexed()
         folders = [export_at(path) or path for path in map(Path, exports)]
         news = [article for folder in folders for article in articles_in(folder)]
-        with self._upkeep.writing(create=True) as store:
+        with self.upkeep.writing(create=True) as store:
             with store.transaction():
                 for folder in folders:
                     for recording_id, change in restore(store, folder):
-                        getattr(report, change).append(recording_id)
+                        report.note(change, recording_id)
                 store.keep_settings(
                     store.settings.overridden(min_seconds=min_seconds, k1=k1, b=b, alpha=alpha)
                 )
@@ -98,13 +95,16 @@ class Archive:
                     report.placeholders.update(placeholders)
                     report.guesses.update(guesses)
                     people = set(recording.labels) - placeholders - guesses
-                    outcome = stored.put(store, recording, people) if people else "unnamed"
-                    if people and voices.put(store, recording) and outcome == "unchanged":
+                    if not people:
+                        report.note("unnamed", recording.id)
+                        continue
+                    outcome = stored.put(store, recording, people)
+                    if voices.put(store, recording) and outcome == "unchanged":
                         outcome = "replaced"
-                    getattr(report, outcome).append(recording.id)
+                    report.note(outcome, recording.id)
             if news:
                 articles.add(store, news)
-            self._upkeep.refresh(store, topics=bool(publishing and publishing.topics))
+            self.upkeep.refresh(store, topics=bool(publishing and publishing.topics))
             if self.engine:
                 self._publisher.publish(store, self.engine, publishing or PublishOptions())
         return report
@@ -119,26 +119,26 @@ class Archive:
 
     def publish(self, options: PublishOptions | None = None) -> None:
         """Make the `engine` serve the archive as it is now."""
-        with self._upkeep.writing() as store:
+        with self.upkeep.writing() as store:
             self._publisher.publish(store, self._cluster(), options or PublishOptions())
 
     def unpublish(self) -> None:
         """Delete the archive's index from the `engine`."""
-        with self._upkeep.writing() as store:
+        with self.upkeep.writing() as store:
             self._publisher.withdraw(store, self._cluster())
 
     @contextmanager
     def changing(self, *, refit: bool = False, erasing: bool = False) -> Iterator[Store]:
         """The store in a transaction, after which the index and every cluster that serves it follow."""
-        with self._upkeep.writing() as store:
+        with self.upkeep.writing() as store:
             if self.engine:
                 self._publisher.claim(store, self.engine)
             with store.transaction():
                 yield store
                 forgetting.keep_out(store)
             if erasing:
-                self._upkeep.scrub(store)
-            self._upkeep.refresh(store, refit=refit)
+                self.upkeep.scrub(store)
+            self.upkeep.refresh(store, refit=refit)
             self._publisher.follow(store, self.engine)
 
     @contextmanager
@@ -148,7 +148,7 @@ class Archive:
             with self.changing() as store:
                 yield store
             return
-        with self._upkeep.beside_the_writer(create=create) as store, store.transaction():
+        with self.upkeep.beside_the_writer(create=create) as store, store.transaction():
             yield store
         if not self._defers:
             self.update_clusters()
@@ -161,8 +161,8 @@ class Archive:
 
     def catch_up(self) -> None:
         """Rebuild the index now, rather than when it is next asked, and update the clusters."""
-        with self._upkeep.writing() as store:
-            self._upkeep.advance(store)
+        with self.upkeep.writing() as store:
+            self.upkeep.advance(store)
             self._publisher.follow(store, self.engine)
 
     def update_clusters(self) -> None:
@@ -187,18 +187,21 @@ class Archive:
         options, listed = options or IdentifyOptions(), list(recordings)
         topics = "lda" in options.parts
         if options.needs_store:
-            with self._upkeep.writing() as store:
-                engine = EmbeddedEngine(self._upkeep.refresh(store, topics=topics))
-                baseline = partial(Baselines(store, self._upkeep, self.progress).scores, options=options)
+            with self.upkeep.writing() as store:
+                engine = EmbeddedEngine(self.upkeep.refresh(store, topics=topics))
+                baseline = partial(Baselines(store, self.upkeep, self.progress).scores, options=options)
                 return ask(engine, listed, options, self.progress, baseline)
         if self.engine:
             at_hand = topics and (self.folder / STORE_FILE).is_file()
             if at_hand and not consult(self.engine, lambda engine: engine.catalogue.has("topics")):
                 self.publish(PublishOptions(topics=True))
             return ask_cluster(self.engine, listed, options, self.progress)
-        return ask(EmbeddedEngine(self._upkeep.current(topics=topics)), listed, options, self.progress)
+        return ask(EmbeddedEngine(self.upkeep.current(topics=topics)), listed, options, self.progress)
 
+    # Each of these takes the archive first, and has a module of its own.
     add_biographies = add_biographies
+    add_news = add_news
+    vocabulary = vocabulary
 
     def evaluate(
         self,
@@ -210,13 +213,13 @@ class Archive:
     ) -> Evaluation:
         """How well each method names the speakers of named recordings, or of the archive's newest."""
         return measuring.evaluate(
-            self._upkeep, references, methods, front_end or FrontEnd(), source, self.progress
+            self.upkeep, references, methods, front_end or FrontEnd(), source, self.progress
         )
 
     def tune(self, references: Iterable[Recording] | None = None) -> Tuning:
         """Fit and keep k1, b and alpha, on named recordings or the archive's newest, and calibrate afresh."""
         with self.changing(refit=True) as store:
-            return measuring.tune(store, self._upkeep, references, self.progress)
+            return measuring.tune(store, self.upkeep, references, self.progress)
 
     def status(self) -> Status:
         with Store.open(self.folder) as store:

@@ -33,7 +33,7 @@ def add_biographies(
     request = Request(
         _listed(names), list(map(Path, _listed(paths))), everyone, language, contact, api_url, encoding
     )
-    writing = partial(archive._upkeep.writing, create=True)
+    writing = partial(archive.upkeep.writing, create=True)
     ledger = Ledger(archive.folder, writing, replace=replace)
     gather(request, ledger, archive.progress)
     if ledger.report.changes:

@@ -32,7 +32,7 @@ class NewsAdded:
 def add_news(archive: "Archive", articles: Iterable[Article]) -> NewsAdded:
     """Add articles, each once. The speaker index stays as it is."""
     listed = list(articles)
-    with archive._upkeep.writing(create=True) as store:
+    with archive.upkeep.writing(create=True) as store:
         added = stored.add(store, archive.progress(listed, "Storing"))
     return NewsAdded(added, len(listed) - added)
 

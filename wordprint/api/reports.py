@@ -2,9 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Literal
 
 from wordprint.archive import Settings
-from wordprint.archive.recordings import Show
+from wordprint.archive.recordings import Change, Show
 
 
 @dataclass
@@ -18,6 +19,15 @@ class Indexed:
     """Recordings that were left out because they name nobody."""
     placeholders: Counter[str] = field(default_factory=Counter)
     guesses: Counter[str] = field(default_factory=Counter)
+
+    def note(self, outcome: Change | Literal["unnamed"], recording_id: str) -> None:
+        lists = {
+            "added": self.added,
+            "replaced": self.replaced,
+            "unchanged": self.unchanged,
+            "unnamed": self.unnamed,
+        }
+        lists[outcome].append(recording_id)
 
 
 @dataclass(frozen=True)

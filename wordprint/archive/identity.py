@@ -22,17 +22,17 @@ def place(store: Store, recording: Recording, digest: str) -> str:
     """The id to store a recording under.
 
     A file's name alone does not make it the stored recording of that name: `2024/ep1.srt` must not replace
-    `2023/ep1.srt`. It does if it lies in the same folder, or if it holds much the same speech.
+    `2023/ep1.srt`. It does if it is the very same file, or if it holds much the same speech.
     """
     if not recording.named_after_file or recording.source is None:
         return recording.id
-    folder = PurePosixPath(recording.source.resolve().as_posix()).parent
+    path = PurePosixPath(recording.source.resolve().as_posix())
     namesakes = store.sql.execute(
         "SELECT number, id, source, digest, stem FROM recordings WHERE stem = ?1 OR id = ?1 ORDER BY number",
         [stem(recording)],
     ).fetchall()
     for _, stored_id, source, stored_digest, stored_stem in namesakes:
-        if stored_digest == digest or (stored_stem and PurePosixPath(source).parent == folder):
+        if stored_digest == digest or (stored_stem and source == str(path)):
             return str(stored_id)
     for number, stored_id, *_ in namesakes:
         [(kept,)] = store.sql.execute("SELECT sketch FROM recordings WHERE number = ?", [number])
@@ -43,10 +43,15 @@ def place(store: Store, recording: Recording, digest: str) -> str:
         return recording.id
 
     for number, stored_id, source, _, stored_stem in namesakes:
+        if stored_stem and PurePosixPath(source).parent == path.parent:
+            raise WordprintError(
+                f"{recording.source} is named like {source}, but holds other speech: "
+                f"rename it, or first run `wordprint remove {stored_id}`."
+            )
         if stored_id == stored_stem:
             longer_id = _free_id(store, PurePosixPath(source).parent / stored_stem)
             store.sql.execute("UPDATE recordings SET id = ? WHERE number = ?", [longer_id, number])
-    return _free_id(store, folder / str(stem(recording)))
+    return _free_id(store, path.parent / str(stem(recording)))
 
 
 def find(store: Store, wanted: str) -> str:

@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from wordprint.cli import archive, convert, identify, measuring, news, transcribe, wikipedia
+from wordprint.cli import (
+    archive,
+    convert,
+    decisions,
+    identify,
+    measuring,
+    news,
+    people,
+    review,
+    transcribe,
+    wikipedia,
+)
 from wordprint.cli.terminal import complain
 from wordprint.errors import WordprintError
 
@@ -19,6 +30,10 @@ app = typer.Typer(
 for command in (
     archive.index,
     identify.identify,
+    review.review,
+    decisions.confirm,
+    decisions.undo,
+    decisions.history,
     convert.convert,
     measuring.tune,
     measuring.evaluate,
@@ -28,8 +43,10 @@ for command in (
     transcribe.transcribe,
     archive.remove,
     archive.status,
+    decisions.export,
 ):
     app.command()(command)
+app.add_typer(people.app, name="people")
 
 
 def _print_version(asked: bool) -> None:

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from wordprint import PublishOptions, WordprintError
 from wordprint.api.reports import Indexed, Status
+from wordprint.archive import Store
 from wordprint.archive.restoring import export_at
 from wordprint.cli import options
 from wordprint.cli.inputs import read_options
@@ -51,7 +52,7 @@ def index(
         )
     target, publishing = open_archive(archive, engine), PublishOptions(shards, replicas, topics, overwrite)
     if not paths:
-        target.status()
+        Store.require(target.folder)
     reading = read_options(encoding, diarization, metadata, show, date)
     exports = [path for path in paths or [] if export_at(path)]
     transcripts = [path for path in paths or [] if path not in exports]
