@@ -53,13 +53,19 @@ class Output:
                 f"{self.path} is there already, and wordprint did not make it from {self._audio}: "
                 "move it, or choose another --out folder."
             )
-        if all(value is None or origin.get(key) == value for key, value in asked.items()):
+        if _agrees(origin, asked):
             return True
         if origin.get("content") != _digest(document):
             raise WordprintError(
                 f"{self.path} was made with other options and edited since: move it, or choose another --out."
             )
         return False
+
+    def made_with(self, asked: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]] | None:
+        """The document and its settings, if it has each one that is not None. Ask `is_done` first."""
+        document = self._read() if self.path.exists() else {}
+        origin = document.pop(_ORIGIN, None)
+        return (document, origin) if origin and _agrees(origin, asked) else None
 
     def prepare(self) -> None:
         """Finds a folder that cannot be written to before the work, not after."""
@@ -91,6 +97,10 @@ class Output:
         except orjson.JSONDecodeError:
             return {}
         return document if isinstance(document, dict) else {}
+
+
+def _agrees(origin: Mapping[str, object], asked: Mapping[str, object]) -> bool:
+    return all(value is None or origin.get(key) == value for key, value in asked.items())
 
 
 def _json_for(audio: Path) -> Path:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from wordprint.acoustic import aligner, chunks, diarization, extra, gated_diarization, voices, whisper_models
 from wordprint.acoustic.recognizer import Recognizer, Segment, language_code
@@ -35,6 +36,16 @@ class Options:
             raise WordprintError("--speakers must be 1 or more.")
 
 
+class Pass(NamedTuple):
+    """One hearing of a recording."""
+
+    document: dict[str, Any]
+    options: Options
+    """As they were settled."""
+    stretches: list[Stretch]
+    """Who speaks when, by the diarizer."""
+
+
 class Transcriber:
     """Loads each model when it is first needed, and keeps it for the next recording."""
 
@@ -50,40 +61,43 @@ class Transcriber:
         self._progress, self._notify = progress, notify
         self._model = self.options.model or whisper_models.DEFAULT_MODEL
         self._voice_model = options.voice_model or voices.DEFAULT_MODEL
-        self._aligners: dict[str, tuple[str, aligner.Aligner | None]] = {}
+        self._recognizer = lru_cache(maxsize=1)(Recognizer)
+        self._aligners: dict[tuple[str, str | None], tuple[str, aligner.Aligner | None]] = {}
 
-    def __call__(self, audio: Path, hotwords: Sequence[str] = ()) -> tuple[dict[str, object], Options]:
-        """The document, and the options as they were settled."""
+    def __call__(self, audio: Path, hotwords: Sequence[str] = ()) -> Pass:
         with decoded(audio) as sound:
             with step(self._progress, "Loading models"):
-                recognizer, encode = self._recognizer, voices.encoder(self._voice_model)
+                recognizer, encode = self._recognizer(self._model), voices.encoder(self._voice_model)
                 diarizer, diarize = self._diarizer
             stretches = _some(diarize(sound, self.options.speakers, self._progress), audio)
             language = self.options.language or recognizer.language_of(
                 chunks.passages(stretches, sound), sound
             )
-            segments = _some(self._segments(sound, stretches, language, hotwords), audio)
-            heard = voices.voices_in(stretches, sound, encode)
-        words = [word for segment in segments for word in segment.get("words", [])]
-        labels = {each.get("speaker") for each in (*segments, *words)}
-        document: dict[str, object] = {
-            "segments": segments,
-            "word_segments": words,
-            "language": language,
-            "speaker_embeddings": {label: voice.vector for label, voice in heard.items() if label in labels},
-            "speaker_embedding_model": encode.name,
-        }
-        aligned_by = self._aligner(language)[0]
-        return document, Options(
-            self._model, language, self.options.speakers, aligned_by, diarizer, self._voice_model
-        )
+            aligned_by = self._aligner(language, self.options.aligner)[0]
+            settled = Options(
+                self._model, language, self.options.speakers, aligned_by, diarizer, self._voice_model
+            )
+            segments = _some(self._segments(sound, stretches, settled, hotwords), audio)
+            return Pass(_document(segments, language, stretches, sound, encode), settled, stretches)
+
+    def again(self, audio: Path, earlier: Pass, hotwords: Sequence[str]) -> Pass:
+        """The words heard anew, with the diarization, the language and the models of an earlier pass."""
+        _, settled, stretches = earlier
+        with decoded(audio) as sound:
+            encode = voices.encoder(settled.voice_model or self._voice_model)
+            segments = _some(self._segments(sound, stretches, settled, hotwords), audio)
+            document = _document(segments, str(settled.language), stretches, sound, encode)
+        return Pass(document, settled, stretches)
 
     def _segments(
-        self, sound: Sound, stretches: list[Stretch], language: str, hotwords: Sequence[str]
+        self, sound: Sound, stretches: list[Stretch], settled: Options, hotwords: Sequence[str]
     ) -> list[Segment]:
         """Whisper hears best in long passages. But without word times, only a turn tells who said what."""
-        recognize = partial(self._recognizer.segments, sound, language, hotwords)
-        turns, (_, words) = chunks.turns(stretches, sound), self._aligner(language)
+        language = str(settled.language)
+        recognize = partial(
+            self._recognizer(settled.model or self._model).segments, sound, language, hotwords
+        )
+        turns, (_, words) = chunks.turns(stretches, sound), self._aligner(language, settled.aligner)
         if words is None:
             return recognize(turns, self._progress)
         segments = []
@@ -94,10 +108,6 @@ class Transcriber:
             segments += words.sentences(passage, sound) or recognize(within, silent)
         aligner.assign_speakers([segment for segment in segments if "words" in segment], stretches)
         return segments
-
-    @cached_property
-    def _recognizer(self) -> Recognizer:
-        return Recognizer(self._model)
 
     @cached_property
     def _diarizer(self) -> tuple[str, Diarizer]:
@@ -112,13 +122,15 @@ class Transcriber:
                 self._notify(f"{pipeline} did not load with your token, so the built-in diarizer is used.")
         return BUILT_IN, diarization.diarize
 
-    def _aligner(self, language: str) -> tuple[str, aligner.Aligner | None]:
-        if language not in self._aligners:
-            self._aligners = {language: self._new_aligner(language)}  # one at a time, as some take gigabytes
-        return self._aligners[language]
+    def _aligner(self, language: str, asked: str | None) -> tuple[str, aligner.Aligner | None]:
+        if (language, asked) not in self._aligners:
+            name, _ = loaded = self._new_aligner(language, asked)
+            # One at a time, as some take gigabytes.
+            self._aligners = {(language, asked): loaded, (language, name): loaded}
+        return self._aligners[language, asked]
 
-    def _new_aligner(self, language: str) -> tuple[str, aligner.Aligner | None]:
-        if asked := self.options.aligner:
+    def _new_aligner(self, language: str, asked: str | None) -> tuple[str, aligner.Aligner | None]:
+        if asked:
             return asked, None if asked == NO_ALIGNER else aligner.Aligner(language, asked)
         if model := aligner.default_model(language):
             try:
@@ -129,6 +141,21 @@ class Transcriber:
             f"There is no aligner for the language {language!r}, so turns get times and words do not."
         )
         return NO_ALIGNER, None
+
+
+def _document(
+    segments: list[Segment], language: str, stretches: list[Stretch], sound: Sound, encode: voices.Encoder
+) -> dict[str, Any]:
+    heard = voices.voices_in(stretches, sound, encode)
+    words = [word for segment in segments for word in segment.get("words", [])]
+    labels = {each.get("speaker") for each in (*segments, *words)}
+    return {
+        "segments": segments,
+        "word_segments": words,
+        "language": language,
+        "speaker_embeddings": {label: voice.vector for label, voice in heard.items() if label in labels},
+        "speaker_embedding_model": encode.name,
+    }
 
 
 def _some(speech: list[Item], audio: Path) -> list[Item]:

@@ -3,12 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from wordprint.api import audio
-from wordprint.cli.terminal import complain, counted, printable, progress_bar, tell
+from wordprint.cli import options
+from wordprint.cli.terminal import complain, counted, printable, progress_bar, some_of, tell
+from wordprint.transcripts import parse_date, read_cast
 
 _MODELS = "Models, each a hub name or a folder"
+_NAMES = "Spelling names"
 
 Model = Annotated[
     str | None,
@@ -34,6 +37,7 @@ VoiceModel = Annotated[
 
 
 def transcribe(
+    context: Context,
     paths: Annotated[list[Path], Argument(help="Audio or video, or folders of it.", metavar="AUDIO...")],
     out: Annotated[
         Path | None, Option(help="A folder for the transcripts.", show_default="beside the audio")
@@ -44,8 +48,43 @@ def transcribe(
     aligner: Aligner = None,
     diarizer: Diarizer = None,
     voice_model: VoiceModel = None,
+    cast: Annotated[
+        Path | None, Option(help="A guest list: a CSV of recording,name.", rich_help_panel=_NAMES)
+    ] = None,
+    second_pass: Annotated[
+        bool | None,
+        Option(
+            help="Hear the words again, with likely names from the archive's news.",
+            show_default="if any option below is given",
+            rich_help_panel=_NAMES,
+        ),
+    ] = None,
+    archive: Annotated[
+        Path | None,
+        Option(
+            envvar="WORDPRINT_ARCHIVE",
+            help="The archive that holds the news.",
+            show_default=str(options.DEFAULT_FOLDER),
+            rich_help_panel=_NAMES,
+        ),
+    ] = None,
+    lexicon: Annotated[
+        Path | None,
+        Option(help="Words that need no hint.", show_default="the archive's own", rich_help_panel=_NAMES),
+    ] = None,
+    metadata: Annotated[Path | None, Option(help="A CSV of recording,date.", rich_help_panel=_NAMES)] = None,
+    date: Annotated[
+        str | None,
+        Option(help="The day of the recordings.", show_default="in the file's name", rich_help_panel=_NAMES),
+    ] = None,
 ) -> None:
     """Turn audio into diarized transcripts, and print their paths. Finished ones are kept."""
+    if second_pass is None:
+        # An archive that is set in the environment is there for every command, and asks for nothing.
+        source = context.get_parameter_source("archive")
+        second_pass = bool(lexicon or metadata or date or (source and source.name == "COMMANDLINE"))
+    day = parse_date(date) if date else None
+    news = audio.SecondPass(options.open_archive(archive), lexicon, metadata, day) if second_pass else None
     report = audio.transcribe(
         *paths,
         out=out,
@@ -55,11 +94,15 @@ def transcribe(
         aligner=aligner,
         diarizer=diarizer,
         voice_model=voice_model,
+        hotwords=read_cast(cast) if cast else None,
+        second_pass=news,
         progress=progress_bar,
         notify=tell,
     )
     for transcript in report.transcripts.values():
         print(printable(str(transcript)))
+    if cast and report.unlisted:
+        tell(f"{cast} lists nobody for {some_of(map(str, report.unlisted))}.")
     if report.kept:
         tell(f"Kept {counted(len(report.kept), 'transcript')} from an earlier run.")
     for failure in report.failures:
