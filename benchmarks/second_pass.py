@@ -91,6 +91,7 @@ def measure(clips: Sequence[Clip], work: Path, model: str | None, news: SecondPa
         subprocess.run(speak, input=clip.text.encode(), check=True)
 
     def keep_first_pass(message: str) -> None:
+        """The second pass is announced once the first is on file."""
         for transcript in work.glob("clip*.json"):
             if not (copy := transcript.with_suffix(".first")).exists():
                 copy.write_bytes(transcript.read_bytes())

@@ -8,6 +8,8 @@ import wordprint
 from wordprint import WordprintError
 from wordprint.acoustic import diarization
 from wordprint.acoustic.recognizer import Recognizer
+from wordprint.acoustic.respelling import respelled, respelled_chunks
+from wordprint.acoustic.speech import Stretch
 from wordprint.api.audio import SecondPass, transcribe
 from wordprint.api.news import add_news
 from wordprint.cli import app
@@ -51,7 +53,7 @@ def work(first_pass, monkeypatch):
     """What the real models are asked for: "diarize", or the hotwords of a pass."""
     asked, diarize, segments = [], diarization.diarize, Recognizer.segments
     monkeypatch.setattr(diarization, "diarize", lambda *given: asked.append("diarize") or diarize(*given))
-    monkeypatch.setattr(Recognizer, "segments", lambda *given: asked.append(given[3]) or segments(*given))
+    monkeypatch.setattr(Recognizer, "segments", lambda *given: asked.append([*given[3]]) or segments(*given))
     return asked
 
 
@@ -88,7 +90,16 @@ def test_an_interrupted_batch_makes_each_pass_once(clip, news, work):
     assert work == ["diarize", []]
     assert not transcribe(clip, **QUICK, second_pass=news).kept
     assert transcribe(clip, **QUICK, second_pass=news).kept == transcribe(clip).kept == [clip]
+    assert transcribe(clip, second_pass=SecondPass(news.archive)).kept == [clip]
     assert len(work) == 3
+
+
+def test_a_respelled_word_is_timed_and_has_its_speaker(clip):
+    transcribe(clip, **QUICK | {"aligner": "facebook/wav2vec2-base-960h"}, hotwords={"clip": ["Dianne"]})
+    words = json.loads(clip.with_suffix(".json").read_text())["word_segments"]
+    (name,) = (word for word in words if "Dianne" in word["word"])
+    assert 0 < name["start"] < name["end"] < 1.8
+    assert name["speaker"] == "SPEAKER_00"
 
 
 def test_the_command_puts_guests_before_the_news(clip, news, work, tmp_path):
@@ -120,3 +131,33 @@ def test_a_missing_archive_is_found_before_any_pass(clip, work, tmp_path):
     with pytest.raises(WordprintError, match="no archive"):
         transcribe(clip, out=tmp_path, second_pass=SecondPass(wordprint.Archive(tmp_path / "absent")))
     assert not work
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ("So we met Ada Okafor in the town hall", "We met Ada Okafor, in the old town hall."),
+        ("Ljubljana, we met Aida Oak a four in the old town hall.", None),
+        ("Wemet, Ada, Okafor, Indy, Ljubljana, Townall", None),
+        ("We met Aida Oak a four in the old town mall.", None),
+        ("", None),
+    ],
+)
+def test_only_names_in_place_of_a_few_words_are_taken(second, expected):
+    first = "We met Aida Oak a four, in the old town hall."
+    assert respelled(first, second, ["Ada Okafor", "Ljubljana", "Mall"]) == (expected or first)
+
+
+def test_aligned_sentences_go_back_into_their_chunks():
+    first = [
+        {"start": 0.5, "end": 2, "text": "Here is Diane."},
+        {"text": " 1984."},
+        {"start": 6, "end": 8, "text": "Hello."},
+    ]
+    second = [
+        {"start": 0, "end": 5, "text": "Here is Dianne, 1984"},
+        {"start": 9, "end": 12, "text": "Dianne"},
+    ]
+    chunks = [Stretch(None, 0, 5), Stretch(None, 5, 9), Stretch(None, 9, 12)]
+    texts = [segment["text"] for segment in respelled_chunks(chunks, first, second, ["Dianne"])]
+    assert texts == ["Here is Dianne. 1984.", "Hello."]

@@ -99,8 +99,11 @@ class Output:
         return document if isinstance(document, dict) else {}
 
 
-def _agrees(origin: Mapping[str, object], asked: Mapping[str, object]) -> bool:
-    return all(value is None or origin.get(key) == value for key, value in asked.items())
+def _agrees(made: object, asked: object) -> bool:
+    """None asks for nothing, at any depth."""
+    if isinstance(made, Mapping) and isinstance(asked, Mapping):
+        return all(_agrees(made.get(key), value) for key, value in asked.items())
+    return asked is None or made == asked
 
 
 def _json_for(audio: Path) -> Path:

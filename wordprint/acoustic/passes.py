@@ -73,14 +73,14 @@ class Job:
             wanted = replace(wanted, names_from_news=found, second_pass=self._second_pass)
             if not found:
                 notify(f"The articles suggest no new name for {self._audio}.")
-        if wanted.names != given.names:
+        if wanted.names and wanted.names != given.names:
             notify(f"Hearing {self._audio} again, with the likely names.")
             heard = self._transcriber.again(self._audio, heard, wanted.names)
         if wanted != given:
             self._write(heard, wanted)
 
     def _first(self) -> tuple[Pass, _Hints]:
-        heard, hints = self._transcriber(self._audio, self._hotwords), _Hints(self._hotwords, [], None)
+        heard, hints = self._transcriber(self._audio), _Hints([], [], None)
         self._write(heard, hints)
         return heard, hints
 

@@ -79,8 +79,7 @@ class Recognizer:
         size = _BATCH[self._device]
         batches = [chunks[first : first + size] for first in range(0, len(chunks), size)]
         return [
-            {"start": round(chunk.start, 3), "end": round(chunk.end, 3), "text": text}
-            | ({"speaker": chunk.speaker} if chunk.speaker else {})
+            segment_of(chunk, text)
             for batch in progress(batches, "Transcribing")
             for chunk, text in zip(batch, self._texts(batch, sound, language), strict=True)
             if text
@@ -95,6 +94,11 @@ class Recognizer:
                 np.concatenate(samples), batch_size=len(chunks), language=language
             )
         return [segment["text"].strip() for segment in heard["segments"]]
+
+
+def segment_of(chunk: Stretch, text: str) -> Segment:
+    timed: Segment = {"start": round(chunk.start, 3), "end": round(chunk.end, 3), "text": text}
+    return timed | ({"speaker": chunk.speaker} if chunk.speaker else {})
 
 
 def language_code(language: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from wordprint.acoustic import aligner, chunks, diarization, extra, gated_diarization, voices, whisper_models
 from wordprint.acoustic.recognizer import Recognizer, Segment, language_code
+from wordprint.acoustic.respelling import respelled_chunks
 from wordprint.acoustic.sound import Sound, decoded, require_ffmpeg
 from wordprint.acoustic.speech import Stretch
 from wordprint.errors import WordprintError
@@ -18,6 +19,7 @@ BUILT_IN = "built-in"
 NO_ALIGNER = "none"
 
 Diarizer = Callable[[Sound, int | None, Progress], list[Stretch]]
+Recognize = Callable[[Sequence[Stretch], Progress], list[Segment]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +66,7 @@ class Transcriber:
         self._recognizer = lru_cache(maxsize=1)(Recognizer)
         self._aligners: dict[tuple[str, str | None], tuple[str, aligner.Aligner | None]] = {}
 
-    def __call__(self, audio: Path, hotwords: Sequence[str] = ()) -> Pass:
+    def __call__(self, audio: Path) -> Pass:
         with decoded(audio) as sound:
             with step(self._progress, "Loading models"):
                 recognizer, encode = self._recognizer(self._model), voices.encoder(self._voice_model)
@@ -77,27 +79,31 @@ class Transcriber:
             settled = Options(
                 self._model, language, self.options.speakers, aligned_by, diarizer, self._voice_model
             )
-            segments = _some(self._segments(sound, stretches, settled, hotwords), audio)
+            recognize = partial(recognizer.segments, sound, language, ())
+            segments = _some(self._segments(sound, stretches, settled, recognize), audio)
             return Pass(_document(segments, language, stretches, sound, encode), settled, stretches)
 
     def again(self, audio: Path, earlier: Pass, hotwords: Sequence[str]) -> Pass:
-        """The words heard anew, with the diarization, the language and the models of an earlier pass."""
-        _, settled, stretches = earlier
+        """An earlier pass with its names respelled. Its diarization, language and models are kept."""
+        first, settled, stretches = earlier
         with decoded(audio) as sound:
-            encode = voices.encoder(settled.voice_model or self._voice_model)
-            segments = _some(self._segments(sound, stretches, settled, hotwords), audio)
-            document = _document(segments, str(settled.language), stretches, sound, encode)
-        return Pass(document, settled, stretches)
+            with step(self._progress, "Loading models"):
+                recognizer = self._recognizer(settled.model or self._model)
+                encode = voices.encoder(settled.voice_model or self._voice_model)
+
+            def recognize(parts: Sequence[Stretch], progress: Progress) -> list[Segment]:
+                second = recognizer.segments(sound, first["language"], hotwords, parts, progress)
+                return respelled_chunks(parts, first["segments"], second, hotwords)
+
+            segments = _some(self._segments(sound, stretches, settled, recognize), audio)
+            return Pass(_document(segments, first["language"], stretches, sound, encode), settled, stretches)
 
     def _segments(
-        self, sound: Sound, stretches: list[Stretch], settled: Options, hotwords: Sequence[str]
+        self, sound: Sound, stretches: list[Stretch], settled: Options, recognize: Recognize
     ) -> list[Segment]:
         """Whisper hears best in long passages. But without word times, only a turn tells who said what."""
-        language = str(settled.language)
-        recognize = partial(
-            self._recognizer(settled.model or self._model).segments, sound, language, hotwords
-        )
-        turns, (_, words) = chunks.turns(stretches, sound), self._aligner(language, settled.aligner)
+        turns = chunks.turns(stretches, sound)
+        _, words = self._aligner(str(settled.language), settled.aligner)
         if words is None:
             return recognize(turns, self._progress)
         segments = []

@@ -61,7 +61,7 @@ def transcribe(
     A bad file becomes a failure and the rest go through. A finished transcript is kept, unless it was made
     with another value of an option that is given. `hotwords` are the names that each recording, by its
     file's name or stem, is likely to hold, the likeliest first: a guest list, as `read_cast` gives it.
-    With `second_pass`, the words are heard again with these and the likeliest names from the news.
+    They are given to a second pass, and `second_pass` adds the likeliest names from the news.
     """
     from wordprint.acoustic import extra, outputs
     from wordprint.acoustic.passes import Job, listed_for

@@ -49,12 +49,13 @@ def transcribe(
     diarizer: Diarizer = None,
     voice_model: VoiceModel = None,
     cast: Annotated[
-        Path | None, Option(help="A guest list: a CSV of recording,name.", rich_help_panel=_NAMES)
+        Path | None,
+        Option(help="A guest list for a second pass: a CSV of recording,name.", rich_help_panel=_NAMES),
     ] = None,
     second_pass: Annotated[
         bool | None,
         Option(
-            help="Hear the words again, with likely names from the archive's news.",
+            help="Listen again, for likely names from the archive's news.",
             show_default="if any option below is given",
             rich_help_panel=_NAMES,
         ),
@@ -79,6 +80,7 @@ def transcribe(
     ] = None,
 ) -> None:
     """Turn audio into diarized transcripts, and print their paths. Finished ones are kept."""
+    guests = read_cast(cast) if cast and second_pass is not False else None
     if second_pass is None:
         # An archive that is set in the environment is there for every command, and asks for nothing.
         source = context.get_parameter_source("archive")
@@ -94,7 +96,7 @@ def transcribe(
         aligner=aligner,
         diarizer=diarizer,
         voice_model=voice_model,
-        hotwords=read_cast(cast) if cast else None,
+        hotwords=guests,
         second_pass=news,
         progress=progress_bar,
         notify=tell,
