@@ -2,7 +2,7 @@
 
 from wordprint.api.archive import Archive
 from wordprint.api.asking import identify
-from wordprint.api.audio import transcribe
+from wordprint.api.audio import SecondPass, transcribe
 from wordprint.api.copies import write_copies
 from wordprint.api.listening import listen
 from wordprint.api.publishing import PublishOptions
@@ -11,6 +11,7 @@ from wordprint.archive.articles import Article
 from wordprint.archive.standing import Decision
 from wordprint.crossmedia.news.lexicon import Lexicon
 from wordprint.crossmedia.news.options import VocabularyOptions
+from wordprint.crossmedia.news.reading import read_articles
 from wordprint.errors import WordprintError
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.query.answers import Answer, Choice, Clue
@@ -38,12 +39,14 @@ __all__ = [
     "PublishOptions",
     "ReadOptions",
     "Recording",
+    "SecondPass",
     "Turn",
     "VocabularyOptions",
     "WordprintError",
     "identify",
     "listen",
     "read",
+    "read_articles",
     "read_cast",
     "read_transcripts",
     "transcribe",

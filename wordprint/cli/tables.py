@@ -10,7 +10,7 @@ import orjson
 from wordprint.cli.terminal import printable
 from wordprint.transcripts import safe_cell
 
-_WIDTH_OFF_A_TERMINAL = 118
+_WIDTH_OFF_A_TERMINAL = 110
 
 
 class Format(StrEnum):
@@ -33,7 +33,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: s
     console.print()
     if title:
         console.print(Text(printable(title), "bold"))
-    console.print(table)
+    with console.capture() as drawn:
+        console.print(table)
+    print(*(line.rstrip() for line in drawn.get().splitlines()), sep="\n")
 
 
 def print_jsonl(rows: Iterable[object]) -> None:
