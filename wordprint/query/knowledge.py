@@ -47,8 +47,8 @@ class Library:
     biographies: Biographies
     subjects: dict[int, Candidate]
     heard: int
-    unheard: int
-    """How many people have a biography and no speech."""
+    unheard: frozenset[Candidate]
+    """The people who have a biography and no speech."""
 
 
 class _RosterWithAliases(Roster):
@@ -155,5 +155,5 @@ class Knowledge:
                 self.names.append(name)
             numbers[document] = number
         subjects = {document: self.numbered(number) for document, number in numbers.items()}
-        heard = len(self.people.names)
-        return Library(engine, biographies, subjects, heard, len(self.names) - heard)
+        unheard = frozenset(subject for subject in subjects.values() if subject.person is None)
+        return Library(engine, biographies, subjects, len(self.people.names), unheard)

@@ -17,6 +17,7 @@ MOST_BELIEF = 0.6
 """However well a biography matches, it alone makes a name worth reviewing and no more."""
 _MOST_DOUBT = 10
 _SMALL_ARCHIVE = 100
+_PASSING_MENTION = 0.01
 _DEPTH = 20
 _DEVIATIONS_ABOVE_LUCK = 2.0
 _HALF_TRUST_WORDS = 1000
@@ -44,10 +45,16 @@ class Biography:
         odds = np.exp(np.minimum(scores - nobody, 50))
         # A stranger is likelier than calibration supposed if a biography matches closely, and the more
         # people the archive expects but has never heard.
-        doubt = (1 + odds.sum()) * (1 + self._library.unheard / max(self._library.heard, _SMALL_ARCHIVE))
+        doubt = (1 + odds.sum()) * (1 + len(self._library.unheard) / max(self._library.heard, _SMALL_ARCHIVE))
         strangers = chances[SOMEONE_ELSE] * min(doubt, _MOST_DOUBT)
-        shares = strangers * MOST_BELIEF * odds / (1 + odds.sum())
-        revised = {**chances, SOMEONE_ELSE: strangers - shares.sum()}
+        # Both must hold: that the stranger has a biography here at all, and that it is this one.
+        shares = strangers * MOST_BELIEF * odds.sum() * odds / (1 + odds.sum()) ** 2
+        # Someone never heard, whose name is only dropped in passing, stands or falls by their biography.
+        revised = {
+            candidate: chance
+            for candidate, chance in chances.items()
+            if chance > _PASSING_MENTION or candidate not in self._library.unheard
+        } | {SOMEONE_ELSE: strangers - shares.sum()}
         for document, share in zip(hits.people.tolist(), shares.tolist(), strict=True):
             subject = self._library.subjects[document]
             revised[subject] = revised.get(subject, 0.0) + share
