@@ -45,6 +45,7 @@ def test_placeholders(label):
         "Christopher Guest",
         "C. Guest",
         "Al Guest",
+        "Man Ho",
         "NA",
         "AJ",
         "Li Na",

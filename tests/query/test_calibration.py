@@ -78,10 +78,10 @@ def test_weights_are_refitted_after_a_tenth_of_growth(tmp_path):
     archive = Archive(tmp_path)
     archive.index(map(episode, range(30)))
     first = basis()
-    archive.index([episode(30, guests=["New Person"])])
+    archive.index([episode(30, guests=["Nadia Newcomb"])])
     assert basis() == first
-    clip = talk(f"A: {speech('New Person', 400, random.Random(999))}")
-    assert "New Person" in [
+    clip = talk(f"A: {speech('Nadia Newcomb', 400, random.Random(999))}")
+    assert "Nadia Newcomb" in [
         choice.name for choice in archive.identify([clip], IdentifyOptions(top=99))[0].candidates
     ]
     archive.index(map(episode, range(31, 35)))

@@ -29,6 +29,7 @@ _QUALIFIERS = frozenset(
 _PARTICLES = "(?i:van|von|der|den|de|del|della|di|da|du|le|la|al|el|ben|bin)"
 _HONORIFIC = re.compile(r"^\s*(?:dr|prof|professor|doctor|mr|ms|mme)\.?[\s_]+(?=\S+[\s_]+\S)", re.IGNORECASE)
 _LAST_NOTE = re.compile(r"(?:,| [-–—] |\[)([^,\[\]]{3,30})\]?\s*$")
+_CODE = re.compile(r"[ _-]([A-Z]{2})$")  # `Speaker_AB`, but not `Man Ho`
 _VOWEL = re.compile("[AEIOU]")
 _INITIAL = re.compile(r"\s*[^\W\d_]\. ?[^\W\d_]{2}")
 _LETTERS_WITHOUT_ACCENT = str.maketrans(
@@ -64,10 +65,9 @@ def is_placeholder(label: str) -> bool:
     words = [piece for piece in pieces if not piece.isdigit()]
     if not any(word in _GENERIC_WORDS for word in words) or _INITIAL.match(label):
         return (len("".join(words)) <= 1 and "".join(words).isascii()) or label.casefold() == "n/a"
-    # A short code may follow, as in `Speaker_AB`. Before the word it would be a name, as in `Al Guest`.
+    codes = {code.lower() for code in _CODE.findall(label)}
     return all(
-        word in _GENERIC_WORDS or word in _QUALIFIERS or len(word) <= (2 if place else 1)
-        for place, word in enumerate(words)
+        word in _GENERIC_WORDS or word in _QUALIFIERS or word in codes or len(word) == 1 for word in words
     )
 
 
