@@ -15,6 +15,8 @@ from wordprint.transcripts.labels import fold
 
 _RARITY_POWER = 1.5
 _CAPITALS_BOOST = 2.0
+_HALF_TRUST_WORDS = 1000
+_LUCKY_SHARE = 0.02
 _COHORT = 300
 _FEWEST_IN_COHORT = 20
 _QUERY_PHRASES = 3000
@@ -31,6 +33,8 @@ class Biographies:
     average: Floats
     """The mean of all the biographies' vectors."""
     lowest_score: float
+    luck: float
+    """A score that the best biography seldom reaches for someone whom it is not about."""
 
     def query(self, vocabulary: Vocabulary, phrases: Bag) -> Query:
         """A query from damped counts. Its scores are in standard deviations above a stranger's."""
@@ -41,6 +45,11 @@ class Biographies:
         # The last column holds each biography's own allowance, which a cluster needs to be positive.
         scaled = np.append(weights / (weights @ self.average[columns] + 1e-9), 1)
         return Query(np.append(columns, len(self.weights)), scaled, self.lowest_score)
+
+
+def reliability(words: float) -> float:
+    """In a short speech, one rare phrase can match by accident."""
+    return (words / (words + _HALF_TRUST_WORDS)) ** 0.5
 
 
 def with_biographies(index: Index, biographies: Sequence[Biography], cohort: Sequence[Bag]) -> Index:
@@ -59,8 +68,8 @@ def with_biographies(index: Index, biographies: Sequence[Biography], cohort: Seq
 
     first = index.fields["words"].shape[0]
     names = [biography.name for biography in biographies]
-    unscaled = Biographies(first, names, weights, vectors.mean(axis=0).astype(np.float32), 0.0)
-    means, spreads = _strangers_scores(unscaled, phrases, vectors, cohort)
+    unscaled = Biographies(first, names, weights, vectors.mean(axis=0).astype(np.float32), 0.0, 0.0)
+    means, spreads, luck = _strangers_scores(unscaled, phrases, vectors, cohort)
     lowest = float((means / spreads).max() + 1)
     field = hstack(
         [vectors / spreads[:, None], csr_array((lowest - means / spreads)[:, None])], dtype=np.float32
@@ -73,7 +82,9 @@ def with_biographies(index: Index, biographies: Sequence[Biography], cohort: Seq
         "biography_phrases": _placed(field, first, size),
     }
     catalogue = index.catalogue.with_parts(
-        biographies=replace(unscaled, lowest_score=-lowest), biography_words=words, biography_phrases=phrases
+        biographies=replace(unscaled, lowest_score=-lowest, luck=luck),
+        biography_words=words,
+        biography_phrases=phrases,
     )
     return Index(catalogue, fields, index.vectors)
 
@@ -100,18 +111,27 @@ def _rarity(written: Vocabulary, said: Vocabulary) -> Floats:
 
 def _strangers_scores(
     biographies: Biographies, vocabulary: Vocabulary, vectors: csr_array, cohort: Sequence[Bag]
-) -> tuple[Floats, Floats]:
-    """The mean and spread of each biography's scores: some resemble everyone's speech."""
-    size = vectors.shape[0]
+) -> tuple[Floats, Floats, float]:
+    """The mean and spread of each biography's scores, as some resemble everyone's speech, and `luck`."""
+    size, step = vectors.shape[0], 1 + len(cohort) // _COHORT
+    # The best of n unrelated biographies scores about log n, but far more where the subjects differ widely.
+    luck = float(np.log(size + 10) + 2)
     if len(cohort) < _FEWEST_IN_COHORT:
-        return np.ones(size), np.ones(size)
-    queries = [biographies.query(vocabulary, bag) for bag in cohort[:: 1 + len(cohort) // _COHORT]]
-    weights = stack(
-        [(query.columns[:-1], query.weights[:-1]) for query in queries], vectors.shape[1], np.float32
-    )
-    scores = (weights @ vectors.T).toarray()
-    variances = scores.var(axis=0)
-    return scores.mean(axis=0), np.sqrt((variances + np.median(variances)) / 2 + 1e-3)
+        return np.ones(size), np.ones(size), luck
+
+    def scores_of(bags: Sequence[Bag]) -> Floats:
+        queries = [biographies.query(vocabulary, bag) for bag in bags]
+        rows = [(query.columns[:-1], query.weights[:-1]) for query in queries]
+        return (stack(rows, vectors.shape[1], np.float32) @ vectors.T).toarray()
+
+    scores, others = scores_of(cohort[::step]), cohort[step - 1 :: step]
+    means, variances = scores.mean(axis=0), scores.var(axis=0)
+    spreads = np.sqrt((variances + np.median(variances)) / 2 + 1e-3)
+    # A speech has about two phrases for each word.
+    best = ((scores_of(others) - means) / spreads).max(axis=1) * [
+        reliability(bag.counts.sum() / 2) for bag in others
+    ]
+    return means, spreads, max(luck, float(np.quantile(best, 1 - _LUCKY_SHARE)))
 
 
 def _placed(matrix: csc_array, first: int, size: int) -> csc_array:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from wordprint.indexer.biographies import reliability
 from wordprint.indexer.engine import Hits
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.query.answers import Clue
@@ -19,8 +20,6 @@ _MOST_DOUBT = 10
 _SMALL_ARCHIVE = 100
 _PASSING_MENTION = 0.01
 _DEPTH = 20
-_DEVIATIONS_ABOVE_LUCK = 2.0
-_HALF_TRUST_WORDS = 1000
 _SHARED_PHRASES = 6
 
 
@@ -38,17 +37,12 @@ class Biography:
 
     def revised(self, label: int, chances: Mapping[Candidate, float]) -> dict[Candidate, float]:
         hits, words = self._hits[label], self._scene.lengths[label]
-        # In a short speech, one rare phrase can match by accident.
-        scores = hits.scores * np.sqrt(words / (words + _HALF_TRUST_WORDS))
-        # The best of n unrelated biographies scores about log n.
-        nobody = np.log(len(self._library.biographies.names) + 10) + _DEVIATIONS_ABOVE_LUCK
-        odds = np.exp(np.minimum(scores - nobody, 50))
+        odds = np.exp(np.minimum(hits.scores * reliability(words) - self._library.biographies.luck, 50))
         # A stranger is likelier than calibration supposed if a biography matches closely, and the more
         # people the archive expects but has never heard.
         doubt = (1 + odds.sum()) * (1 + len(self._library.unheard) / max(self._library.heard, _SMALL_ARCHIVE))
         strangers = chances[SOMEONE_ELSE] * min(doubt, _MOST_DOUBT)
-        # Both must hold: that the stranger has a biography here at all, and that it is this one.
-        shares = strangers * MOST_BELIEF * odds.sum() * odds / (1 + odds.sum()) ** 2
+        shares = strangers * MOST_BELIEF * odds / (1 + odds.sum())
         # Someone never heard, whose name is only dropped in passing, stands or falls by their biography.
         revised = {
             candidate: chance
