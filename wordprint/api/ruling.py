@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.docket import Docket
 from wordprint.archive.fingerprints import Speech
-from wordprint.archive.standing import Standing
+from wordprint.archive.standing import Record, Standing, last_word, standing_of
 from wordprint.query.answers import Answer, Clue
 from wordprint.query.identify import Identifier
 from wordprint.query.verdicts import Verdicts
@@ -29,7 +29,20 @@ class MovedTurn(Clue):
 
 def standing_for(recording: Recording, docket: Docket) -> Standing:
     """The decisions about a recording. That a label has gone is worth telling only if its person has too."""
-    standing = docket.standing(recording)
+    records, speech = docket.records(recording), Speech(recording)
+    standing = standing_of(records, speech)
+
+    def is_moot(record: Record) -> bool:
+        """It was overruled, or the file already has its name on its speech, as a named copy does."""
+        if record.ruled_out:
+            return False
+        return last_word(record, records) != record or any(
+            person_key(docket.aliases.resolve(label, role)) == person_key(record.name or "")
+            and record.lies_under(label, speech)
+            for label, role in {(turn.speaker, turn.role) for turn in recording.turns}
+            if label
+        )
+
     if standing.stale:
         labels = recording.labels
         written = {docket.aliases.resolve(turn.speaker or "", turn.role) for turn in recording.turns}
@@ -37,6 +50,7 @@ def standing_for(recording: Recording, docket: Docket) -> Standing:
         standing.stale = [
             record
             for record in standing.stale
+            if not is_moot(record)
             if record.label in labels or not (record.ruled_out or person_key(record.name or "") in present)
         ]
     return standing

@@ -2,6 +2,7 @@
 
 from wordprint.archive import history
 from wordprint.archive.aliases import Aliases
+from wordprint.archive.echoes import echoes_in, still_hold
 from wordprint.archive.fingerprints import Speech
 from wordprint.archive.standing import Record, Standing, standing_of
 from wordprint.archive.store import Store
@@ -27,15 +28,18 @@ def attribute(store: Store, number: int, aliases: Aliases, at_hand: Speech | Non
         "SELECT label, role, since FROM written WHERE recording = ?", [number]
     ).fetchall()
     since = {label: time for label, _, time in written}
+    echoes: dict[str, list[Record]] = {}
 
     def follows(record: Record, label: str) -> bool:
-        """A name that was written into the file after a decision is the later word."""
-        return record.made >= since.get(label, "")
+        """A name that was written into the file after a decision is the later word, unless it is an echo."""
+        return label in echoes or record.made >= since.get(label, "")
 
     standing, moves = Standing(), []
-    if records := history.in_force(store, number, aliases):
+    records = history.in_force(store, number, aliases)
+    if history.exists(store, number):
         stored = as_filed(store, number)
         speech = at_hand if at_hand and at_hand.recording.turns == stored.turns else Speech(stored)
+        echoes = echoes_in(store, number, speech, aliases)
         standing = standing_of(records, speech, follows)
         moves = [
             (_MOVED + (standing.turns[turn] or ""), number, place)
@@ -45,6 +49,7 @@ def attribute(store: Store, number: int, aliases: Aliases, at_hand: Speech | Non
     names = {
         label: name
         for label, role, _ in written
+        if still_hold(echoes.get(label, ()), records)
         if person_key(name := aliases.resolve(label, role))
         not in map(person_key, standing.ruled_out.get(label, ()))
     }

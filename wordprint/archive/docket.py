@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from wordprint.archive import history, identity
 from wordprint.archive.aliases import Aliases
-from wordprint.archive.fingerprints import Speech, unpacked
-from wordprint.archive.standing import Record, Standing, standing_of
+from wordprint.archive.fingerprints import unpacked
+from wordprint.archive.standing import Record
 from wordprint.archive.store import Store
 from wordprint.transcripts import Recording
 from wordprint.transcripts.likeness import likeness, sketch
@@ -82,9 +82,6 @@ class Docket:
     def records(self, recording: Recording) -> list[Record]:
         dossier = self._dossier(recording)
         return dossier.records if dossier else []
-
-    def standing(self, recording: Recording) -> Standing:
-        return standing_of(self.records(recording), Speech(recording))
 
     def _dossier(self, recording: Recording) -> Dossier | None:
         """By the rule of `identity.place`."""

@@ -27,6 +27,16 @@ def unpacked(text: str) -> list[int]:
     return [int(text[start : start + 8], 16) for start in range(0, len(text), 8)]
 
 
+def length_of(fingerprint: str) -> int:
+    return int(fingerprint[:8], 16)
+
+
+def are_alike(one: str, other: str) -> bool:
+    """Whether two fingerprints are of much the same speech."""
+    first, second = set(unpacked(one)[1:]), set(unpacked(other)[1:])
+    return len(first & second) >= _LEAST_KEPT * max(len(first), len(second))
+
+
 class Passage:
     """Some speech, as the hashes of its word triples."""
 
@@ -43,14 +53,18 @@ class Passage:
 
     def matches(self, fingerprint: str, least_kept: float, whole: Set[int] = frozenset()) -> bool:
         """A triple that has vanished was corrected. One that is elsewhere in the `whole` changed hands."""
-        length, *sample = unpacked(fingerprint)
+        length = length_of(fingerprint)
+        if abs(self.length - length) > _TOLERANCE * length + 1:
+            return False
+        sample = unpacked(fingerprint)[1:]
         kept = len(self.hashes.intersection(sample))
         moved = sum(value in whole and value not in self.hashes for value in sample)
-        return (
-            abs(self.length - length) <= _TOLERANCE * length + 1
-            and kept >= least_kept * len(sample)
-            and moved <= _TOLERANCE * (kept + moved)
-        )
+        return kept >= least_kept * len(sample) and moved <= _TOLERANCE * (kept + moved)
+
+    def includes(self, fingerprint: str, least_kept: float = _LEAST_KEPT) -> bool:
+        """Whether a fair part of that speech is here, whatever else is."""
+        sample = unpacked(fingerprint)[1:]
+        return len(self.hashes.intersection(sample)) >= least_kept * len(sample)
 
 
 class Speech:
@@ -93,7 +107,7 @@ class Speech:
 
         if number in self.turns and matches(number):
             return number
-        if unpacked(fingerprint)[0] < _TELLING_WORDS:
+        if length_of(fingerprint) < _TELLING_WORDS:
             return None
         alike = list(filter(matches, self.turns))
         return alike[0] if len(alike) == 1 else None

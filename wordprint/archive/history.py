@@ -25,12 +25,20 @@ def records(store: Store, condition: str = "true", *values: object) -> list[Reco
     ]
 
 
-def in_force(store: Store, recording: int, aliases: Aliases) -> list[Record]:
-    """A recording's decisions that are not undone, with today's names."""
+def under_todays_names(store: Store, recording: int, aliases: Aliases) -> list[Record]:
     return [
         replace(record, name=record.name and aliases.resolve(record.name))
-        for record in records(store, "recording = ? AND undone IS NULL", recording)
+        for record in records(store, "recording = ?", recording)
     ]
+
+
+def exists(store: Store, recording: int) -> bool:
+    return bool(store.sql.execute("SELECT 1 FROM decisions WHERE recording = ?", [recording]).fetchone())
+
+
+def in_force(store: Store, recording: int, aliases: Aliases) -> list[Record]:
+    """A recording's decisions that are not undone, with today's names."""
+    return [record for record in under_todays_names(store, recording, aliases) if not record.undone]
 
 
 def now(store: Store) -> str:

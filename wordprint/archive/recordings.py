@@ -10,8 +10,8 @@ import orjson
 
 from wordprint.archive import history, identity, voices
 from wordprint.archive.aliases import Aliases
-from wordprint.archive.attribution import attribute
-from wordprint.archive.fingerprints import packed
+from wordprint.archive.attribution import as_filed, attribute
+from wordprint.archive.fingerprints import Speech, packed
 from wordprint.archive.forgotten import without_forgotten
 from wordprint.archive.people import person_names
 from wordprint.archive.store import Store
@@ -152,6 +152,8 @@ def _put(
 
 
 def _write_turns(store: Store, number: int, recording: Recording, people: Collection[str]) -> None:
+    speech = Speech(recording)
+    since = _still_written(store, number, speech)
     store.sql.execute("DELETE FROM turns WHERE recording = ?", [number])
     store.sql.executemany(
         "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
@@ -161,15 +163,27 @@ def _write_turns(store: Store, number: int, recording: Recording, people: Collec
         ),
     )
     roles = {turn.speaker: turn.role for turn in recording.turns if turn.speaker in people}
-    since = dict(
-        store.sql.execute("DELETE FROM written WHERE recording = ? RETURNING label, since", [number])
-    )
+    store.sql.execute("DELETE FROM written WHERE recording = ?", [number])
     now = history.now(store)
     store.sql.executemany(
         "INSERT INTO written VALUES (?, ?, ?, ?)",
-        [(number, label, role, since.get(label, now)) for label, role in roles.items()],
+        [(number, label, role, since.get(label, now)) for label, role in roles.items() if label],
     )
-    attribute(store, number, Aliases.kept_in(store))
+    attribute(store, number, Aliases.kept_in(store), speech)
+
+
+def _still_written(store: Store, number: int, speech: Speech) -> dict[str, str]:
+    """Since when each name has been in the file. On other speech than before, it counts as newly written."""
+    since = dict(store.sql.execute("SELECT label, since FROM written WHERE recording = ?", [number]))
+    if not (since and history.exists(store, number)):
+        return since
+    before = Speech(as_filed(store, number)).labels
+    return {
+        label: time
+        for label, time in since.items()
+        if label in before and label in speech.labels
+        if speech.labels[label].includes(before[label].fingerprint)
+    }
 
 
 def _turns(store: Store, number: int, people: Mapping[str, str]) -> tuple[Turn, ...]:

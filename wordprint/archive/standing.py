@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from wordprint.archive.fingerprints import Speech
+from wordprint.archive.fingerprints import Speech, are_alike
 from wordprint.archive.forgotten import stand_in
 from wordprint.transcripts.labels import person_key
 
@@ -34,6 +34,16 @@ class Record(Decision):
     made: str
     undone: str | None = None
 
+    def is_about(self, fingerprint: str, turn: int | None) -> bool:
+        is_same_place = (self.turn or 0) == (turn or 0)
+        return is_same_place and are_alike(self.fingerprint, fingerprint)
+
+    def lies_under(self, label: str, speech: Speech) -> bool:
+        """Whether a label has this decision's speech, perhaps among more."""
+        if self.turn and (turn := speech.turn_holding(self.fingerprint, self.turn)):
+            return speech.turns[turn].speaker == label
+        return label in speech.labels and speech.labels[label].includes(self.fingerprint)
+
 
 @dataclass
 class Standing:
@@ -59,6 +69,18 @@ def standing_of(records: Iterable[Record], speech: Speech, follows: Follows = la
         standing.stale = [old for old in standing.stale if (old.label, old.turn) != (found.label, found.turn)]
         _apply(found, standing)
     return standing
+
+
+def last_word(record: Record, in_force: Iterable[Record]) -> Record | None:
+    """The decision that now says who a record's speech is, or that it is not the record's person."""
+    key = person_key(record.name or "")
+    bearing = [
+        each
+        for each in in_force
+        if each.is_about(record.fingerprint, record.turn)
+        and (not each.ruled_out or person_key(each.name or "") == key)
+    ]
+    return bearing[-1] if bearing else None
 
 
 def _placed(record: Record, speech: Speech, follows: Follows) -> Record | None:

@@ -1,0 +1,64 @@
+import pytest
+
+from tests.night_desk import HOSTS, answers, night_desk, relabelled, weather, words_of
+from wordprint import Archive, Decision, read, write_copies
+
+WRONG = Decision("SPEAKER_03", "Rob Hale")
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return night_desk(tmp_path / "archive")
+
+
+def copy_of(archive, recording):
+    [copy] = read(*write_copies([recording], archive.identify([recording]), archive.folder.with_name("out")))
+    return copy
+
+
+@pytest.mark.parametrize("undo_first", [False, True])
+@pytest.mark.parametrize(
+    "made",
+    [[WRONG], [WRONG, Decision("SPEAKER_02", "Rob Hale")], [Decision("SPEAKER_01", "Rob Hale", turn=2)]],
+)
+def test_undo_takes_out_speech_that_came_back_in_a_named_copy(archive, made, undo_first):
+    archive.decisions.confirm(weather(), *made)
+    learned, copy = words_of(archive, "Rob Hale"), copy_of(archive, weather())
+    if not undo_first:
+        archive.index([copy])
+        assert words_of(archive, "Rob Hale") == learned
+    archive.decisions.undo()
+    archive.index([copy])
+    assert "Rob Hale" not in archive.status().people
+
+
+def test_an_outdated_copy_teaches_its_name_only_to_another_archive(archive, tmp_path):
+    archive.decisions.confirm(weather(), WRONG)
+    copy = copy_of(archive, weather())
+    archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
+    other = Archive(tmp_path / "other")
+    for each in (archive, other):
+        each.index([copy])
+    assert ("Rob Hale" in archive.status().people, words_of(archive, "Len Dacre")) == (False, 30)
+    assert words_of(other, "Rob Hale") == 30
+
+
+def test_a_name_that_was_written_before_the_decision_outlasts_its_undo(archive):
+    archive.index([relabelled(weather(), SPEAKER_03="Rob Hale")])
+    archive.decisions.confirm(weather(), WRONG)
+    archive.decisions.undo()
+    assert words_of(archive, "Rob Hale") == 30
+
+
+def test_a_copy_with_swapped_or_corrected_names_draws_no_warning(archive, tmp_path):
+    text = weather().source.read_text()
+    for label, name in HOSTS.items():
+        text = text.replace(label, name)
+    (tmp_path / "ep.srt").write_text(text)
+    [named] = read(tmp_path / "ep.srt")
+    ada, tomas = HOSTS.values()
+    archive.decisions.confirm(named, WRONG)
+    archive.decisions.confirm(
+        named, Decision(ada, tomas), Decision(tomas, ada), Decision("SPEAKER_03", "Len Dacre")
+    )
+    assert "not applied" not in str(answers(archive, copy_of(archive, named)))
