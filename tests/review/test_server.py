@@ -11,7 +11,7 @@ import requests
 
 from tests.night_desk import confirmed, weather
 from tests.shows import NEW_EPISODE, talk
-from wordprint import Decision
+from wordprint import Decision, read
 
 CALLER = {"decisions": [{"sheet": 0, "label": "SPEAKER_03", "name": "Len Dacre"}]}
 
@@ -83,6 +83,25 @@ def test_guesses_are_downloaded_with_their_manifest(serve):
         NEW_EPISODE.name,
         "wordprint-guesses.json",
     ]
+
+
+def test_a_file_that_changed_on_disk_is_not_downloaded(serve, tmp_path):
+    file, text = tmp_path / "ep.srt", NEW_EPISODE.read_text()
+    file.write_text(text)
+    url = serve(read(file))
+    file.write_text(text.replace("_00", "_x").replace("_01", "_00").replace("_x", "_01"))
+    response = requests.get(f"{url}api/download")
+    assert (response.status_code, "has changed" in response.json()["error"]) == (400, True)
+
+
+def test_decisions_made_elsewhere_reach_the_download_and_the_queue(serve, archive):
+    url = serve([weather()])
+    archive.decisions.confirm(weather(), Decision("SPEAKER_02", "Len Dacre"))
+    bundle = zipfile.ZipFile(io.BytesIO(requests.get(f"{url}api/download").content))
+    assert b"[Len Dacre]: Thank you for having me" in bundle.read(NEW_EPISODE.name)
+    archive.decisions.undo()
+    row = requests.get(f"{url}api/queue").json()["rows"][2]
+    assert (row["status"], row["name"]) == ("named", "Priya Raman")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")

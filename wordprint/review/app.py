@@ -47,6 +47,7 @@ def _add_queue(app: Flask, desk: Desk, learner: Learner) -> None:
     @app.get("/api/queue")
     def queue() -> View:
         with desk.lock:
+            desk.catch_up()
             return views.queue(desk)
 
     @app.get("/api/progress")

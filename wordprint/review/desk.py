@@ -34,6 +34,7 @@ class Sheet:
     number: int
     recording: Recording
     seconds: dict[str, float]
+    records: list[Record] = field(default_factory=list)
     standing: Standing = field(default_factory=Standing)
     weighed: list[Answer] = field(default_factory=list)
     weighed_under: Standing | None = None
@@ -101,6 +102,7 @@ class Desk:
         with Store.open(self.archive.folder) as store:
             for sheet in sheets:
                 docket = Docket.kept_in(store, sheet.recording)
+                sheet.records = docket.records(sheet.recording)
                 self.aliases, sheet.standing = docket.aliases, standing_for(sheet.recording, docket)
                 can_wait = len(sheets) > _WEIGHED_AGAIN_AT_ONCE and sheet.only_gained_names
                 if always_weigh or not (can_wait or sheet.standing == sheet.weighed_under):
@@ -112,6 +114,15 @@ class Desk:
                         self.aliases,
                         relabel=self.options.relabel,
                     )
+
+    def catch_up(self) -> None:
+        """Take in what was decided or undone elsewhere, such as on the command line."""
+        with Store.open(self.archive.folder) as store:
+            docket = Docket.kept_in(store)
+        self.aliases = docket.aliases
+        if changed := [sheet for sheet in self.sheets if docket.records(sheet.recording) != sheet.records]:
+            self.update(changed)
+            self.version += 1
 
     def decide(self, decisions: Iterable[tuple[int, Decision]]) -> tuple[list[Record], list[Sheet]]:
         """Save decisions, each with the number of its sheet, as one step."""

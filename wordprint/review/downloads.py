@@ -7,7 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wordprint.api.copies import write_copies
+from wordprint.errors import WordprintError
 from wordprint.review.desk import Desk, Sheet
+from wordprint.transcripts import ReadOptions, Recording, read_transcripts
 from wordprint.transcripts.manifest import Manifest
 
 
@@ -15,11 +17,14 @@ def download(desk: Desk, sheets: Sequence[Sheet]) -> tuple[str, bytes]:
     """A name and its content. A lone file comes as it is, unless its guesses need their manifest."""
     sources = {sheet.recording.source for sheet in sheets}
     with desk.lock:
+        desk.catch_up()
         whole_files = [sheet for sheet in desk.sheets if sheet.recording.source in sources]
         answers = [answer for sheet in whole_files for answer in sheet.answers]
     with TemporaryDirectory() as name:
         folder = Path(name)
-        files = write_copies([sheet.recording for sheet in whole_files], answers, folder, desk.reading)
+        recordings = [sheet.recording for sheet in whole_files]
+        files = write_copies(recordings, answers, folder, desk.reading)
+        _refuse_changed(recordings, desk.reading or ReadOptions())
         if len(files) == 1 and not any(each.names for each in Manifest.load(folder).guesses):
             return files[0].name, files[0].read_bytes()
         content = io.BytesIO()
@@ -27,3 +32,19 @@ def download(desk: Desk, sheets: Sequence[Sheet]) -> tuple[str, bytes]:
             for file in sorted(folder.rglob("*")):
                 bundle.write(file, file.relative_to(folder))
         return "named-transcripts.zip", content.getvalue()
+
+
+def _refuse_changed(recordings: Sequence[Recording], reading: ReadOptions) -> None:
+    """Copies are made from the files as they are now, and the names are for the files as they were read."""
+    sources = dict.fromkeys(each.source for each in recordings if each.source)
+    on_disk = set(map(_content, read_transcripts(sources, reading).recordings))
+    for recording in recordings:
+        if _content(recording) not in on_disk:
+            raise WordprintError(
+                f"{recording.source} has changed since the review began: start `wordprint review` again. "
+                "Your decisions are saved."
+            )
+
+
+def _content(recording: Recording) -> tuple[object, ...]:
+    return recording.source, recording.named_after_file or recording.id, recording.turns
