@@ -238,3 +238,9 @@ def test_the_commands_confirm_list_and_undo(wordprint_command, archive, tmp_path
     ]:
         outcome = run(*arguments)
         assert (outcome.code, advice in outcome.err) == (1, True), outcome.err
+
+
+@pytest.mark.parametrize("typed", ["SPEAKER_02=", "SPEAKER_02= ", "SPEAKER_09=Len", "SPEAKER_02=Guest 2"])
+def test_a_refused_decision_makes_no_archive(wordprint_command, tmp_path, typed):
+    assert wordprint_command("confirm", NEW_EPISODE, typed, "--archive", tmp_path / "nope").code == 1
+    assert not (tmp_path / "nope").exists()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from wordprint.archive import Store, decisions, history, identity
+from wordprint.archive.fingerprints import Speech
 from wordprint.archive.standing import Decision, Record
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
@@ -24,8 +25,13 @@ class Decisions:
 
     def confirm_all(self, made: Iterable[tuple[Recording, Sequence[Decision]]]) -> list[Record]:
         """Record decisions about several recordings as one step: all of them or none."""
+        listed = list(made)
+        for recording, own in listed:  # before a new archive is made for them
+            speech = Speech(recording)
+            for decision in own:
+                decisions.checked_against(speech, decision)
         with self._archive.saving(create=True) as store:
-            return decisions.make(store, made)
+            return decisions.make(store, listed)
 
     def undo(self, numbers: Iterable[int] | None = None) -> list[Record]:
         """Take back some decisions, by their numbers in the history, or else the last step."""

@@ -22,7 +22,7 @@ def make(store: Store, decided: Iterable[tuple[Recording, Sequence[Decision]]]) 
     made, known = history.now(store), Aliases.kept_in(store)
     for recording, decisions in decided:
         speech = Speech(recording)
-        checked = [_checked(store, decision, speech) for decision in decisions]
+        checked = [_allowed(store, checked_against(speech, decision)) for decision in decisions]
         if not checked:
             continue
         number = recordings.hold(store, recording)
@@ -70,7 +70,8 @@ def undo(store: Store, numbers: Iterable[int]) -> list[Record]:
     return undone
 
 
-def _checked(store: Store, decision: Decision, speech: Speech) -> Decision:
+def checked_against(speech: Speech, decision: Decision) -> Decision:
+    """The decision with its label and name as they are kept. This needs no archive."""
     recording, name = speech.recording, decision.name
     label = _label(recording, decision.label)
     if decision.turn is not None:
@@ -84,12 +85,16 @@ def _checked(store: Store, decision: Decision, speech: Speech) -> Decision:
             )
     if name is not None or decision.ruled_out:
         name = checked_name(name or "")
-        if is_forgotten(store, name):
-            raise WordprintError(
-                f"{name} was forgotten. For a namesake, write “{name} (something that sets them apart)”; "
-                "to learn them again, run `wordprint people allow`."
-            )
     return Decision(label, name, decision.ruled_out, decision.turn)
+
+
+def _allowed(store: Store, decision: Decision) -> Decision:
+    if (name := decision.name) and is_forgotten(store, name):
+        raise WordprintError(
+            f"{name} was forgotten. For a namesake, write “{name} (something that sets them apart)”; "
+            "to learn them again, run `wordprint people allow`."
+        )
+    return decision
 
 
 def _label(recording: Recording, typed: str) -> str:

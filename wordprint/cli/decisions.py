@@ -22,7 +22,7 @@ from wordprint.cli.transcribe import VoiceModel
 from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.values import parse_seconds
 
-_NOBODY = ("", "nobody", "unknown", "none")
+_NOBODY = ("nobody", "unknown", "none")
 _MOST_TOLD = 20
 
 
@@ -115,6 +115,8 @@ def _decision(text: str, recording: Recording) -> Decision:
     if not (parts := re.fullmatch(rf"({subject})\s*(!?=)(.*)", text.strip(), re.DOTALL)):
         raise WordprintError(f"“{text}” is not a decision: write LABEL=NAME, in quotes if it has spaces.")
     label, ruled_out = parts[1], parts[2] == "!="
+    if not parts[3].strip():
+        raise WordprintError(f"“{text}” has no name: give one, or write {label}=nobody.")
     name = None if parts[3].strip().casefold() in _NOBODY else parts[3]
     if known or not label.startswith("@"):
         return Decision(label, name, ruled_out)
