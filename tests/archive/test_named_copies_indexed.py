@@ -1,6 +1,6 @@
 import pytest
 
-from tests.night_desk import HOSTS, answers, night_desk, relabelled, weather, words_of
+from tests.night_desk import HOSTS, answers, confirmed, night_desk, relabelled, weather, words_of
 from wordprint import Archive, Decision, read, write_copies
 
 WRONG = Decision("SPEAKER_03", "Rob Hale")
@@ -62,3 +62,18 @@ def test_a_copy_with_swapped_or_corrected_names_draws_no_warning(archive, tmp_pa
         named, Decision(ada, tomas), Decision(tomas, ada), Decision("SPEAKER_03", "Len Dacre")
     )
     assert "not applied" not in str(answers(archive, copy_of(archive, named)))
+
+
+@pytest.mark.parametrize(("edit", "name"), [("Len Dacre", "Len Dacre"), ("SPEAKER_09", None)])
+def test_a_speaker_edited_in_an_export_is_a_decision_that_can_be_undone(archive, tmp_path, edit, name):
+    archive.decisions.confirm(weather(), WRONG, Decision("SPEAKER_00", "Ada Okafor"))
+    archive.export(tmp_path / "export")
+    [file] = (tmp_path / "export" / "transcripts").glob("*weather*")
+    file.write_text(file.read_text().replace("Rob Hale", edit))
+    other = Archive(tmp_path / "other")
+    for _ in range(2):
+        other.restore(tmp_path / "export")
+    assert [record.name for record in other.decisions.history()] == ["Rob Hale", "Ada Okafor", name]
+    assert confirmed(other, weather()) == {"SPEAKER_00": "Ada Okafor", "SPEAKER_03": name}
+    other.decisions.undo()
+    assert ("Len Dacre" in other.status().people, words_of(other, "Rob Hale")) == (False, 30)

@@ -58,6 +58,11 @@ class People:
         with self._archive.saving() as store:
             return renaming.unmerge(store, alias)
 
+    def to_forget(self, name: str) -> Person:
+        """Whom `forget` would erase. It also knows names that only a guess or the history holds."""
+        with Store.open(self._archive.folder) as store:
+            return forgetting.find(store, name)
+
     def forget(self, name: str) -> Person:
         """Erase a person from the archive's files and its clusters, and keep them out from now on.
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from wordprint.archive import biographies, history
+from wordprint.archive import biographies, history, traces
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.people import person_names
 from wordprint.archive.store import Store
@@ -46,6 +46,7 @@ def write(store: Store, folder: Path) -> int:
         "settings": store.settings,
         "aliases": dict(zip(aliases.spellings, aliases.names, strict=True)),
         "forgotten": dict(store.sql.execute("SELECT digest, person FROM forgotten")),
+        **{table: store.sql.execute(f"SELECT * FROM {table}").fetchall() for table in traces.TABLES},
         "recordings": entries,
     }
     (folder / EXPORT_FILE).write_bytes(orjson.dumps(contents, option=orjson.OPT_INDENT_2))

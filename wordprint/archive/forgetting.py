@@ -1,30 +1,56 @@
 """Taking a person out of the store for good."""
 
+from collections import defaultdict
+from collections.abc import Collection
+
 import orjson
 
-from wordprint.archive import biographies, history, people, recordings
+from wordprint.archive import biographies, history, people, recordings, traces
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.attribution import as_filed, attribute
 from wordprint.archive.fingerprints import Speech
 from wordprint.archive.forgotten import digest_of, is_forgotten, stand_in
+from wordprint.archive.standing import standing_of
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
-from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.labels import is_placeholder, person_key
+
+
+def find(store: Store, name: str) -> people.Person:
+    """One of the archive's people, or else a name that only a guess, an alias or the history holds."""
+    try:
+        return people.find(store, name)
+    except WordprintError:
+        aliases = Aliases.kept_in(store)
+        key = person_key(aliases.resolve(name))
+        query = """
+            SELECT name FROM aliases UNION ALL SELECT name FROM decisions
+            UNION ALL SELECT label FROM decisions UNION ALL SELECT DISTINCT label FROM turns
+        """
+        held = (each for (each,) in store.sql.execute(query) if each and not is_placeholder(each))
+        if not (spelling := next((each for each in held if person_key(each) == key), None)):
+            raise
+        others = aliases.of(spelling)
+        guessed = _guessed_labels(store, {key, *map(person_key, others)})
+        return people.Person(spelling, len(guessed), None, others, False)
 
 
 def forget(store: Store, name: str) -> people.Person:
     """Delete their speech, biography and aliases, the decisions about them, and everything fitted."""
-    person = people.find(store, name)
+    person = find(store, name)
     spellings = [person.name, *person.aliases]
     keys, tombstone = set(map(person_key, spellings)), digest_of(person.name)
     store.sql.executemany(
         "REPLACE INTO forgotten VALUES (?, ?)", [(digest_of(s), tombstone) for s in spellings]
     )
 
-    query = "SELECT DISTINCT recording FROM speakers WHERE person = ?"
-    touched = {number for (number,) in store.sql.execute(query, [person_key(person.name)])}
-    for number in touched:
-        _erase_speech(store, number, person_key(person.name), tombstone)
+    theirs = _guessed_labels(store, keys)
+    query = "SELECT recording, label FROM speakers WHERE person = ?"
+    for number, label in store.sql.execute(query, [person_key(person.name)]):
+        theirs[number].add(label)
+    for number, labels in theirs.items():
+        _erase_speech(store, number, labels, tombstone)
+    touched = {*theirs, *_erase_unattributed(store)}
     store.sql.executemany("DELETE FROM aliases WHERE key = ?", [[key] for key in keys])
     touched |= _erase_name(store, keys)
     for spelling in spellings:
@@ -56,35 +82,86 @@ def allow(store: Store, name: str) -> None:
         raise WordprintError(f"Nobody called “{name}” was forgotten: check the spelling.")
     # Their files must not pass for unchanged.
     store.sql.execute("UPDATE recordings SET digest = ? WHERE sketch NOT NULL", [recordings.OUTDATED])
-    store.sql.execute("DELETE FROM forgotten_speech WHERE person = ?", row)
-    store.sql.execute("DELETE FROM forgotten WHERE person = ?", row)
+    for table in ("forgotten", "forgotten_speech", *traces.TABLES):
+        store.sql.execute(f"DELETE FROM {table} WHERE person = ?", row)
 
 
-def _erase_speech(store: Store, number: int, key: str, tombstone: str) -> None:
+def _guessed_labels(store: Store, keys: set[str]) -> defaultdict[int, set[str]]:
+    """By recording, the labels that bear their name only as a guess, which no decision has refuted."""
+    query = """
+        SELECT DISTINCT recording, label, role FROM turns WHERE label NOT NULL
+        AND (recording, label) NOT IN (SELECT recording, label FROM written)
+    """
+    aliases, guessed = Aliases.kept_in(store), defaultdict(set)
+    for number, label, role in store.sql.execute(query).fetchall():
+        if person_key(aliases.resolve(label, role)) in keys:
+            records, speech = history.in_force(store, number, aliases), Speech(as_filed(store, number))
+            standing = standing_of(records, speech, lambda *_: True)
+            refused = map(person_key, standing.ruled_out.get(label, ()))
+            if label not in standing.names and keys.isdisjoint(refused):
+                guessed[number].add(label)
+    return guessed
+
+
+def _erase_speech(store: Store, number: int, labels: set[str], tombstone: str) -> None:
     """Empty their turns, and keep what it takes to know those turns again."""
     speech = Speech(as_filed(store, number))
-    recordings.keep_sketch(store, number, speech.recording, replace=False)
-    query = "SELECT label FROM speakers WHERE recording = ? AND person = ?"
-    labels = {label for (label,) in store.sql.execute(query, [number, key])}
     rows = store.sql.execute("SELECT place, label, moved_to FROM turns WHERE recording = ?", [number])
     theirs = {place: moved_to for place, label, moved_to in rows if (moved_to or label) in labels}
     moved = {speech.turn_numbers[place] for place, moved_to in theirs.items() if moved_to}
-    marks = [(speech.labels[label].fingerprint, 0) for label in labels if label in speech.labels]
+    passages = [speech.labels[label] for label in labels if label in speech.labels]
+    marks = [(passage.fingerprint, 0) for passage in passages]
     marks += [(speech.turn(turn).fingerprint, turn) for turn in moved]
     store.sql.executemany(
         "REPLACE INTO forgotten_speech VALUES (?, ?, ?, ?)", [(number, *mark, tombstone) for mark in marks]
     )
-    store.sql.executemany(
-        "UPDATE turns SET label = NULL, text = '', role = NULL WHERE recording = ? AND place = ?",
-        [(number, place) for place in theirs],
-    )
+    turns = {speech.turn_numbers[place] for place in theirs}
+    traces.keep(store, passages, (speech.turns[turn] for turn in turns), tombstone)
+    for mark in marks:
+        _retire(store, number, *mark, before=history.now(store))
     store.sql.executemany(
         "DELETE FROM written WHERE recording = ? AND label = ?", [(number, label) for label in labels]
     )
+    _silence(store, number, speech, theirs)
+
+
+def _erase_unattributed(store: Store) -> set[int]:
+    """Another stored recording may have the same speech under a placeholder."""
+    query = """
+        SELECT recording, place FROM turns WHERE text != ''
+        AND (recording, coalesce(moved_to, label, '')) NOT IN (SELECT recording, label FROM speakers)
+    """
+    unattributed, touched = defaultdict(set), set()
+    for number, place in store.sql.execute(query):
+        unattributed[number].add(place)
+    for number, places in unattributed.items():
+        speech = Speech(as_filed(store, number))
+        if found := places & traces.found_in(store, speech):
+            _silence(store, number, speech, found)
+            touched.add(number)
+    return touched
+
+
+def _silence(store: Store, number: int, speech: Speech, places: Collection[int]) -> None:
+    recordings.keep_sketch(store, number, speech.recording, replace=False)
+    store.sql.executemany(
+        "UPDATE turns SET label = NULL, text = '', role = NULL WHERE recording = ? AND place = ?",
+        [(number, place) for place in places],
+    )
     # The voice of a label that lost a turn to them is partly theirs.
-    heard_in = {speech.recording.turns[place].speaker for place in theirs}
+    heard_in = {speech.recording.turns[place].speaker for place in places}
     store.sql.executemany(
         "DELETE FROM voices WHERE recording = ? AND label = ?", [(number, label) for label in heard_in]
+    )
+
+
+def _retire(store: Store, number: int, fingerprint: str, turn: int | None, *, before: str) -> None:
+    """Undo the names that their own had overruled, or those would hold again once theirs is gone."""
+    earlier = history.records(store, "recording = ? AND undone IS NULL AND made <= ?", number, before)
+    time = history.now(store)
+    store.sql.executemany(
+        "UPDATE decisions SET undone = ? WHERE number = ?",
+        [(time, each.number) for each in earlier if not each.ruled_out and each.is_about(fingerprint, turn)],
     )
 
 
@@ -97,7 +174,10 @@ def _erase_name(store: Store, keys: set[str]) -> set[int]:
     for record in history.records(store):
         if person_key(record.name or "") in keys:
             query = "DELETE FROM decisions WHERE number = ? RETURNING recording"
-            touched.update(*store.sql.execute(query, [record.number]))
+            [(number,)] = store.sql.execute(query, [record.number])
+            if not (record.undone or record.ruled_out):
+                _retire(store, number, record.fingerprint, record.turn, before=record.made)
+            touched.add(number)
     for table in ("turns", "decisions", "voices"):
         for number, label in store.sql.execute(f"SELECT DISTINCT recording, label FROM {table}").fetchall():
             if label and person_key(label) in keys and (number, label) not in namesakes:

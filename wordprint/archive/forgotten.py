@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 
+from wordprint.archive import traces
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.fingerprints import Speech
 from wordprint.archive.store import Store
@@ -47,8 +48,9 @@ def without_forgotten(store: Store, recording: Recording, recording_id: str) -> 
             turns.add(speech.turn_holding(fingerprint, turn))
         else:
             labels.update(speech.labels_holding(fingerprint))
+    places = traces.found_in(store, speech)
     kept = tuple(
-        silenced(turn) if turn.speaker in labels or number in turns else turn
-        for turn, number in zip(recording.turns, speech.turn_numbers, strict=True)
+        silenced(turn) if turn.speaker in labels or number in turns or place in places else turn
+        for place, (turn, number) in enumerate(zip(recording.turns, speech.turn_numbers, strict=True))
     )
     return replace(recording, turns=kept)

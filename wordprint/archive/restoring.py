@@ -11,11 +11,12 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from wordprint.archive import aliases, biographies, decisions, history, identity, recordings, voices
+from wordprint.archive import aliases, biographies, decisions, history, identity, recordings, traces, voices
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.articles import Article
 from wordprint.archive.attribution import attribute
 from wordprint.archive.biographies import Biography
+from wordprint.archive.edits import decide_as_edited
 from wordprint.archive.exporting import EXPORT_FILE, FORMAT, Row
 from wordprint.archive.forgotten import digest_of, is_forgotten
 from wordprint.archive.people import everyone
@@ -79,6 +80,16 @@ def _restore_people(store: Store, contents: Row, folder: Path) -> None:
         "INSERT OR IGNORE INTO forgotten VALUES (?, ?)",
         [row for row in contents["forgotten"].items() if not digests.intersection(row)],
     )
+    for table, columns in traces.TABLES.items():
+        rows = (dict(zip(columns, row, strict=True)) for row in contents[table])
+        values = ", ".join(f":{column}" for column in columns)
+        store.sql.executemany(
+            f"INSERT OR IGNORE INTO {table} SELECT {values} FROM forgotten WHERE digest = :person",
+            (
+                {key: (_hashes if key == "fingerprint" else columns[key])(row[key]) for key in row}
+                for row in rows
+            ),
+        )
     known = Aliases.kept_in(store)
     for spelling, name in contents["aliases"].items():
         if not (person_key(spelling) in keys or is_forgotten(store, spelling) or is_forgotten(store, name)):
@@ -90,7 +101,7 @@ def _restore_people(store: Store, contents: Row, folder: Path) -> None:
 
 
 def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
-    recording, written = _recording(entry, folder)
+    recording, written, is_edited = _recording(entry, folder)
     recording_id = identity.place(store, recording, "")
     query = "SELECT number, digest FROM recordings WHERE id = ?"
     before = store.sql.execute(query, [recording_id]).fetchone()
@@ -111,6 +122,8 @@ def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
     elif entry["sketch"] and recording.turns:
         recordings.keep_sketch(store, number, recording, replace=False)
     _restore_decisions(store, number, entry)
+    if is_edited:
+        decide_as_edited(store, number, {row["made"] for row in entry["decisions"]})
     for voice in entry["voices"]:
         array = np.load(folder / "voices" / Path(voice["file"]).name)
         voices.restore(
@@ -122,8 +135,8 @@ def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
     return "added" if not before else "unchanged" if before[1] == digest else "replaced"
 
 
-def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str | None]]:
-    """The recording as it was indexed, and since when each name has been written in it.
+def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str | None], bool]:
+    """The recording as it was indexed, since when each name has been written in it, and if it was edited.
 
     A transcript that was edited after the export is read like any other, so that the edits count.
     """
@@ -131,7 +144,7 @@ def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str | Non
     source = entry["source"] and Path(entry["source"])
     recording = Recording(entry["id"], (), entry["show"], date, source, named_after_file=bool(entry["stem"]))
     if "file" not in entry:
-        return recording, {}
+        return recording, {}, False
     file = folder / "transcripts" / Path(entry["file"]).name
     content = file.read_bytes()
     if hashlib.sha256(content).hexdigest() == entry["sha256"]:
@@ -139,13 +152,14 @@ def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str | Non
             Turn(r.get("label"), r["text"], r.get("start"), r.get("end"), r.get("role"))
             for r in _rows(content)
         )
-        return replace(recording, turns=tuple(turns)), entry["written"]
+        return replace(recording, turns=tuple(turns)), entry["written"], False
     batch = read_transcripts([file])
     if batch.failures:
         raise WordprintError(str(batch.failures[0]))
     [edited] = batch.recordings
     names = (label for label in edited.labels if not is_placeholder(label))
-    return replace(recording, turns=edited.turns, show=edited.show, date=edited.date), dict.fromkeys(names)
+    recording = replace(recording, turns=edited.turns, show=edited.show, date=edited.date)
+    return recording, dict.fromkeys(names), True
 
 
 def _restore_decisions(store: Store, number: int, entry: Row) -> None:

@@ -108,7 +108,7 @@ def forget(
 ) -> None:
     """Erase a person's speech, voice and biography, from clusters too, and keep them out from now on."""
     people = open_archive(archive, engine).people
-    person = people.find(name)
+    person = people.to_forget(name)
     if not yes:
         question = f"Erase {person.name}, who speaks in {counted(person.recordings, 'recording')}? [y/N] "
         print(printable(question), end="", file=sys.stderr, flush=True)

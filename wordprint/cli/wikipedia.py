@@ -72,7 +72,7 @@ def wikipedia(
     _summarise(report)
     if report.doubts or report.failures:
         raise typer.Exit(1)
-    if not report.changes:
+    if not (report.changes or report.forgotten):
         raise WordprintError("No biography was found: give full names, or files with pages about people.")
 
 
@@ -104,6 +104,10 @@ def _summarise(report: "Gathered") -> None:
         tell(f"Passed over {counted(report.other_pages, 'page')} not about a person.")
     if report.pseudonyms:
         tell(f"Skipped people without a full name: {some_of(report.pseudonyms)}.")
+    if report.forgotten:
+        tell(
+            f"Skipped forgotten people (`wordprint people allow` lets them in): {some_of(report.forgotten)}."
+        )
     for failure in report.failures[:_FAILURES_SHOWN]:
         complain(failure)
     if len(report.failures) > _FAILURES_SHOWN:

@@ -46,3 +46,19 @@ CREATE TABLE forgotten_speech (
     person TEXT NOT NULL,  -- as in forgotten
     PRIMARY KEY (recording, fingerprint, turn)
 ) WITHOUT ROWID;
+
+-- Speech that is long enough to be known in any recording. These outlast the recording that it came from.
+CREATE TABLE forgotten_labels (
+    fingerprint TEXT NOT NULL,
+    person TEXT NOT NULL,
+    PRIMARY KEY (fingerprint, person)
+) WITHOUT ROWID;
+
+CREATE TABLE forgotten_runs (
+    hash INTEGER NOT NULL,  -- of a few words in a row
+    turn INTEGER NOT NULL,  -- the hash of the turn that they are from
+    place INTEGER NOT NULL,  -- how many words into it
+    length INTEGER NOT NULL,  -- of the turn
+    person TEXT NOT NULL,
+    PRIMARY KEY (hash, turn, person)
+) WITHOUT ROWID;

@@ -49,6 +49,8 @@ class Gathered:
     """How many redirects, and pages of a dump that are not about people, were passed over."""
     pseudonyms: list[str] = field(default_factory=list)
     """The archive's people who were not looked up, for want of a full name."""
+    forgotten: list[str] = field(default_factory=list)
+    """Those whose biographies were left out because the archive has forgotten them."""
 
     def note(self, find: Find, change: Change) -> None:
         self.changes[change] += 1

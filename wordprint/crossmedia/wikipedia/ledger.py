@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+import orjson
+
 from wordprint.archive import STORE_FILE, Store, biographies
 from wordprint.archive.biographies import Biography
+from wordprint.archive.forgotten import is_forgotten
 from wordprint.archive.people import person_names
 from wordprint.crossmedia.wikipedia.choosing import Doubt
 from wordprint.crossmedia.wikipedia.keeping import Find, Gathered, keep
@@ -51,7 +54,9 @@ class Ledger:
         if finds := [(place, each) for place, each in enumerate(outcomes) if isinstance(each, Find)]:
             with self._writing() as store, store.transaction():
                 for place, find in finds:
-                    if isinstance(change := keep(store, find, replace=self.replace), Doubt):
+                    if is_forgotten(store, find.biography.name):
+                        self.report.forgotten.append(find.biography.name)
+                    elif isinstance(change := keep(store, find, replace=self.replace), Doubt):
                         doubts[place] = change
                     else:
                         self.report.note(find, change)
@@ -61,7 +66,12 @@ class Ledger:
     def remember(self, lookups: Mapping[str, str | None]) -> None:
         if lookups:
             with self._writing() as store:
-                biographies.keep_lookups(store, lookups)
+                allowed = {
+                    question: doubt
+                    for question, doubt in lookups.items()
+                    if not any(part and is_forgotten(store, part) for part in orjson.loads(question))
+                }
+                biographies.keep_lookups(store, allowed)
             self.lookups |= lookups
 
     def forget(self, questions: Iterable[str]) -> None:

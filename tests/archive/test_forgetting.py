@@ -1,0 +1,81 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from tests.night_desk import confirmed, night_desk, relabelled, traces, weather, words_of
+from tests.shows import talk
+from wordprint import Archive, Decision, WordprintError, read, write_copies
+
+GUEST, HOST = Decision("SPEAKER_02", "Priya Raman"), Decision("SPEAKER_00", "Ada Okafor")
+HER_WORDS = ("chaotic", "I did warn him", "slow down for it")
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return night_desk(tmp_path / "archive")
+
+
+def elsewhere(recording):
+    return replace(recording, id="ep-213", source=recording.source.with_stem("ep-213"))
+
+
+def test_the_name_that_a_forgotten_one_overruled_does_not_come_back(archive):
+    for name in ("Rafael Duarte", "Bob Lorry"):
+        archive.decisions.confirm(weather(), Decision("SPEAKER_03", name))
+    archive.people.forget("Bob Lorry")
+    assert confirmed(archive, weather()) == {}
+    archive.index([relabelled(weather(), SPEAKER_03="Rafael Duarte", SPEAKER_02="Rafael Duarte")])
+    assert traces(archive.folder, "drive a lorry", "same dip") == []
+
+
+@pytest.mark.parametrize("merged_into", ["SPEAKER_02", "SPEAKER_00", "SPEAKER_01"])
+def test_forgotten_speech_stays_out_of_any_recording_and_label(archive, tmp_path, merged_into):
+    archive.decisions.confirm(weather(), GUEST)
+    archive.people.forget("Priya Raman")
+    archive.remove([weather().id])
+    archive.export(tmp_path / "export")
+    restored = Archive(tmp_path / "restored")
+    restored.restore(tmp_path / "export")
+    for each in (archive, restored):
+        each.decisions.confirm(elsewhere(relabelled(weather(), SPEAKER_02=merged_into)), HOST)
+        assert traces(each.folder, *HER_WORDS) == []
+        assert all(traces(each.folder, kept) for kept in ("Priya, welcome", "own umbrella", "fascinating"))
+
+
+def test_a_stock_phrase_of_theirs_is_still_learned_from_others(archive):
+    archive.decisions.confirm(weather(), GUEST)
+    archive.people.forget("Priya Raman")
+    archive.index([talk("Len Dacre: Thank you for having me.", "Rob Hale: Do slow down for it.")])
+    assert (words_of(archive, "Len Dacre"), words_of(archive, "Rob Hale")) == (5, 5)
+
+
+def test_forgetting_reaches_a_second_copy_until_they_are_allowed_again(archive):
+    archive.decisions.confirm(elsewhere(weather()), HOST)
+    archive.decisions.confirm(weather(), GUEST)
+    archive.people.forget("Priya Raman")
+    assert traces(archive.folder, *HER_WORDS) == []
+    archive.people.allow("Priya Raman")
+    archive.decisions.confirm(elsewhere(weather()), GUEST)
+    assert traces(archive.folder, "chaotic")
+
+
+def test_a_name_that_is_only_a_guess_or_history_can_be_forgotten(archive, tmp_path, wordprint_command):
+    archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
+    archive.decisions.undo()
+    archive.decisions.confirm(weather(), HOST)
+    archive.index(read(*write_copies([weather()], archive.identify([weather()]), tmp_path / "out")))
+    assert traces(archive.folder, "chaotic")
+    for name in ("priya raman", "Len Dacre"):
+        assert wordprint_command("people", "forget", name, "--yes", "--archive", archive.folder).code == 0
+    assert traces(archive.folder, "Dacre", *HER_WORDS) == []
+    assert traces(archive.folder, "drive a lorry")
+    with pytest.raises(WordprintError, match="nobody called"):
+        archive.people.forget("SPEAKER_03")
+
+
+def test_a_forgotten_biography_is_reported_as_skipped(archive, tmp_path, wordprint_command):
+    archive.people.forget("Mei Tanaka")
+    (tmp_path / "lives.jsonl").write_text(json.dumps({"name": "Mei Tanaka", "text": "She keeps bees."}))
+    outcome = wordprint_command("wikipedia", "--from", "lives.jsonl", "--archive", archive.folder)
+    assert (outcome.code, "0 added" in outcome.err, "Skipped forgotten" in outcome.err) == (0, True, True)
