@@ -16,7 +16,7 @@ from wordprint.transcripts.labels import fold
 _RARITY_POWER = 1.5
 _CAPITALS_BOOST = 2.0
 _HALF_TRUST_WORDS = 1000
-_LUCKY_SHARE = 0.02
+_LUCKY_SHARE = 0.005
 _COHORT = 300
 _FEWEST_IN_COHORT = 20
 _QUERY_PHRASES = 3000
@@ -45,6 +45,11 @@ class Biographies:
         # The last column holds each biography's own allowance, which a cluster needs to be positive.
         scaled = np.append(weights / (weights @ self.average[columns] + 1e-9), 1)
         return Query(np.append(columns, len(self.weights)), scaled, self.lowest_score)
+
+
+def notable_score(biographies: int) -> float:
+    """The best of n unrelated biographies scores about log n. `luck` is higher if subjects differ widely."""
+    return float(np.log(biographies + 10) + 2)
 
 
 def reliability(words: float) -> float:
@@ -114,8 +119,7 @@ def _strangers_scores(
 ) -> tuple[Floats, Floats, float]:
     """The mean and spread of each biography's scores, as some resemble everyone's speech, and `luck`."""
     size, step = vectors.shape[0], 1 + len(cohort) // _COHORT
-    # The best of n unrelated biographies scores about log n, but far more where the subjects differ widely.
-    luck = float(np.log(size + 10) + 2)
+    luck = notable_score(size)
     if len(cohort) < _FEWEST_IN_COHORT:
         return np.ones(size), np.ones(size), luck
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from wordprint.indexer.biographies import reliability
+from wordprint.indexer.biographies import notable_score, reliability
 from wordprint.indexer.engine import Hits
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.query.answers import Clue
@@ -37,10 +37,17 @@ class Biography:
 
     def revised(self, label: int, chances: Mapping[Candidate, float]) -> dict[Candidate, float]:
         hits, words = self._hits[label], self._scene.lengths[label]
-        odds = np.exp(np.minimum(hits.scores * reliability(words) - self._library.biographies.luck, 50))
+        biographies, scores = self._library.biographies, hits.scores * reliability(words)
+        # It takes less to doubt a name than to suggest one.
+        hints, odds = (
+            np.exp(np.minimum(scores - bar, 50))
+            for bar in (notable_score(len(biographies.names)), biographies.luck)
+        )
         # A stranger is likelier than calibration supposed if a biography matches closely, and the more
         # people the archive expects but has never heard.
-        doubt = (1 + odds.sum()) * (1 + len(self._library.unheard) / max(self._library.heard, _SMALL_ARCHIVE))
+        doubt = (1 + hints.sum()) * (
+            1 + len(self._library.unheard) / max(self._library.heard, _SMALL_ARCHIVE)
+        )
         strangers = chances[SOMEONE_ELSE] * min(doubt, _MOST_DOUBT)
         shares = strangers * MOST_BELIEF * odds / (1 + odds.sum())
         # Someone never heard, whose name is only dropped in passing, stands or falls by their biography.
