@@ -10,10 +10,10 @@ def run(wordprint_command, readers, tmp_path):
     """Commands on an archive of four readers, without the clips that `conversation` is spliced from."""
     (tmp_path / "audio").mkdir()
     turns = []
-    for name, clips in readers.items():
+    for subject, (name, clips) in zip(("bees", "trams", "fog", "bread"), readers.items(), strict=True):
         for clip in clips[:-2][:6]:
             (tmp_path / "audio" / clip.name).symlink_to(clip)
-            turns.append({"recording": clip.stem, "speaker": name, "text": "some words"})
+            turns.append({"recording": clip.stem, "speaker": name, "text": f"about {subject}"})
     (tmp_path / "clips.jsonl").write_text("\n".join(map(json.dumps, turns)))
     assert wordprint_command("index", "clips.jsonl", "--audio", "audio").code == 0
     return wordprint_command
@@ -51,4 +51,4 @@ def test_each_method_names_the_readers_of_a_transcript_with_audio(
     ]
     (tmp_path / "talk.jsonl").write_text("\n".join(map(json.dumps, turns)))
     done = run("identify", "talk.jsonl", "--audio", audio.parent, "--method", method, "--format", "jsonl")
-    assert [row["name"] for row in done.rows] == list(readers)
+    assert [row["name"] for row in done.rows] == list(readers), done.err

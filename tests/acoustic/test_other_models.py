@@ -93,4 +93,4 @@ def test_another_voice_model_has_another_name(clip, embedding_model):
     (recording,) = wordprint.read(path)
     voice = voices.embed(recording, clip, str(embedding_model))["SPEAKER_00"]
     assert json.loads(path.read_text())["speaker_embedding_model"] == voice.model != voices.DEFAULT_MODEL
-    assert len(recording.voices["SPEAKER_00"]) == len(voice.vector) == 16
+    assert len(recording.voices[f"{voice.model}/16"]["SPEAKER_00"]) == len(voice.vector) == 16
