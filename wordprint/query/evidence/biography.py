@@ -49,7 +49,8 @@ class Biography:
             1 + len(self._library.unheard) / max(self._library.heard, _SMALL_ARCHIVE)
         )
         strangers = chances[SOMEONE_ELSE] * min(doubt, _MOST_DOUBT)
-        shares = strangers * MOST_BELIEF * odds / (1 + odds.sum())
+        belief = chances[SOMEONE_ELSE] * min(1 + odds.sum(), _MOST_DOUBT) * MOST_BELIEF
+        shares = belief * odds / (1 + odds.sum())
         # Someone never heard, whose name is only dropped in passing, stands or falls by their biography.
         revised = {
             candidate: chance
