@@ -12,6 +12,7 @@ import requests
 from tests.night_desk import confirmed, weather
 from tests.shows import NEW_EPISODE, talk
 from wordprint import Decision, read
+from wordprint.archive.locking import writing
 
 CALLER = {"decisions": [{"sheet": 0, "label": "SPEAKER_03", "name": "Len Dacre"}]}
 
@@ -52,7 +53,7 @@ def test_only_the_given_files_are_served(serve):
 
 def test_a_decision_is_saved_while_another_writer_holds_the_archive(serve, archive):
     url = serve([weather()])
-    with archive.upkeep.writing():
+    with writing(archive.folder):
         rows = requests.post(f"{url}api/decisions", json=CALLER, timeout=30).json()["rows"]
     assert (rows[3]["status"], rows[3]["name"]) == ("confirmed", "Len Dacre")
     assert confirmed(archive, weather()) == {"SPEAKER_03": "Len Dacre"}

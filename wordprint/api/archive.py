@@ -19,6 +19,7 @@ from wordprint.api.reports import Indexed, Status
 from wordprint.api.upkeep import Upkeep
 from wordprint.archive import STORE_FILE, Store, articles, biographies, forgetting, identity, voices
 from wordprint.archive import recordings as stored
+from wordprint.archive.locking import beside_the_writer, writing
 from wordprint.archive.people import person_names
 from wordprint.archive.restoring import articles_in, export_at, restore
 from wordprint.errors import WordprintError
@@ -81,7 +82,7 @@ class Archive:
         report = Indexed()
         folders = [export_at(path) or path for path in map(Path, exports)]
         news = [article for folder in folders for article in articles_in(folder)]
-        with self.upkeep.writing(create=True) as store:
+        with writing(self.folder, create=True) as store:
             with store.transaction():
                 for folder in folders:
                     for recording_id, change in restore(store, folder):
@@ -119,18 +120,18 @@ class Archive:
 
     def publish(self, options: PublishOptions | None = None) -> None:
         """Make the `engine` serve the archive as it is now."""
-        with self.upkeep.writing() as store:
+        with writing(self.folder) as store:
             self._publisher.publish(store, self._cluster(), options or PublishOptions())
 
     def unpublish(self) -> None:
         """Delete the archive's index from the `engine`."""
-        with self.upkeep.writing() as store:
+        with writing(self.folder) as store:
             self._publisher.withdraw(store, self._cluster())
 
     @contextmanager
     def changing(self, *, refit: bool = False, erasing: bool = False) -> Iterator[Store]:
         """The store in a transaction, after which the index and every cluster that serves it follow."""
-        with self.upkeep.writing() as store:
+        with writing(self.folder) as store:
             if self.engine:
                 self._publisher.claim(store, self.engine)
             with store.transaction():
@@ -148,7 +149,7 @@ class Archive:
             with self.changing() as store:
                 yield store
             return
-        with self.upkeep.beside_the_writer(create=create) as store, store.transaction():
+        with beside_the_writer(self.folder, create=create) as store, store.transaction():
             yield store
         if not self._defers:
             self.update_clusters()
@@ -161,7 +162,7 @@ class Archive:
 
     def catch_up(self) -> None:
         """Rebuild the index now, rather than when it is next asked, and update the clusters."""
-        with self.upkeep.writing() as store:
+        with writing(self.folder) as store:
             self.upkeep.advance(store)
             self._publisher.follow(store, self.engine)
 
@@ -187,7 +188,7 @@ class Archive:
         options, listed = options or IdentifyOptions(), list(recordings)
         topics = "lda" in options.parts
         if options.needs_store:
-            with self.upkeep.writing() as store:
+            with writing(self.folder) as store:
                 engine = EmbeddedEngine(self.upkeep.refresh(store, topics=topics))
                 baseline = partial(Baselines(store, self.upkeep, self.progress).scores, options=options)
                 return ask(engine, listed, options, self.progress, baseline)

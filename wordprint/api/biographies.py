@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wordprint.archive.locking import writing
+
 if TYPE_CHECKING:
     from wordprint.api.archive import Archive
     from wordprint.crossmedia.wikipedia.keeping import Gathered
@@ -33,8 +35,7 @@ def add_biographies(
     request = Request(
         _listed(names), list(map(Path, _listed(paths))), everyone, language, contact, api_url, encoding
     )
-    writing = partial(archive.upkeep.writing, create=True)
-    ledger = Ledger(archive.folder, writing, replace=replace)
+    ledger = Ledger(archive.folder, partial(writing, archive.folder, create=True), replace=replace)
     gather(request, ledger, archive.progress)
     if ledger.report.changes:
         with archive.changing():

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from wordprint.api.upkeep import Upkeep
 from wordprint.archive import Store, biographies, recordings, voices
+from wordprint.archive.locking import writing
 from wordprint.errors import WordprintError
 from wordprint.evaluation import tuning
 from wordprint.evaluation.configurations import FrontEnd
@@ -33,11 +34,11 @@ def evaluate(
     asked = None if references is None else list(references)
     if source == "biography":
         engine = EmbeddedEngine(upkeep.current())
-        with upkeep.writing() as store:
+        with writing(upkeep.folder) as store:
             asked = asked or list(recordings.learned(store))
         methods = methods or [method for method in TEXT_METHODS if method != "lda"]
         return evaluate_biographies(engine, asked, methods, progress)
-    with upkeep.writing() as store:
+    with writing(upkeep.folder) as store:
         settings, counted = store.settings, upkeep.counted(store)
         extras = Extras([] if source else list(biographies.stored(store)), list(voices.samples(store)))
     return summarise(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from wordprint.archive import STORE_FILE, Store
 from wordprint.archive import articles as stored
 from wordprint.archive.articles import Article, NewsSource
+from wordprint.archive.locking import writing
 from wordprint.archive.recordings import learned
 from wordprint.crossmedia.news.evaluation import NameEvaluation, Retrieval, trials
 from wordprint.crossmedia.news.lexicon import Lexicon, speech_of
@@ -32,7 +33,7 @@ class NewsAdded:
 def add_news(archive: "Archive", articles: Iterable[Article]) -> NewsAdded:
     """Add articles, each once. The speaker index stays as it is."""
     listed = list(articles)
-    with archive.upkeep.writing(create=True) as store:
+    with writing(archive.folder, create=True) as store:
         added = stored.add(store, archive.progress(listed, "Storing"))
     return NewsAdded(added, len(listed) - added)
 

@@ -84,7 +84,7 @@ def consult(address: Address, work: Callable[[ClusterEngine], Result]) -> Result
 
 
 class Publisher:
-    """Its methods are called inside `Upkeep.writing`, which holds the archive's lock."""
+    """Its methods are called inside `writing`, which holds the archive's lock."""
 
     def __init__(self, folder: Path, upkeep: Upkeep, progress: Progress) -> None:
         self._folder, self._upkeep, self._progress = folder, upkeep, progress

@@ -2,14 +2,13 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from wordprint.archive import STORE_FILE, Store, biographies, recordings, voices
+from wordprint.archive import Store, biographies, recordings, voices
 from wordprint.archive.docket import Docket
-from wordprint.errors import WordprintError
+from wordprint.archive.locking import writing
 from wordprint.indexer import embedded
 from wordprint.indexer.appearances import CountedRecording
 from wordprint.indexer.catalogue import Catalogue
@@ -23,7 +22,6 @@ from wordprint.query.knowledge import SHIPPED_WEIGHTS
 _INDEX_FORMAT = 1
 _INDEXES = "archive.index"
 _REFIT_AFTER_CHANGE = 0.1
-_WRITER_WAIT_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -36,54 +34,20 @@ class Basis:
 
 class Upkeep:
     def __init__(self, folder: Path, progress: Progress) -> None:
-        self._folder, self._progress = folder, progress
-
-    @contextmanager
-    def writing(self, *, create: bool = False) -> Iterator[Store]:
-        """The store, for one writer at a time."""
-        from filelock import FileLock, Timeout
-
-        try:
-            if create:
-                self._folder.mkdir(parents=True, exist_ok=True)
-            else:
-                Store.require(self._folder)
-            with (
-                FileLock(self._folder / "writer.lock", timeout=_WRITER_WAIT_SECONDS),
-                Store.open(self._folder, create=create) as store,
-            ):
-                yield store
-        except Timeout:
-            raise WordprintError(
-                f"Another wordprint is still writing to {self._folder}: try again when it has finished."
-            ) from None
-        except OSError as error:
-            raise WordprintError(
-                f"Cannot write to {self._folder} ({error.strerror or error}): "
-                "check that it is a folder that you may write to, and that the disk has room."
-            ) from error
-
-    @contextmanager
-    def beside_the_writer(self, *, create: bool = False) -> Iterator[Store]:
-        """The store, for a quick change that must not wait for a rebuild. The writer will notice it."""
-        if create and not (self._folder / STORE_FILE).is_file():
-            with self.writing(create=True):
-                pass
-        with Store.open(self._folder) as store:
-            yield store
+        self.folder, self._progress = folder, progress
 
     def current(self, *, topics: bool = False) -> Index:
         """The index, which is first rebuilt if it is outdated, damaged or missing."""
-        with Store.open(self._folder) as store:
+        with Store.open(self.folder) as store:
             index = embedded.load(self._index_folder(store.revision))
         if index and (not topics or "topics" in index.fields):
             return index
-        with self.writing() as store:
+        with writing(self.folder) as store:
             return self.refresh(store, topics=topics)
 
     def latest(self) -> tuple[Index, str] | None:
         """The last index that was built, outdated or not, and the store's revision at the time."""
-        for folder in (self._folder / _INDEXES).glob(f"{release()}-*"):
+        for folder in (self.folder / _INDEXES).glob(f"{release()}-*"):
             if index := embedded.load(folder):
                 return index, folder.name.rpartition("-")[2]
         return None
@@ -119,8 +83,8 @@ class Upkeep:
 
     def scrub(self, store: Store) -> None:
         """Leave no copy of what was deleted: in an index, finished or not, or in the store's free pages."""
-        if (self._folder / _INDEXES).exists():
-            shutil.rmtree(self._folder / _INDEXES)
+        if (self.folder / _INDEXES).exists():
+            shutil.rmtree(self.folder / _INDEXES)
         store.sql.execute("VACUUM")
 
     def counted(self, store: Store) -> list[CountedRecording]:
@@ -147,7 +111,7 @@ class Upkeep:
         return fitted, store.revision if is_unchanged else revision
 
     def _index_folder(self, revision: str) -> Path:
-        return self._folder / _INDEXES / f"{release()}-{revision}"
+        return self.folder / _INDEXES / f"{release()}-{revision}"
 
 
 def release() -> str:
