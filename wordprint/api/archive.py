@@ -17,12 +17,12 @@ from wordprint.api.people import People
 from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
 from wordprint.api.reports import Indexed, Status
 from wordprint.api.upkeep import Upkeep
-from wordprint.archive import STORE_FILE, Store, articles, biographies, forgetting, identity, voices
+from wordprint.archive import Store, articles, biographies, forgetting, identity, voices
 from wordprint.archive import recordings as stored
-from wordprint.archive.locking import beside_the_writer, writing
+from wordprint.archive.locking import beside_the_writer, reading, writing
 from wordprint.archive.people import person_names
 from wordprint.archive.restoring import articles_in, export_at, restore
-from wordprint.errors import WordprintError
+from wordprint.errors import WordprintError, writing_because
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.evaluation.tables import Evaluation
 from wordprint.evaluation.tuning import Tuning
@@ -188,16 +188,20 @@ class Archive:
         options, listed = options or IdentifyOptions(), list(recordings)
         topics = "lda" in options.parts
         if options.needs_store:
-            with writing(self.folder) as store:
+            reason = f"The {options.method} method keeps what it fits in the archive."
+            with writing_because(reason), writing(self.folder) as store:
                 engine = EmbeddedEngine(self.upkeep.refresh(store, topics=topics))
                 baseline = partial(Baselines(store, self.upkeep, self.progress).scores, options=options)
                 return ask(engine, listed, options, self.progress, baseline)
         if self.engine:
-            at_hand = topics and (self.folder / STORE_FILE).is_file()
+            at_hand = topics and Store.exists(self.folder)
             if at_hand and not consult(self.engine, lambda engine: engine.catalogue.has("topics")):
                 self.publish(PublishOptions(topics=True))
             return ask_cluster(self.engine, listed, options, self.progress)
-        return ask(EmbeddedEngine(self.upkeep.current(topics=topics)), listed, options, self.progress)
+        lack = "lacks the topics that lda needs" if topics else "is outdated or damaged"
+        with writing_because(f"The archive's index {lack}, and must be rebuilt."):
+            index = self.upkeep.current(topics=topics)
+        return ask(EmbeddedEngine(index), listed, options, self.progress)
 
     # Each of these takes the archive first, and has a module of its own.
     add_biographies = add_biographies
@@ -223,7 +227,7 @@ class Archive:
             return measuring.tune(store, self.upkeep, references, self.progress)
 
     def status(self) -> Status:
-        with Store.open(self.folder) as store:
+        with reading(self.folder) as store:
             return Status(
                 recordings=stored.ids(store),
                 people=sorted(person_names(store).values()),

@@ -1,11 +1,8 @@
 """Adding biographies to an archive."""
 
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from wordprint.archive.locking import writing
 
 if TYPE_CHECKING:
     from wordprint.api.archive import Archive
@@ -35,7 +32,7 @@ def add_biographies(
     request = Request(
         _listed(names), list(map(Path, _listed(paths))), everyone, language, contact, api_url, encoding
     )
-    ledger = Ledger(archive.folder, partial(writing, archive.folder, create=True), replace=replace)
+    ledger = Ledger(archive.folder, replace=replace)
     gather(request, ledger, archive.progress)
     if ledger.report.changes:
         with archive.changing():

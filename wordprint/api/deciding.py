@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from wordprint.archive import Store, decisions, history, identity
+from wordprint.archive import decisions, history, identity
 from wordprint.archive.fingerprints import Speech
+from wordprint.archive.locking import reading
 from wordprint.archive.standing import Decision, Record
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
@@ -42,7 +43,7 @@ class Decisions:
 
     def history(self, recording_id: str | None = None) -> list[Record]:
         """Every decision, or those about one recording, oldest first. Undone ones are included."""
-        with Store.open(self._archive.folder) as store:
+        with reading(self._archive.folder) as store:
             if recording_id is None:
                 return history.records(store)
             return history.records(store, "id = ?", identity.find(store, recording_id))

@@ -4,26 +4,42 @@ import shutil
 import uuid
 from pathlib import Path
 
-from wordprint.archive import Store, exporting
-from wordprint.errors import WordprintError
+from wordprint.archive import exporting
+from wordprint.archive.locking import reading
+from wordprint.errors import WordprintError, cannot_write
+
+_DRAFT = ".*.part"
 
 
 def export(archive: Path, out: Path) -> int:
     """The export appears whole or not at all. Returns the number of its transcripts."""
-    draft = out.resolve().with_name(f".{uuid.uuid4().hex}.part")
+    # A folder that exists may be a disk of its own, or the only place that can be written to.
+    home = out if out.is_dir() else out.resolve().parent
+    draft = home / _DRAFT.replace("*", uuid.uuid4().hex)
     try:
-        if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        if out.exists() and not (out.is_dir() and all(each.match(_DRAFT) for each in out.iterdir())):
             raise WordprintError(f"{out} is in use: export to a new or empty folder.")
-        with Store.open(archive) as store:
-            store.sql.execute("BEGIN")  # one state of the store, whatever is decided meanwhile
+        with reading(archive) as store:
             count = exporting.write(store, draft)
-        out.mkdir(exist_ok=True)
-        for part in sorted(draft.iterdir(), key=lambda part: part.name == exporting.EXPORT_FILE):
-            shutil.move(part, out)
+        if home == out:
+            _move_out_of(draft)
+        else:
+            draft.rename(out.resolve())
     except OSError as error:
-        raise WordprintError(
-            f"Cannot write to {out} ({error.strerror or error}): choose a folder that you may write to."
-        ) from error
+        raise cannot_write(out, error) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return count
+
+
+def _move_out_of(draft: Path) -> None:
+    """Everything goes up into the draft's folder, the list of contents last, or else back again."""
+    names = sorted((part.name for part in draft.iterdir()), key=lambda name: name == exporting.EXPORT_FILE)
+    try:
+        for name in names:
+            (draft / name).rename(draft.parent / name)
+    except BaseException:
+        for name in names:
+            if not (draft / name).exists():
+                (draft.parent / name).rename(draft / name)
+        raise

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from wordprint.archive import Store, forgetting, people, renaming
 from wordprint.archive.duplicates import Duplicate, likely_duplicates
+from wordprint.archive.locking import reading
 from wordprint.archive.people import Appearance, Person
 from wordprint.query.candidates import Pool
 from wordprint.query.evidence.wording import Wording
@@ -25,20 +26,20 @@ class People:
         self._archive = archive
 
     def everyone(self) -> list[Person]:
-        with Store.open(self._archive.folder) as store:
+        with reading(self._archive.folder) as store:
             return people.everyone(store)
 
     def find(self, name: str) -> Person:
-        with Store.open(self._archive.folder) as store:
+        with reading(self._archive.folder) as store:
             return people.find(store, name)
 
     def appearances(self, name: str) -> list[Appearance]:
-        with Store.open(self._archive.folder) as store:
+        with reading(self._archive.folder) as store:
             return people.appearances(store, people.find(store, name).name)
 
     def duplicates(self) -> list[Duplicate]:
         """Pairs of names that may be one person's."""
-        with Store.open(self._archive.folder) as store:
+        with reading(self._archive.folder) as store:
             return likely_duplicates(store)
 
     def rename(self, old: str, new: str) -> str:
@@ -60,7 +61,7 @@ class People:
 
     def to_forget(self, name: str) -> Person:
         """Whom `forget` would erase. It also knows names that only a guess or the history holds."""
-        with Store.open(self._archive.folder) as store:
+        with reading(self._archive.folder) as store:
             return forgetting.find(store, name)
 
     def forget(self, name: str) -> Person:

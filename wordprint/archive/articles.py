@@ -32,8 +32,7 @@ def add(store: Store, articles: Iterable[Article]) -> int:
 
     An article is known by its text. One that comes again gains the source, and takes a date or title given.
     """
-    with store.sql:
-        store.sql.execute("BEGIN IMMEDIATE")
+    with store.transaction(outdating=False):
         before = count(store)
         for article in articles:
             digest = hashlib.sha256(clean_text(article.text).encode()).hexdigest()

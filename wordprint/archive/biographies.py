@@ -75,13 +75,10 @@ def lookups(store: Store) -> dict[str, str | None]:
 
 
 def keep_lookups(store: Store, doubts: Mapping[str, str | None]) -> None:
-    """Lookups are no part of the index: write them outside `Store.transaction`, which would outdate it."""
-    with store.sql:
-        store.sql.execute("BEGIN IMMEDIATE")
+    with store.transaction(outdating=False):
         store.sql.executemany("REPLACE INTO lookups VALUES (?, ?)", doubts.items())
 
 
 def drop_lookups(store: Store, questions: Iterable[str]) -> None:
-    with store.sql:
-        store.sql.execute("BEGIN IMMEDIATE")
+    with store.transaction(outdating=False):
         store.sql.executemany("DELETE FROM lookups WHERE question = ?", ([each] for each in questions))

@@ -1,6 +1,5 @@
 """The clusters to which an archive has been published. No secret is kept."""
 
-import json
 from dataclasses import asdict, dataclass
 
 from wordprint.archive.store import Store
@@ -17,11 +16,11 @@ class Publication:
 
 
 def publications(store: Store) -> dict[str, Publication]:
-    row = store.sql.execute("SELECT value FROM properties WHERE name = 'publications'").fetchone()
-    return {url: Publication(**kept) for url, kept in json.loads(row[0] if row else "{}").items()}
+    return {url: Publication(**kept) for url, kept in store.document("publications").items()}
 
 
 def note(store: Store, url: str, publication: Publication | None) -> None:
-    """Keep or forget one. This is no change to the archive's contents, so it is outside any transaction."""
+    """Keep or forget one."""
     kept = {each: asdict(was) for each, was in (publications(store) | {url: publication}).items() if was}
-    store.sql.execute("REPLACE INTO properties VALUES ('publications', ?)", [json.dumps(kept)])
+    with store.transaction(outdating=False):
+        store.keep_document("publications", kept)

@@ -25,12 +25,11 @@ def rename(store: Store, old: str, new: str) -> str:
     return name
 
 
-def merge(store: Store, duplicate: str, into: str) -> str:
+def merge(store: Store, duplicate: str, into: str) -> None:
     person, kept = people.find(store, duplicate), people.find(store, into)
     if person == kept:
         raise WordprintError(f"“{duplicate}” and “{into}” are one person already.")
     _redirect(store, person, kept.name)
-    return kept.name
 
 
 def unmerge(store: Store, alias: str) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wordprint.archive import identity
 from wordprint.archive.attribution import as_filed
+from wordprint.archive.connection import damaged
 from wordprint.archive.forgotten import without_forgotten
 from wordprint.archive.people import person_names
 from wordprint.archive.store import Store
@@ -55,11 +56,7 @@ def put(store: Store, recording: Recording) -> bool:
         (label, model): (timing, *rest) for label, model, timing, *rest in old if timings.get(label) == timing
     }
     kept |= {
-        (label, model): (
-            timings[label],
-            seconds[label],
-            _packed(array, np.float16 if model == CEPSTRA else np.float32),
-        )
+        (label, model): (timings[label], seconds[label], _packed(array, model))
         for model, arrays in given.items()
         for label, array in arrays.items()
         if label in timings
@@ -79,8 +76,7 @@ def restore(
     """Give an exported voice to the stored label that speaks at its times, which may have been renamed."""
     owners = [each for each, own in _timings(as_filed(store, number)).items() if own == timing]
     if label in owners or len(owners) == 1:
-        content = _packed(array, np.float16 if model == CEPSTRA else np.float32)
-        row = number, label if label in owners else owners[0], model, timing, seconds, content
+        row = number, label if label in owners else owners[0], model, timing, seconds, _packed(array, model)
         store.sql.execute("INSERT OR IGNORE INTO voices VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
@@ -96,7 +92,7 @@ def samples(store: Store, *, cepstra: bool = False) -> Iterator[Sample]:
         [CEPSTRA, cepstra],
     )
     for person, name, recording, model, seconds, array in rows:
-        yield Sample(names.get(person, name), recording, model, seconds, np.load(io.BytesIO(array)))
+        yield Sample(names.get(person, name), recording, model, seconds, _unpacked(array, store))
 
 
 def _timings(recording: Recording) -> dict[str, str]:
@@ -107,7 +103,14 @@ def _timings(recording: Recording) -> dict[str, str]:
     return {label: hashlib.sha256(orjson.dumps(own)).hexdigest()[:16] for label, own in spans.items()}
 
 
-def _packed(array: ArrayLike, dtype: type[np.floating]) -> bytes:
+def _packed(array: ArrayLike, model: str) -> bytes:
     file = io.BytesIO()
-    np.save(file, np.asarray(array, dtype), allow_pickle=False)
+    np.save(file, np.asarray(array, np.float16 if model == CEPSTRA else np.float32), allow_pickle=False)
     return file.getvalue()
+
+
+def _unpacked(content: bytes, store: Store) -> NDArray[np.floating]:
+    try:
+        return np.load(io.BytesIO(content))
+    except Exception as error:  # NumPy's header is parsed as Python, which can fail in many ways
+        raise damaged(store.sql.path, "a voice cannot be read") from error

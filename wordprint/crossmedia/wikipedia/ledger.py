@@ -1,50 +1,44 @@
 """A run's dealings with the archive: what it holds already, and writing finds a batch at a time."""
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import orjson
 
-from wordprint.archive import STORE_FILE, Store, biographies
+from wordprint.archive import Store, biographies
 from wordprint.archive.biographies import Biography
 from wordprint.archive.forgotten import is_forgotten
+from wordprint.archive.locking import reading, writing
 from wordprint.archive.people import person_names
 from wordprint.crossmedia.wikipedia.choosing import Doubt
 from wordprint.crossmedia.wikipedia.keeping import Find, Gathered, keep
 from wordprint.transcripts.labels import person_key
 
-Writing = Callable[[], AbstractContextManager[Store]]
-
 
 class Ledger:
     """The archive is locked only while a batch is written, never while pages are fetched or cleaned."""
 
-    def __init__(self, folder: Path, writing: Writing, *, replace: bool) -> None:
-        self._folder, self._writing = folder, writing
+    def __init__(self, folder: Path, *, replace: bool) -> None:
+        self._folder = folder
         self.replace = replace
         self.report = Gathered()
         self.speakers: dict[str, str] = {}
         """The name of everyone who speaks in the archive, by their key."""
         self.lookups: dict[str, str | None] = {}
         self._years: dict[str, int | None] = {}
-        if self.exists:
-            with Store.open(folder) as store:
+        if Store.exists(self._folder):
+            with reading(folder) as store:
                 self._years = biographies.years_heard(store)
                 self.speakers = {key: name for key, name in person_names(store).items() if key in self._years}
                 self.lookups = biographies.lookups(store)
-
-    @property
-    def exists(self) -> bool:
-        return (self._folder / STORE_FILE).is_file()
 
     def first_heard(self, name: str) -> int | None:
         return self._years.get(person_key(name))
 
     def stored(self, names: Iterable[str]) -> dict[str, Biography]:
-        if not self.exists:
+        if not Store.exists(self._folder):
             return {}
-        with Store.open(self._folder) as store:
+        with reading(self._folder) as store:
             return {name: found for name in names if (found := biographies.of_person(store, name))}
 
     def write(self, outcomes: Iterable[Find | Doubt]) -> list[Doubt | None]:
@@ -52,7 +46,7 @@ class Ledger:
         outcomes = list(outcomes)
         doubts = [each if isinstance(each, Doubt) else None for each in outcomes]
         if finds := [(place, each) for place, each in enumerate(outcomes) if isinstance(each, Find)]:
-            with self._writing() as store, store.transaction():
+            with writing(self._folder, create=True) as store, store.transaction():
                 for place, find in finds:
                     if is_forgotten(store, find.biography.name):
                         self.report.forgotten.append(find.biography.name)
@@ -65,7 +59,7 @@ class Ledger:
 
     def remember(self, lookups: Mapping[str, str | None]) -> None:
         if lookups:
-            with self._writing() as store:
+            with writing(self._folder, create=True) as store:
                 allowed = {
                     question: doubt
                     for question, doubt in lookups.items()
@@ -76,5 +70,5 @@ class Ledger:
 
     def forget(self, questions: Iterable[str]) -> None:
         if known := [question for question in questions if question in self.lookups]:
-            with self._writing() as store:
+            with writing(self._folder, create=True) as store:
                 biographies.drop_lookups(store, known)
