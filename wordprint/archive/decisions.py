@@ -18,8 +18,11 @@ from wordprint.transcripts.roles import name_and_note
 
 
 def make(store: Store, decided: Iterable[tuple[Recording, Sequence[Decision]]]) -> list[Record]:
-    """Record some decisions as one step, and give their speech to the people named."""
-    made, known = history.now(store), Aliases.kept_in(store)
+    """Record some decisions as one step, and give their speech to the people named.
+
+    The last step again is no new step, or it would take two `undo`s to take back a command that was rerun.
+    """
+    made, known, last = history.now(store), Aliases.kept_in(store), last_step(store)
     for recording, decisions in decided:
         speech = Speech(recording)
         checked = [_allowed(store, checked_against(speech, decision)) for decision in decisions]
@@ -33,7 +36,11 @@ def make(store: Store, decided: Iterable[tuple[Recording, Sequence[Decision]]]) 
                 aliases.put(store, each.name, each.name)
                 known = Aliases.kept_in(store)
         attribute(store, number, known, speech)
-    return history.records(store, "made = ?", made)
+    step = history.records(store, "made = ?", made)
+    if step and _repeats(store, step, last):
+        store.sql.execute("DELETE FROM decisions WHERE made = ?", [made])
+        return last
+    return step
 
 
 def insert(
@@ -86,6 +93,14 @@ def checked_against(speech: Speech, decision: Decision) -> Decision:
     if name is not None or decision.ruled_out:
         name = checked_name(name or "")
     return Decision(label, name, decision.ruled_out, decision.turn)
+
+
+def _repeats(store: Store, step: Sequence[Record], last: Sequence[Record]) -> bool:
+    """Not if a name was written into one of its files since, which only a later decision overrules."""
+    if [replace(new, number=old.number, made=old.made) for new, old in zip(step, last, strict=False)] != last:
+        return False
+    query = "SELECT 1 FROM written JOIN decisions USING (recording) WHERE made = ?1 AND since > ?1"
+    return len(step) == len(last) and not store.sql.execute(query, [last[0].made]).fetchone()
 
 
 def _allowed(store: Store, decision: Decision) -> Decision:
