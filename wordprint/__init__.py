@@ -1,56 +1,19 @@
 """Put real names on the anonymous speakers of a transcript."""
 
-from wordprint.api.archive import Archive
-from wordprint.api.asking import identify
-from wordprint.api.audio import SecondPass, transcribe
-from wordprint.api.copies import write_copies
-from wordprint.api.listening import listen
-from wordprint.api.publishing import PublishOptions
-from wordprint.api.reading import read
-from wordprint.archive.articles import Article
-from wordprint.archive.standing import Decision
-from wordprint.crossmedia.news.lexicon import Lexicon
-from wordprint.crossmedia.news.options import VocabularyOptions
-from wordprint.crossmedia.news.reading import read_articles
-from wordprint.errors import WordprintError
-from wordprint.evaluation.configurations import FrontEnd
-from wordprint.query.answers import Answer, Choice, Clue
-from wordprint.query.options import IdentifyOptions
-from wordprint.transcripts import (
-    ReadOptions,
-    Recording,
-    Turn,
-    read_cast,
-    read_transcripts,
-    write_named_copies,
-    write_transcripts,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Answer",
-    "Archive",
-    "Article",
-    "Choice",
-    "Clue",
-    "Decision",
-    "FrontEnd",
-    "IdentifyOptions",
-    "Lexicon",
-    "PublishOptions",
-    "ReadOptions",
-    "Recording",
-    "SecondPass",
-    "Turn",
-    "VocabularyOptions",
-    "WordprintError",
-    "identify",
-    "listen",
-    "read",
-    "read_articles",
-    "read_cast",
-    "read_transcripts",
-    "transcribe",
-    "write_copies",
-    "write_named_copies",
-    "write_transcripts",
-]
+if TYPE_CHECKING:
+    from wordprint.public import *  # noqa: F403
+else:
+    # The names load when one is first used, so that the command is ready for Ctrl-C before NumPy loads.
+
+    def __getattr__(name):
+        if name not in __dir__():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__():
+        public = import_module("wordprint.public")
+        globals().update({name: getattr(public, name) for name in ["__all__", *public.__all__]})
+        return list(globals())

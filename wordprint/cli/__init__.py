@@ -1,6 +1,6 @@
 """The `wordprint` command: thin Typer commands over the public API."""
 
-import io
+import gc
 import sys
 from typing import Annotated
 
@@ -18,7 +18,7 @@ from wordprint.cli import (
     transcribe,
     wikipedia,
 )
-from wordprint.cli.terminal import complain
+from wordprint.cli.terminal import complain, standard_output
 from wordprint.errors import WordprintError
 
 app = typer.Typer(
@@ -67,13 +67,17 @@ def _options(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Turns hold no cycles, but each full collection would walk hundreds of thousands of them.
+    gc.set_threshold(100_000)
     try:
-        app(prog_name="wordprint")
+        with standard_output():
+            app(prog_name="wordprint")
     except WordprintError as error:
         complain(str(error))
         sys.exit(1)
     except OSError as error:
         complain(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.")
+        sys.exit(1)
+    except MemoryError:
+        complain("Out of memory: close other programs, or give fewer files at a time.")
         sys.exit(1)

@@ -1,9 +1,14 @@
-"""Messages and progress, which go to standard error."""
+"""Messages and progress on standard error, and the standard output that results go to."""
 
+import io
+import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, TextIO
 
+from wordprint.errors import WordprintError
 from wordprint.progress import Item
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -38,3 +43,49 @@ def progress_bar(items: Sequence[Item], description: str, /) -> Iterable[Item]:
     from rich.progress import track
 
     return track(items, description, console=Console(stderr=True), transient=True)
+
+
+@contextmanager
+def standard_output() -> Iterator[None]:
+    """Results are UTF-8, and a failure to deliver them is an error like any other."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    output = _Output(sys.stdout or io.StringIO())
+    try:
+        with redirect_stdout(output):
+            yield
+    finally:
+        output.flush()
+
+
+class _Output:
+    """Left to themselves, Typer and Rich end a command in silence when a pipe closes."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        with self._delivering():
+            return self._stream.write(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        with self._delivering():
+            self._stream.writelines(lines)
+
+    def flush(self) -> None:
+        with self._delivering():
+            self._stream.flush()
+
+    @contextmanager
+    def _delivering(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            # Python would try what is left again as it exits, and complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+            raise WordprintError(
+                f"Cannot write to standard output ({error.strerror}), so the results are incomplete."
+            ) from error

@@ -1,0 +1,56 @@
+"""The names that `wordprint` offers."""
+
+from wordprint.api.archive import Archive
+from wordprint.api.asking import identify
+from wordprint.api.audio import SecondPass, transcribe
+from wordprint.api.copies import write_copies
+from wordprint.api.listening import listen
+from wordprint.api.publishing import PublishOptions
+from wordprint.api.reading import read
+from wordprint.archive.articles import Article
+from wordprint.archive.standing import Decision
+from wordprint.crossmedia.news.lexicon import Lexicon
+from wordprint.crossmedia.news.options import VocabularyOptions
+from wordprint.crossmedia.news.reading import read_articles
+from wordprint.errors import WordprintError
+from wordprint.evaluation.configurations import FrontEnd
+from wordprint.query.answers import Answer, Choice, Clue
+from wordprint.query.options import IdentifyOptions
+from wordprint.transcripts import (
+    ReadOptions,
+    Recording,
+    Turn,
+    read_cast,
+    read_transcripts,
+    write_named_copies,
+    write_transcripts,
+)
+
+__all__ = [
+    "Answer",
+    "Archive",
+    "Article",
+    "Choice",
+    "Clue",
+    "Decision",
+    "FrontEnd",
+    "IdentifyOptions",
+    "Lexicon",
+    "PublishOptions",
+    "ReadOptions",
+    "Recording",
+    "SecondPass",
+    "Turn",
+    "VocabularyOptions",
+    "WordprintError",
+    "identify",
+    "listen",
+    "read",
+    "read_articles",
+    "read_cast",
+    "read_transcripts",
+    "transcribe",
+    "write_copies",
+    "write_named_copies",
+    "write_transcripts",
+]
