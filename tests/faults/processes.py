@@ -1,0 +1,112 @@
+"""The command in a real process. It is forked with its imports done, so that all its time is work."""
+
+import ctypes
+import multiprocessing
+import os
+import resource
+import select
+import signal
+import sys
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from wordprint.__main__ import main
+
+_PATIENCE_SECONDS = 120
+_LATE_IMPORTS = "chardet dateutil.parser filelock rich.table scipy.optimize sklearn.utils.extmath"
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    [__name__, "pytest", "wordprint.cli", "wordprint.crossmedia.wikipedia.gathering", *_LATE_IMPORTS.split()]
+)
+_CAPABILITIES_VERSION = 0x20080522
+
+
+class Ending(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def complaint(self):
+        """The one line of a failure."""
+        assert self.code == 1, self
+        assert len(self.err.splitlines()) == 1, self.err
+        assert self.err.startswith("Error: ")
+        return self.err
+
+
+class Command:
+    """Returns as the work starts. `first` is called in the new process just before that."""
+
+    def __init__(self, *arguments, first=None):
+        (self._out, out), (self._err, err), (started, start) = (_FORKS.Pipe(duplex=False) for _ in range(3))
+        self._process = _FORKS.Process(
+            target=_run, args=(list(map(str, arguments)), first, out, err, start), daemon=True
+        )
+        self._process.start()
+        for end in (out, err, start):
+            end.close()
+        self._start = started.recv()
+        self._said = {self._out: b"", self._err: b""}
+
+    @property
+    def seconds(self):
+        return time.monotonic() - self._start
+
+    def send(self, number, after=0):
+        self._process.join(max(0, after - self.seconds))
+        if self._process.is_alive():
+            with suppress(ProcessLookupError):
+                os.kill(self._process.pid, number)
+        return self
+
+    def until_it_says(self, text):
+        while text.encode() not in self._said[self._err]:
+            assert self._listen([self._err]), self._said[self._err]
+        return self
+
+    def end(self):
+        pipes = [self._out, self._err]
+        while pipes:
+            pipes = self._listen(pipes)
+        self._process.join()
+        return Ending(self._process.exitcode, *(said.decode() for said in self._said.values()))
+
+    def _listen(self, pipes):
+        """Returns those that are still open."""
+        ready, _, _ = select.select(pipes, [], [], _PATIENCE_SECONDS)
+        assert ready, "the command hangs"
+        chunks = {pipe: os.read(pipe.fileno(), 1 << 16) for pipe in ready}
+        for pipe, chunk in chunks.items():
+            self._said[pipe] += chunk
+        return [pipe for pipe in pipes if chunks.get(pipe) != b""]
+
+
+def run(*arguments, first=None):
+    return Command(*arguments, first=first).end()
+
+
+def obey_permissions():
+    """Root may write anywhere, until it gives up its capabilities."""
+    if os.geteuid() == 0:
+        header, nothing = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION, 0), (ctypes.c_uint32 * 6)()
+        assert ctypes.CDLL(None).capset(header, nothing) == 0
+
+
+def limit_files(size):
+    sys.dont_write_bytecode = True
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def _run(arguments, first, out, err, start):
+    os.dup2(out.fileno(), 1)
+    os.dup2(err.fileno(), 2)
+    sys.stdout, sys.stderr = os.fdopen(1, "w"), os.fdopen(2, "w", buffering=1)
+    os.environ.pop("WORDPRINT_ENGINE", None)
+    sys.argv = ["wordprint", *arguments]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # the tests may be a background job
+    if first:
+        first()
+    start.send(time.monotonic())
+    main()
