@@ -17,7 +17,7 @@ from wordprint.api.people import People
 from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
 from wordprint.api.reports import Indexed, Status
 from wordprint.api.upkeep import Upkeep
-from wordprint.archive import Store, articles, biographies, forgetting, identity, voices
+from wordprint.archive import Store, articles, biographies, identity, voices
 from wordprint.archive import recordings as stored
 from wordprint.archive.locking import beside_the_writer, reading, writing
 from wordprint.archive.people import person_names
@@ -136,7 +136,6 @@ class Archive:
                 self._publisher.claim(store, self.engine)
             with store.transaction():
                 yield store
-                forgetting.keep_out(store)
             if erasing:
                 self.upkeep.scrub(store)
             self.upkeep.refresh(store, refit=refit)

@@ -9,7 +9,7 @@ from wordprint.archive import biographies, history, people, recordings, traces
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.attribution import as_filed, attribute
 from wordprint.archive.fingerprints import Speech
-from wordprint.archive.forgotten import digest_of, is_forgotten, stand_in
+from wordprint.archive.forgotten import digest_of, stand_in
 from wordprint.archive.standing import standing_of
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
@@ -65,14 +65,6 @@ def forget(store: Store, name: str) -> people.Person:
         store.sql.execute("UPDATE recordings SET words = ? WHERE number = ?", [words, number])
         recordings.release(store, number)
     return person
-
-
-def keep_out(store: Store) -> None:
-    """A file of biographies may hold a forgotten person's again."""
-    if store.sql.execute("SELECT 1 FROM forgotten").fetchone():
-        for (name,) in store.sql.execute("SELECT name FROM biographies").fetchall():
-            if is_forgotten(store, name):
-                biographies.remove(store, name)
 
 
 def allow(store: Store, name: str) -> None:
