@@ -1,4 +1,4 @@
-"""The command in a real process. It is forked with its imports done, so that all its time is work."""
+"""The command in a real process. It is forked with its imports done, which makes each run cheap."""
 
 import ctypes
 import multiprocessing
@@ -9,17 +9,22 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from typer.testing import CliRunner
+
 from wordprint.__main__ import main
+from wordprint.cli import app
 
 _PATIENCE_SECONDS = 120
 _LATE_IMPORTS = "chardet dateutil.parser filelock rich.table scipy.optimize sklearn.utils.extmath"
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    [__name__, "pytest", "wordprint.cli", "wordprint.crossmedia.wikipedia.gathering", *_LATE_IMPORTS.split()]
+    [__name__, "pytest", "wordprint.crossmedia.wikipedia.gathering", *_LATE_IMPORTS.split()]
 )
 _CAPABILITIES_VERSION = 0x20080522
+CliRunner().invoke(app, ["status", "--archive", os.devnull])  # Typer has late imports of its own
 
 
 class Ending(NamedTuple):
@@ -37,22 +42,28 @@ class Ending(NamedTuple):
 
 
 class Command:
-    """Returns as the work starts. `first` is called in the new process just before that."""
+    """Its clock starts when it first touches the archive. `first` is called in the new process."""
 
     def __init__(self, *arguments, first=None):
-        (self._out, out), (self._err, err), (started, start) = (_FORKS.Pipe(duplex=False) for _ in range(3))
+        (self._out, out), (self._err, err), (self._started, start) = (
+            _FORKS.Pipe(duplex=False) for _ in range(3)
+        )
         self._process = _FORKS.Process(
             target=_run, args=(list(map(str, arguments)), first, out, err, start), daemon=True
         )
         self._process.start()
         for end in (out, err, start):
             end.close()
-        self._start = started.recv()
         self._said = {self._out: b"", self._err: b""}
+
+    @cached_property
+    def _start(self):
+        return self._started.recv()
 
     @property
     def seconds(self):
-        return time.monotonic() - self._start
+        start = self._start
+        return time.monotonic() - start
 
     def send(self, number, after=0):
         self._process.join(max(0, after - self.seconds))
@@ -108,5 +119,6 @@ def _run(arguments, first, out, err, start):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # the tests may be a background job
     if first:
         first()
-    start.send(time.monotonic())
+    start_the_clock = cache(lambda: start.send(time.monotonic()))
+    sys.addaudithook(lambda event, _: event in ("os.mkdir", "sqlite3.connect") and start_the_clock())
     main()

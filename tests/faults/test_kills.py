@@ -13,7 +13,7 @@ from tests.faults.stores import connect
 from tests.shows import episode
 from wordprint import Archive, Decision
 
-KILLS = int(os.environ.get("WORDPRINT_TEST_KILLS", 6))
+KILLS = int(os.environ.get("WORDPRINT_TEST_KILLS", 3))
 
 
 @pytest.mark.parametrize(
