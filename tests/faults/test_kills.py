@@ -19,9 +19,9 @@ KILLS = int(os.environ.get("WORDPRINT_TEST_KILLS", 3))
 @pytest.mark.parametrize(
     ("name", "share", "earliness"),
     [
-        ("first_index", 1 / 3, 1),
-        ("later_index", 1 / 3, 1),
-        ("calibrating_index", 1 / 3, 2),  # nearly all of its time is fitting, which writes nothing
+        ("first_index", 1 / 3, 2),  # the store is written first, and building the index takes longer
+        ("later_index", 1 / 3, 3),
+        ("calibrating_index", 1 / 3, 4),
         ("confirm", 1, 1),
         ("wikipedia", 1, 1),
     ],
