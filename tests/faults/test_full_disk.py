@@ -60,10 +60,9 @@ def test_work_on_the_archive_wherever_the_room_runs_out(job, disk, wordprint_com
         job.check_nothing_is_lost(archive, ending, wordprint_command)
 
 
-def test_an_index_that_did_not_fit_takes_no_room(archive, question, disk):
-    archive = shutil.copytree(
-        archive, disk.folder / "archive", ignore=shutil.ignore_patterns("archive.index")
-    )
+def test_an_index_that_did_not_fit_takes_no_room(job_called, question, disk):
+    archive = job_called("calibrating_index").archive_in(disk.folder / "archive")  # it has nothing to fit
+    shutil.rmtree(archive / "archive.index")
     with disk.with_room(2**14) as cramped:
         assert "must be rebuilt" in cramped("identify", question, "--archive", archive).complaint
     assert not any(files_in(archive / "archive.index").values())
