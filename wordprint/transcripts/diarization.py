@@ -1,11 +1,13 @@
 """Labels that lie in an RTTM or MDTM file, apart from the words."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from wordprint.errors import WordprintError
+from wordprint.transcripts import limits
 from wordprint.transcripts.folders import files_in, stem_of, suffix_of
 from wordprint.transcripts.formats import uem
 from wordprint.transcripts.formats.base import Draft, turns_from_words
@@ -110,24 +112,33 @@ class Diarizations:
 def diarized(draft: Draft, segments: Sequence[Turn]) -> list[Turn]:
     """The draft's speech, each word (or failing that, each cue) given to whoever overlaps it most."""
     units = draft.words or draft.turns
-    timed = sorted((unit.start, index) for index, unit in enumerate(units) if unit.start is not None)
-    waiting = sorted(
-        ((one.start or 0.0, one.end or 0.0, one.speaker) for one in segments if one.speaker), reverse=True
-    )
-    near: list[tuple[float, float, str]] = []
-    speakers: dict[int, str | None] = {}
-    speaker = None
-    for start, index in timed:
-        end = max(start, units[index].end or start)
-        while waiting and waiting[-1][0] <= end + _REACH_SECONDS:
-            near.append(waiting.pop())
-        near = [segment for segment in near if segment[1] >= start - _REACH_SECONDS]
-        speaker = speakers[index] = _main_speaker(start, end, near, speaker)
-    speaker, labelled = speakers[timed[0][1]] if timed else None, []
+    speakers = dict(_speakers(units, segments))
+    speaker, labelled = next(iter(speakers.values()), None), []
     for index, unit in enumerate(units):
         speaker = speakers.get(index, speaker)  # a word with no time goes with the one before
         labelled.append(replace(unit, speaker=speaker))
     return labelled if all(" " in unit.text for unit in units) else turns_from_words(labelled)
+
+
+def _speakers(units: Sequence[Turn], segments: Sequence[Turn]) -> Iterator[tuple[int, str | None]]:
+    """The index and the speaker of each unit that has a time, earliest first."""
+    spans = sorted((one.start or 0.0, one.end or 0.0, one.speaker) for one in segments if one.speaker)
+    starts = [start for start, _, _ in spans]
+    room = limits.OVERLAPS * (len(units) + len(spans))
+    under_way: list[tuple[float, float, str]] = []
+    begun, speaker = 0, None
+    for start, index in sorted((unit.start, at) for at, unit in enumerate(units) if unit.start is not None):
+        end = max(start, units[index].end or start)
+        under_way += spans[begun : (begun := bisect_right(starts, start))]
+        under_way = [span for span in under_way if span[1] >= start - _REACH_SECONDS]
+        near = under_way + spans[begun : bisect_right(starts, end + _REACH_SECONDS)]
+        if (room := room - len(near)) < 0:
+            raise UnreadableError(
+                f"its words each overlap over {limits.OVERLAPS} segments of its diarization; "
+                "check that both give their times in seconds"
+            )
+        speaker = _main_speaker(start, end, near, speaker)
+        yield index, speaker
 
 
 def _main_speaker(

@@ -36,7 +36,7 @@ _LETTERS_WITHOUT_ACCENT = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
 _LATIN_ACCENT = re.compile("[\u0300-\u036f]")
-_SURNAME_FIRST = re.compile(rf"\s*((?:{_PARTICLES} )*[^\s,]+)\s*,\s*([^\W\d_][^,()]*?)\s*")
+_SURNAME_FIRST = re.compile(rf"\s*+((?:{_PARTICLES} )*[^\s,]++)\s*+,\s*+([^\W\d_][^,()]*+)")
 _SEPARATORS = re.compile(r"[\s_\-‐‑–—.,'’`´\"“”()\[\]<>#:?*/+&]+")
 
 
@@ -97,4 +97,4 @@ def _plain(label: str) -> str:
     """A name alone, with the first name first."""
     name = without_generic_role(label)
     match = _SURNAME_FIRST.fullmatch(name.replace("_", " ")) if "," in name else None
-    return f"{match[2]} {match[1]}" if match else name
+    return f"{match[2].rstrip()} {match[1]}" if match else name

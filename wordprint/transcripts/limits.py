@@ -19,6 +19,9 @@ UNPACKING_ALLOWANCE = 32 * MB
 
 XML_DEPTH = 100
 
+OVERLAPS = 100
+"""How many of the other's a transcript's words and a diarization's segments may meet, on average."""
+
 SECONDS = 1e10
 """A time in a recording. Clock times counted from 1970 fit."""
 

@@ -13,8 +13,13 @@ from wordprint.transcripts.likeness import likeness, sketch
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.problems import UnreadableError
 from wordprint.transcripts.roles import name_and_note
+from wordprint.transcripts.shapes import check_shape
 
 _ABOUT = "Names that wordprint guessed. Keep this file with the transcripts, or they pass for facts."
+_SHAPE = {
+    "copies": {str: {str: str}},
+    "guesses": [{"file": (str, None), "recording": (str, None), "names": [str], "sketch": str}],
+}
 _STILL_THE_SAME = 0.25
 """Two recordings share almost no word triples; one with every fifth word corrected keeps about this many."""
 
@@ -50,13 +55,14 @@ class Manifest:
         path = folder / MANIFEST_NAME
         try:
             data = orjson.loads(path.read_bytes())
+            check_shape(data, _SHAPE, MANIFEST_NAME)
             return cls(
                 {name: Copy(**copy) for name, copy in data["copies"].items()},
                 [_guesses_from(**entry) for entry in data["guesses"]],
             )
         except (FileNotFoundError, NotADirectoryError):
             return cls({}, [])
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except (ValueError, TypeError):
             raise UnreadableError(
                 f"the list of guessed names in {path} is damaged; restore it, or delete it to trust them all"
             ) from None
@@ -68,8 +74,7 @@ class Manifest:
 
 
 def _guesses_from(file: str | None, recording: str | None, names: list[str], sketch: str) -> Guesses:
-    hash((file, recording))  # neither may be a list
-    return Guesses(file, recording, tuple(map(str, names)), tuple(int(x, 16) for x in sketch.split()))
+    return Guesses(file, recording, tuple(names), tuple(int(x, 16) for x in sketch.split()))
 
 
 def guess_key(name: str) -> str:

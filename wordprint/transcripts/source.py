@@ -8,6 +8,7 @@ import re
 import stat
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from wordprint.transcripts.json_text import parse_json
 from wordprint.transcripts.problems import NotATranscriptError, UnreadableError, blaming
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ESCAPINGS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
+"""Python lists these as encodings, but no file is saved in them, and they can spell half a character."""
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,80}encoding=["']([\w-]{1,30})""")
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -38,12 +41,13 @@ def read_text(path: Path | str, encoding: str | None = None) -> str:
 
 
 def check_encoding(encoding: str | None) -> None:
-    try:
+    with suppress(LookupError, ValueError):
         "".encode(encoding or "utf-8")
-    except (LookupError, ValueError):
-        raise WordprintError(
-            f"There is no encoding called {encoding!r}; give one such as utf-8, utf-16 or windows-1252."
-        ) from None
+        if codecs.lookup(encoding or "utf-8").name not in _ESCAPINGS:
+            return
+    raise WordprintError(
+        f"There is no encoding called {encoding!r}; give one such as utf-8, utf-16 or windows-1252."
+    )
 
 
 class Source:
@@ -138,7 +142,7 @@ class Source:
         # It honours the one that an XML file declares.
         likely = None if self.declared_encoding else (*_UNICODE, "cp1252")
         found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=likely)["encoding"]
-        if found is None:
+        if found is None or found in _ESCAPINGS:
             raise NotATranscriptError("it is not text; export the transcript as text, or give --encoding")
         return "utf-8" if found == "ascii" else found
 

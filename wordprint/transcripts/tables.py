@@ -58,20 +58,30 @@ def read_table(
 
 def match_headings(headings: Iterable[str], columns: Columns) -> dict[str, int]:
     """The position of each field among `headings`, whatever their case, accents or spacing."""
+    return _positions(headings, _keys_of(columns))
+
+
+def _keys_of(columns: Columns) -> dict[str, list[str]]:
+    return {field: list(map(person_key, (field, *others))) for field, others in columns.items()}
+
+
+def _positions(headings: Iterable[str], wanted: Mapping[str, list[str]]) -> dict[str, int]:
     keys = [person_key(heading[:100]) for heading in headings]
+    present = set(keys)
     return {
-        field: keys.index(found[0])
-        for field, others in columns.items()
-        if (found := [key for key in map(person_key, (field, *others)) if key in keys])
+        field: keys.index(next(key for key in choices if key in present))
+        for field, choices in wanted.items()
+        if not present.isdisjoint(choices)
     }
 
 
 def find_header(text: str, columns: Columns, required: Collection[str]) -> Header | None:
+    wanted = _keys_of(columns)
     for number, line in enumerate(islice(io.StringIO(text, newline=""), _HEADER_WITHIN_LINES), 1):
         headers = []
         for separator in _SEPARATORS:
             headings = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
-            headers.append(Header(number, separator, headings, match_headings(headings, columns)))
+            headers.append(Header(number, separator, headings, _positions(headings, wanted)))
         best = max(headers, key=lambda header: len(header.positions))
         if all(field in best.positions for field in required):
             return best
@@ -85,11 +95,11 @@ def rows_under(header: Header, text: str) -> Iterator[Row]:
         if any(cell.strip() for cell in cells[width:]):
             raise at_line(line, f"there are more cells than headings; quote any {header.separator!r} in text")
         if cells != header.headings and any(cell.strip() for cell in cells):
-            cells += [""] * (width - len(cells))
-            yield Row(line, {field: _plain(cells[at]) for field, at in header.positions.items()}, span)
+            yield Row(line, {field: _plain(cells, at) for field, at in header.positions.items()}, span)
 
 
-def _plain(cell: str) -> str:
+def _plain(cells: list[str], at: int) -> str:
+    cell = cells[at] if at < len(cells) else ""
     return (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell).strip()
 
 

@@ -1,5 +1,6 @@
 """Labels, speech and times, from the many ways that files spell them."""
 
+import html
 import math
 import re
 import unicodedata
@@ -15,6 +16,8 @@ _INVISIBLE = re.compile(
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,5}):(\d\d?)(?:[.,](\d+))?")
 _TIMECODE = re.compile(r"(\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d")
 _DIGIT_GROUPING = re.compile(r"[\s'’]|[.,](?=\d{3}[.,])")
+_AFTER_MANY_SIGNS = re.compile(r"(?<=\W{100})\W+")
+ENTITY = re.compile(r"&#?\w{1,32};")
 
 
 def is_blank(value: object) -> bool:
@@ -24,7 +27,23 @@ def is_blank(value: object) -> bool:
 
 def clean_text(text: str) -> str:
     """Speech on one line, in NFC."""
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return nfc(" ".join(text.split()))
+
+
+def nfc(text: str) -> str:
+    """Normalising takes quadratic time over the accents on one letter, so it keeps only the first hundred."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return unicodedata.normalize("NFC", _AFTER_MANY_SIGNS.sub(_without_accents, text))
+
+
+def _without_accents(signs: re.Match[str]) -> str:
+    return "".join(sign for sign in signs[0] if not unicodedata.category(sign).startswith("M"))
+
+
+def unescape(text: str) -> str:
+    """`html.unescape` alone would fail on a very long number, and change the `&copy=` in an address."""
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def clean_name(value: object) -> str | None:

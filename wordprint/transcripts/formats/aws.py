@@ -1,5 +1,6 @@
 """Amazon Transcribe JSON: a list of words and punctuation marks, with labels on them or beside them."""
 
+from dataclasses import replace
 from typing import Any
 
 from wordprint.transcripts.formats.base import Draft, Renamer, turns_from_words
@@ -24,16 +25,17 @@ def read(source: Source) -> list[Draft]:
     )
     # Older jobs list who spoke apart from the words, to be joined by time.
     label_at = {_times(item): group.get(key) for group in groups for item in objects_at(group, "items")}
-    words: list[Turn] = []
+    written: list[list[Turn]] = []  # each word, and the marks after it
     for item in objects_at(results, "items"):
         times = _times(item)
         word = turn_from(
             item.get(key) or label_at.get(times), value_at(item, "alternatives", 0, "content"), *times
         )
-        if item.get("type") == "punctuation" and words:
-            last = words.pop()
-            word = Turn(last.speaker, last.text + word.text, last.start, last.end)
-        words.append(word)
+        if item.get("type") == "punctuation" and written:
+            written[-1].append(word)
+        else:
+            written.append([word])
+    words = [replace(parts[0], text="".join(part.text for part in parts)) for parts in written]
     return [Draft(turns=turns_from_words(words), words=words)]
 
 

@@ -11,7 +11,7 @@ from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError, at_line
 from wordprint.transcripts.source import Source
-from wordprint.transcripts.values import clean_name, clean_text, parse_seconds
+from wordprint.transcripts.values import ENTITY, clean_name, clean_text, parse_seconds, unescape
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
 _TIME = r"\d[\d:.,]{0,20}"
@@ -24,7 +24,6 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?[ \t]++([^<>]*+)>|</v>")
 _TAG = re.compile(
     r"</?(?:[biucv]|font|lang|ruby|rt|br)(?:[\s./][^<>]*+)?>|<\d+:[\d:.]++>|\{\\[^{}]*+\}", re.I
 )
-_ENTITY = re.compile(r"&#?\w{1,12};")
 
 
 @dataclass(slots=True)
@@ -36,7 +35,7 @@ class _Cue:
 
     def turn(self, speaker: str | None, markup: str) -> Turn:
         spoken = _TAG.sub(lambda tag: " " if tag[0].lower().startswith("<br") else "", markup)
-        return Turn(speaker, clean_text(_unescape(spoken)), self.start, self.end)
+        return Turn(speaker, clean_text(unescape(spoken)), self.start, self.end)
 
 
 def fits(text: str) -> bool:
@@ -77,14 +76,10 @@ def escape_all(text: str) -> str:
 
 def escape_markup(text: str) -> str:
     """Escape only what would be read as markup, since SRT players show an entity as it stands."""
-    text = _ENTITY.sub(lambda entity: "&amp;" + entity[0][1:], text)
+    text = ENTITY.sub(lambda entity: "&amp;" + entity[0][1:], text)
     for pattern in (_TAG, _VOICE):
         text = pattern.sub(lambda tag: f"&#{ord(tag[0][0])};{tag[0][1:]}", text)
     return text
-
-
-def _unescape(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _cues(text: str, is_vtt: bool) -> list[_Cue]:
@@ -127,7 +122,7 @@ def _by_voice_tags(cues: list[_Cue], text: str) -> Scan:
             done = 0
             for tag in _VOICE.finditer(line):
                 turns.append(cue.turn(speaker, " ".join([*held, line[done : tag.start()]])))
-                speaker, held, done = clean_name(_unescape(tag[1] or "")), [], tag.end()
+                speaker, held, done = clean_name(unescape(tag[1] or "")), [], tag.end()
                 if speaker:
                     found.sites.append((offset + tag.start(1), offset + tag.end(1), speaker))
             held.append(line[done:])
@@ -153,7 +148,7 @@ def _by_name_lines(cues: list[_Cue]) -> Scan | None:
         speaker, lines = None, cue.lines
         if len(lines) > 1:
             (offset, line), *lines = lines
-            if speaker := clean_name(_unescape(line)):
+            if speaker := clean_name(unescape(line)):
                 found.sites.append((offset, offset + len(line.rstrip()), speaker))
         found.draft.turns.append(cue.turn(speaker, " ".join(line for _, line in lines)))
     return found
@@ -162,7 +157,7 @@ def _by_name_lines(cues: list[_Cue]) -> Scan | None:
 def _by_prefixes(cues: list[_Cue]) -> Scan:
     found = Scan()
     lines = [line for cue in cues for _, line in cue.lines]
-    all_prefixes = speaker_prefixes(lines, _unescape, passages=len(cues))
+    all_prefixes = speaker_prefixes(lines, unescape, passages=len(cues))
     prefixes = iter(all_prefixes)
     for cue in cues:
         passages: list[tuple[str | None, list[str]]] = []

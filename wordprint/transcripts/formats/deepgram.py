@@ -56,5 +56,5 @@ def rename(source: Source, renamer: Renamer) -> bytes:
 def _label(data: Any, channel: object, speaker: object) -> str | None:
     """Speaker 0 of one channel is not speaker 0 of another, so they become `0-0` and `1-0`."""
     if isinstance(speaker, int) and len(data["results"]["channels"]) > 1:
-        return f"{channel}-{speaker}"
+        return f"{clean_name(channel)}-{speaker}"
     return clean_name(speaker)

@@ -12,6 +12,8 @@ from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name, clean_text, parse_seconds
 
 _JSON_OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
+_LABEL_DEPTH = 20
+"""Twice as deep as any format keeps a label."""
 
 
 def document(source: Source) -> Any:
@@ -44,12 +46,12 @@ def turn_from(speaker: object, text: object, start: object, end: object) -> Turn
 
 
 def labels_under(data: Any, keys: Collection[str]) -> Iterator[tuple[Place, str | int]]:
-    """Every label held under one of `keys`, at any depth, with its place."""
+    """Every label held under one of `keys`, with its place."""
     pending: list[tuple[Place, Any]] = [((), data)]
     while pending:
         place, value = pending.pop()
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(item, dict | list):
+            if isinstance(item, dict | list) and len(place) < _LABEL_DEPTH:
                 pending.append(((*place, step), item))
             elif step in keys and type(item) in (str, int, float):
                 yield (*place, step), item

@@ -1,6 +1,5 @@
 """Turns from records with named fields: lines of JSON Lines, rows of a table, items of a JSON list."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from operator import itemgetter
@@ -11,7 +10,7 @@ from wordprint.transcripts.formats.base import Draft, Renamer
 from wordprint.transcripts.model import Recording, Turn
 from wordprint.transcripts.problems import UnreadableError, shown
 from wordprint.transcripts.tables import match_headings
-from wordprint.transcripts.values import clean_name, is_blank, parse_seconds
+from wordprint.transcripts.values import clean_name, is_blank, nfc, parse_seconds
 
 FIELDS = {
     "recording": ("session id",),
@@ -68,7 +67,7 @@ def collect(records: Iterable[tuple[int, Any]], unit: str) -> list[Draft]:
             draft.turns.append(
                 Turn(
                     clean_name(speaker),
-                    unicodedata.normalize("NFC", text.strip()),
+                    nfc(text.strip()),
                     None if start is None else parse_seconds(start),
                     None if end is None else parse_seconds(end),
                     None if role is None else clean_name(role),

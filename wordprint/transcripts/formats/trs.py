@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 SUFFIXES: tuple[str, ...] = (".trs",)
 _ROOT = re.compile(r"<(?:!DOCTYPE\s+)?Trans[\s>\[]")
 _SPEAKER_NAME = re.compile(
-    r"""<!--.*?-->|<!\[CDATA\[.*?\]\]>|"""
+    r"""<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<![A-Z](?:[^"'>\[]|"[^"]*"|'[^']*')*+|"""  # may hold a `<`
     r"""(<Speaker(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*?\s+name\s*=\s*)("[^"]*"|'[^']*')""",
     re.DOTALL,
 )
@@ -48,7 +48,8 @@ def rename(source: Source, renamer: Renamer) -> bytes:
     charset = "utf-8" if (source.declared_encoding or "utf-8").lower().startswith("utf") else "ascii"
 
     def renamed(found: re.Match[str]) -> str:
-        if not found[1] or not (new := renamer(None, clean_name(html.unescape(found[2][1:-1])))):
+        old = found[1] and clean_name(_parse(f"<Speaker name={found[2]}/>").get("name"))
+        if not old or not (new := renamer(None, old)):
             return found[0]
         quote = found[2][0]
         escaped = html.escape(new, quote=False).replace(quote, html.escape(quote))
@@ -57,12 +58,19 @@ def rename(source: Source, renamer: Renamer) -> bytes:
     return source.encode(_SPEAKER_NAME.sub(renamed, source.text))
 
 
+class _InLargeBlocks(io.StringIO):
+    """Expat before 2.6 starts an unfinished tag or comment again with each block that it is given."""
+
+    def read(self, size: int | None = None, /) -> str:
+        return super().read(limits.MB)
+
+
 def _parse(text: str) -> "Element":
     from defusedxml import DefusedXmlException, ElementTree
 
     depth = 0
     try:
-        for event, element in ElementTree.iterparse(io.StringIO(text.lstrip()), ("start", "end")):
+        for event, element in ElementTree.iterparse(_InLargeBlocks(text.lstrip()), ("start", "end")):
             depth += 1 if event == "start" else -1
             if depth > limits.XML_DEPTH:
                 raise UnreadableError(f"its XML is nested over {limits.XML_DEPTH} deep; export it again")

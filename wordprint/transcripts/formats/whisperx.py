@@ -52,10 +52,10 @@ def read(source: Source) -> list[Draft]:
             draft.turns += _turns_of(whole, words)
             draft.words += words if any(word.start is not None for word in words) else [whole]
     labels = set(draft.labels)
-    model = data.get("speaker_embedding_model", "whisperx") if isinstance(data, dict) else None
+    model = clean_name(value_at(data, "speaker_embedding_model")) or "whisperx"
     for label, vector in _voices(data):
         if label in labels:
-            draft.voices.setdefault(voice_model(str(model), vector), {})[label] = vector
+            draft.voices.setdefault(voice_model(model, vector), {})[label] = vector
     return [draft]
 
 
