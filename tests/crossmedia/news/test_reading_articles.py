@@ -63,11 +63,13 @@ def test_a_given_source_and_date_only_fill_gaps(tmp_path):
         ("a.jsonl", '{"text": "Fine."}\n{"text": ', "on line 2, the JSON is damaged"),
         ("a.jsonl", '{"headline": "Only"}', 'on line 1, an article has no "text"'),
         ("a.json", '[{"text": ["a"]}]', "in item 1, [...] stands where text should"),
+        ("a.json", '[{"text": "a", "date": ' + "[" * 1010 + "]" * 1010 + "}]", "in item 1, [...] stands"),
         ("a.csv", "date,text\n01/02/2024,Words", "on line 2, the date '01/02/2024' is ambiguous"),
         ("a.csv", "date,who\n2024-02-01,me", "it lacks a column"),
         ("a.txt", "", "it holds no articles"),
         ("a.png", b"\x89PNG", "it is not news"),
     ],
+    ids=lambda value: repr(value)[:30],
 )
 def test_a_bad_file_is_listed_and_the_good_one_still_read(tmp_path, name, content, reason):
     bad, good = written(tmp_path / name, content), written(tmp_path / "good.jsonl", json.dumps(FIELDS))

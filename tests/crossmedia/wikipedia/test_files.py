@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from wordprint import WordprintError
 from wordprint.crossmedia.wikipedia.dump import read_dump
 
 
@@ -191,3 +192,14 @@ def test_real_dumps(add, kept, data):
     }  # fmt: skip
     assert kept()["Angela Merkel"].revision == 1059068719
     assert not report.failures
+
+
+@pytest.mark.parametrize("encoding", ["x", "shift_jis", "idna", "rot13"])
+def test_a_dump_in_an_encoding_that_expat_lacks(write, encoding):
+    with pytest.raises(WordprintError, match="save it as UTF-8"):
+        list(read_dump(write("a.xml", f'<?xml version="1.0" encoding="{encoding}"?><mediawiki/>')))
+
+
+def test_a_tag_that_never_ends(write):
+    with pytest.raises(WordprintError, match="over the limit"):
+        list(read_dump(write("a.xml", '<mediawiki a="' + "a" * 13_000_000)))

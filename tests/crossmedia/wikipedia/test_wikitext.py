@@ -98,3 +98,12 @@ def test_real_pages_come_out_clean(data):
     assert len(pages) > 50
     assert {page.title: found[0] for page in pages if (found := MARKUP.search(page.article.text))} == {}
     assert [page.title for page in pages if not subject.is_about_a_person(page)] == ["Arsène_Lupin.fictional"]
+
+
+def test_a_long_line_that_a_stray_bracket_makes_a_heading():
+    assert text("Ada.\n]]" + "=a" * 200_000) == "Ada.\n" + "=a" * 200_000
+
+
+def test_only_a_whole_entity_of_a_likely_length_is_one():
+    odd = f"Ada &#{'0' * 5000}65; a&copy=b"
+    assert text(f"{odd} &#65;&eacute;") == f"{odd} Aé"

@@ -1,6 +1,5 @@
 """The words that a recogniser knows."""
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from wordprint.errors import WordprintError
 from wordprint.indexer.vocabulary import locate
 from wordprint.indexer.words import Terms, Words, split_words
 from wordprint.transcripts import Recording, read_text
+from wordprint.transcripts.values import nfc
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Lexicon:
 
 
 def words_in(text: str) -> Words:
-    return split_words(unicodedata.normalize("NFC", text))
+    return split_words(nfc(text))
 
 
 def speech_of(recording: Recording) -> str:

@@ -16,7 +16,7 @@ from wordprint.transcripts.json_text import parse_json
 from wordprint.transcripts.problems import NotATranscriptError, UnreadableError, reason_for, shown
 from wordprint.transcripts.source import Source, check_encoding
 from wordprint.transcripts.tables import find_header, match_headings, rows_under
-from wordprint.transcripts.values import clean_name, is_blank
+from wordprint.transcripts.values import clean_name, is_blank, nfc
 
 _FIELDS = {
     "text": ("body", "content", "texte", "contenu", "article"),
@@ -117,13 +117,13 @@ def _keys_of_fields(keys: tuple[str, ...]) -> dict[str, str]:
 
 
 def _from_records(records: list[Record]) -> list[Article]:
-    dates = DateColumn(str(fields.get("date")) for _, fields in records)
+    dates = DateColumn(day for _, fields in records if isinstance(day := fields.get("date"), str))
     articles = []
     for place, fields in records:
         try:
-            title, day = _as_text(fields.get("title")), fields.get("date")
+            title, day = _as_text(fields.get("title")), _as_text(fields.get("date"))
             if text := _as_text(fields["text"]) or title:
-                date = None if is_blank(day) else dates.parse(str(day))
+                date = None if is_blank(day) else dates.parse(day)
                 articles.append(Article(text, date, clean_name(fields.get("source")), title))
         except UnreadableError as fault:
             raise UnreadableError(f"{place}, {fault}") from None
@@ -133,12 +133,12 @@ def _from_records(records: list[Record]) -> list[Article]:
 def _as_text(value: object) -> str:
     if isinstance(value, dict | list):
         raise UnreadableError(f"{shown(value)} stands where text should; write it as a string")
-    return "" if value is None else str(value).strip()
+    return "" if value is None else nfc(str(value).strip())
 
 
 def _from_text(file: Source, source: str | None) -> list[Article]:
     """One article, which may open with a title and a date, each on a line of its own."""
-    lines = [line.strip() for line in file.text.splitlines() if line.strip()]
+    lines = [line.strip() for line in nfc(file.text).splitlines() if line.strip()]
     folders = file.path.absolute().parts[1:-1]
     date = date_in_name(file.path.name) or date_in_name("-".join(folders[-3:]))
     for line in lines[:-1][:_HEADING_LINES]:

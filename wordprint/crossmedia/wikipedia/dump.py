@@ -17,6 +17,7 @@ from wordprint.transcripts import limits
 from wordprint.transcripts.problems import UnreadableError
 
 _BLOCK_BYTES = 1 << 16
+_BYTES_BETWEEN_TAGS = 3 * PAGE_CHARACTERS
 _WIKIPEDIA = re.compile(r"https?://([a-z-]+)\.wikipedia\.org/")
 
 
@@ -26,12 +27,15 @@ def read_dump(path: Path) -> Iterator[Page]:
     parser = XMLParser(target=collector, forbid_dtd=True)
     try:
         for block in _blocks(path):
+            collector.expect(len(block))
             parser.feed(block)
             yield from collector.take()
         parser.close()
     except (ParseError, DefusedXmlException) as fault:
         yield from collector.take()
         raise UnreadableError(f"the XML is damaged or cut short ({fault}); download it again") from None
+    except (LookupError, ValueError):
+        raise UnreadableError("its XML declares an encoding that cannot be read; save it as UTF-8") from None
     yield from collector.take()
 
 
@@ -62,6 +66,7 @@ class _Collector:
         self._path: list[str] = []
         self._text: list[str] = []
         self._length = 0
+        self._unparsed = 0
         self._base = ""
         self._namespaces: set[str] = set()
         self._page: dict[str, str] = {}
@@ -71,9 +76,15 @@ class _Collector:
         pages, self._pages = self._pages, []
         return pages
 
+    def expect(self, size: int) -> None:
+        """A tag or comment that never ends gives no event, and is parsed again with each block."""
+        self._unparsed += size
+        if self._unparsed > _BYTES_BETWEEN_TAGS:
+            raise too_long()
+
     def start(self, tag: str, _attributes: object) -> None:
         self._path.append(tag.rpartition("}")[2])
-        self._text, self._length = [], 0
+        self._text, self._length, self._unparsed = [], 0, 0
         if self._path[0] != "mediawiki" or len(self._path) > limits.XML_DEPTH:
             raise UnreadableError("it is no MediaWiki dump; give one such as Special:Export writes")
 

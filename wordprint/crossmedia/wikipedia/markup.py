@@ -37,7 +37,8 @@ def simplified(wikitext: str) -> str:
     text = _OTHER_TAG.sub(lambda tag: "\n" * (tag[1].lower() in _LINE_TAGS), text)
     text = _WEB_LINK.sub(r"\1", "\n".join(_without_tables(text)))
     text = _HEADING.sub(lambda line: HEADING * len(line[1]) + line[2].rstrip().rstrip("="), text)
-    return _well_nested(text)
+    # A dropped bracket can leave `=` at the start of a line, and a long heading overflows the parser's stack.
+    return re.sub(r"(?m)^=", "&#61;", _well_nested(text))
 
 
 def too_long() -> UnreadableError:

@@ -1,6 +1,5 @@
 """Wikitext as a reader sees it: the prose, what the infoboxes say, and the marks that tell what a page is."""
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,13 +11,14 @@ from mwparserfromhell.wikicode import Wikicode
 from wordprint.crossmedia.wikipedia import templates
 from wordprint.crossmedia.wikipedia.conventions import BACK_MATTER, HIDDEN_FIELDS, HIDDEN_NAMESPACES
 from wordprint.crossmedia.wikipedia.markup import HEADING, simplified
-from wordprint.transcripts.values import clean_text
+from wordprint.transcripts.values import clean_text, unescape
 
 _MEDIA = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|wav|mp3|flac)\s*$", re.IGNORECASE)
 _OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 _QUOTES = re.compile(r"'{2,}")
 _DEBRIS = re.compile(r"^[\s*#:;]+|^-{4,}|__[A-Z_]{2,30}__|\[\[|\]\]|\{\{|\}\}|https?://\S+")
 _EMPTY_BRACKETS = re.compile(r" ?\([ ,;:–-]*+\)|(?<=\()[ ,;]++| (?=[,.)](?: |$))")
+_TABLE_ROWS = ("|", "!")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -119,10 +119,8 @@ def _without_back_matter(text: str) -> Iterator[str]:
 
 
 def _tidy(text: str, *, numbers: bool = False) -> list[str]:
-    lines = (
-        line for line in text.split("\n") if not line.lstrip().startswith(("|", "!", HEADING))
-    )  # rows of a table
-    plain = (html.unescape(_DEBRIS.sub("", _QUOTES.sub(_apostrophe, line))) for line in lines)
+    lines = (line for line in text.split("\n") if not line.lstrip().startswith((*_TABLE_ROWS, HEADING)))
+    plain = (unescape(_DEBRIS.sub("", _QUOTES.sub(_apostrophe, line))) for line in lines)
     tidied = (_EMPTY_BRACKETS.sub("", clean_text(line)).strip() for line in plain)
     return [line for line in tidied if _LETTER.search(line) or (numbers and line)]
 
