@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from wordprint.archive import aliases, biographies, decisions, history, identity, recordings, traces, voices
 from wordprint.archive.aliases import Aliases
@@ -27,6 +29,64 @@ from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording, Turn, read_transcripts
 from wordprint.transcripts.labels import is_placeholder, person_key
+from wordprint.transcripts.shapes import check_shape
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _is_count(value: object) -> bool:
+    return type(value) is int and 0 <= value < 2**63
+
+
+def _is_seconds(value: object) -> bool:
+    return isinstance(value, int | float) and 0 <= value < 2**63
+
+
+def _is_hashes(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch("(?:[0-9a-f]{8})+", value))
+
+
+def _is_time(value: object) -> bool:
+    return isinstance(value, str) and 1 < datetime.datetime.fromisoformat(value).year < datetime.MAXYEAR
+
+
+_TEXT = (str, None)
+_DECISION = {
+    "label": str,
+    "name": (_is_name, None),
+    "ruled_out": bool,
+    "turn": (_is_count, None),
+    "fingerprint": _is_hashes,
+    "made": _is_time,
+    "undone": (_is_time, None),
+}
+_RECORDING = {
+    "id": _is_name,
+    **dict.fromkeys(("show", "date", "source", "stem", "file", "sha256"), _TEXT),
+    "sketch": (_is_hashes, None),
+    "written": {str: str},
+    "decisions": [_DECISION],
+    "forgotten": [{"fingerprint": _is_hashes, "turn": _is_count, "person": str}],
+    "voices": [{"label": str, "model": str, "timing": str, "seconds": _is_seconds, "file": str}],
+}
+_CONTENTS = {
+    "settings": {str: (int, float)},
+    "aliases": {str: _is_name},
+    "forgotten": {str: str},
+    **{table: [list] for table in traces.TABLES},
+    "recordings": [_RECORDING],
+}
+_TRACE = {"fingerprint": _is_hashes, "person": str}
+"""Its other columns are numbers."""
+_BIOGRAPHY = {
+    "name": _is_name,
+    "text": str,
+    "revision": (_is_count, None),
+    **dict.fromkeys(("title", "url", "language"), _TEXT),
+}
+_ARTICLE = {"text": str, "title": str, "date": _TEXT, "source": _TEXT}
 
 
 def export_at(path: Path) -> Path | None:
@@ -41,6 +101,7 @@ def restore(store: Store, folder: Path) -> list[tuple[str, Change]]:
         contents = orjson.loads((folder / EXPORT_FILE).read_bytes())
         if contents["format"] > FORMAT:
             raise WordprintError(f"{folder} was exported by a newer wordprint: upgrade wordprint to read it.")
+        check_shape(contents, _CONTENTS, EXPORT_FILE)
         if store.settings == Settings():
             store.keep_settings(Settings(**contents["settings"]))
         _restore_people(store, contents, folder)
@@ -53,11 +114,11 @@ def articles_in(folder: Path) -> list[Article]:
         return [
             Article(
                 row["text"],
-                row["date"] and datetime.date.fromisoformat(row["date"]),
+                _date(row["date"]),
                 row["source"],
                 row["title"],
             )
-            for row in _rows((folder / "articles.jsonl").read_bytes())
+            for row in _checked_rows(folder / "articles.jsonl", _ARTICLE)
         ]
 
 
@@ -65,7 +126,7 @@ def articles_in(folder: Path) -> list[Article]:
 def _reading(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (OSError, ValueError, LookupError, TypeError) as error:
         raise WordprintError(
             f"The export in {folder} is damaged or incomplete ({error}): export the archive again, "
             f"or index {folder / 'transcripts'} for the names alone."
@@ -81,20 +142,17 @@ def _restore_people(store: Store, contents: Row, folder: Path) -> None:
         [row for row in contents["forgotten"].items() if not digests.intersection(row)],
     )
     for table, columns in traces.TABLES.items():
-        rows = (dict(zip(columns, row, strict=True)) for row in contents[table])
+        rows = [dict(zip(columns, row, strict=True)) for row in contents[table]]
+        check_shape(rows, [{name: _TRACE.get(name, _is_count) for name in columns}], table)
         values = ", ".join(f":{column}" for column in columns)
         store.sql.executemany(
-            f"INSERT OR IGNORE INTO {table} SELECT {values} FROM forgotten WHERE digest = :person",
-            (
-                {key: (_hashes if key == "fingerprint" else columns[key])(row[key]) for key in row}
-                for row in rows
-            ),
+            f"INSERT OR IGNORE INTO {table} SELECT {values} FROM forgotten WHERE digest = :person", rows
         )
     known = Aliases.kept_in(store)
     for spelling, name in contents["aliases"].items():
         if not (person_key(spelling) in keys or is_forgotten(store, spelling) or is_forgotten(store, name)):
             aliases.put(store, spelling, known.resolve(name))
-    for row in _rows((folder / "biographies.jsonl").read_bytes()):
+    for row in _checked_rows(folder / "biographies.jsonl", _BIOGRAPHY):
         biography = replace(Biography(**row), name=known.resolve(row["name"]))
         if not (is_forgotten(store, biography.name) or biographies.of_person(store, biography.name)):
             biographies.put(store, biography)
@@ -113,8 +171,7 @@ def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
 
     changes = store.sql.total_changes
     if not before:
-        sample = entry["sketch"] and _hashes(entry["sketch"])
-        store.sql.execute("UPDATE recordings SET sketch = ? WHERE number = ?", [sample, number])
+        store.sql.execute("UPDATE recordings SET sketch = ? WHERE number = ?", [entry["sketch"], number])
         store.sql.executemany(
             "UPDATE written SET since = ? WHERE recording = ? AND label = ?",
             [(since, number, label) for label, since in written.items() if since],
@@ -125,7 +182,7 @@ def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
     if is_edited:
         decide_as_edited(store, number, {row["made"] for row in entry["decisions"]})
     for voice in entry["voices"]:
-        array = np.load(folder / "voices" / Path(voice["file"]).name)
+        array = _voice(folder / "voices" / Path(voice["file"]).name, voice["model"])
         voices.restore(
             store, number, voice["label"], voice["model"], voice["timing"], voice["seconds"], array
         )
@@ -140,8 +197,7 @@ def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str | Non
 
     A transcript that was edited after the export is read like any other, so that the edits count.
     """
-    date = entry["date"] and datetime.date.fromisoformat(entry["date"])
-    source = entry["source"] and Path(entry["source"])
+    date, source = _date(entry["date"]), Path(entry["source"]) if entry["source"] else None
     recording = Recording(entry["id"], (), entry["show"], date, source, named_after_file=bool(entry["stem"]))
     if "file" not in entry:
         return recording, {}, False
@@ -165,7 +221,7 @@ def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str | Non
 def _restore_decisions(store: Store, number: int, entry: Row) -> None:
     held = {(r.made, r.label, r.name, r.turn) for r in history.records(store, "recording = ?", number)}
     for row in entry["decisions"]:
-        each = Decision(row["label"], row["name"], bool(row["ruled_out"]), row["turn"])
+        each = Decision(row["label"], row["name"], row["ruled_out"], row["turn"])
         made = (
             datetime.datetime.fromisoformat(row["made"])
             .astimezone(datetime.UTC)
@@ -173,12 +229,12 @@ def _restore_decisions(store: Store, number: int, entry: Row) -> None:
         )
         is_wanted = not any(name and is_forgotten(store, name) for name in (each.name, each.label))
         if is_wanted and (made, each.label, each.name, each.turn) not in held:
-            decisions.insert(store, number, each, _hashes(row["fingerprint"]), made, row["undone"])
+            decisions.insert(store, number, each, row["fingerprint"], made, row["undone"])
     store.sql.executemany(
         """
         INSERT OR IGNORE INTO forgotten_speech SELECT ?, ?, ?, person FROM forgotten WHERE digest = ?
         """,
-        [(number, _hashes(row["fingerprint"]), row["turn"], row["person"]) for row in entry["forgotten"]],
+        [(number, row["fingerprint"], row["turn"], row["person"]) for row in entry["forgotten"]],
     )
 
 
@@ -186,7 +242,28 @@ def _rows(content: bytes) -> Iterator[Row]:
     return map(orjson.loads, filter(bytes.strip, content.splitlines()))
 
 
-def _hashes(text: str) -> str:
-    if not re.fullmatch("(?:[0-9a-f]{8})+", text):
-        raise ValueError("a fingerprint is malformed")
-    return text
+def _checked_rows(file: Path, shape: Row) -> list[Row]:
+    rows = list(_rows(file.read_bytes()))
+    check_shape(rows, [shape], file.name)
+    return rows
+
+
+def _date(text: str | None) -> datetime.date | None:
+    return datetime.date.fromisoformat(text) if text else None
+
+
+def _voice(file: Path, model: str) -> NDArray[np.floating]:
+    """NumPy parses a header as Python. Mapping the file keeps a damaged one from asking for gigabytes."""
+    try:
+        array = np.array(np.lib.format.open_memmap(file, "r"))
+    except (SyntaxError, TokenError, OverflowError, RecursionError, MemoryError) as fault:
+        raise ValueError(f"{file.name} is no array") from fault
+    size = model.rpartition("/")[2]
+    if (
+        array.dtype.kind != "f"
+        or array.ndim != (2 if model == voices.CEPSTRA else 1)
+        or (size.isdecimal() and len(array) != int(size))
+        or not np.isfinite(array).all()
+    ):
+        raise ValueError(f"{file.name} is no voice of its model")
+    return array
