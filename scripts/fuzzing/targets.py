@@ -1,0 +1,119 @@
+"""Each reader, and what is then done with what it read: a bad value may only fail once it is used."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+import orjson
+
+from fuzzing.mutations import ENCODINGS
+from wordprint import Archive, WordprintError
+from wordprint.crossmedia.news.lexicon import Lexicon
+from wordprint.crossmedia.news.reading import read_articles
+from wordprint.crossmedia.wikipedia import subject
+from wordprint.crossmedia.wikipedia.files import Files
+from wordprint.transcripts import (
+    WRITABLE_FORMATS,
+    ReadOptions,
+    read_cast,
+    read_diarization,
+    read_transcripts,
+    read_uem,
+    write_named_copies,
+    write_transcripts,
+)
+from wordprint.transcripts.labels import display_name, is_placeholder, person_key
+from wordprint.transcripts.listings import read_metadata
+
+Target = Callable[[Path, Path, Random], bool]
+"""Takes the first file of a sample and a folder that it may make and write in. Says if anything was read."""
+
+_NAMES = ("Ada Okafor", "Zoë O'Neill", '李 "Lee" <b>', "=1+1, a|b;\\1: [x]")
+
+
+def transcript(file: Path, out: Path, random: Random) -> bool:
+    encoding = random.choice(ENCODINGS) if random.random() < 0.03 else None
+    options = ReadOptions(encoding, need_speakers=random.random() < 0.3)
+    recordings = read_transcripts([file if random.random() < 0.8 else file.parent], options).recordings
+    for to in WRITABLE_FORMATS:
+        with suppress(WordprintError):
+            write_transcripts(recordings, to).encode()
+    for recording in recordings:
+        for label in recording.labels:
+            _use_name(label)
+    if recordings and random.random() < 0.3:
+        names = {one.id: {label: random.choice(_NAMES) for label in one.labels} for one in recordings}
+        write_named_copies(recordings, names, out, options)
+        read_transcripts([out], options)
+    return bool(recordings)
+
+
+def diarization(file: Path, out: Path, random: Random) -> bool:
+    return transcript(file, out, random) or bool(read_diarization(file))
+
+
+def listing(file: Path, _out: Path, _random: Random) -> bool:
+    with suppress(WordprintError):
+        for names in read_cast(file).values():
+            for name in names:
+                _use_name(name)
+    return bool(read_metadata(file))
+
+
+def wikipedia(file: Path, _out: Path, _random: Random) -> bool:
+    pages = [page for page, _ in Files([file], None, None).pages()]
+    for page in pages:
+        with suppress(WordprintError):
+            subject.is_namesake(page.title, page.person or page.title)
+            subject.is_about_a_person(page)
+            subject.year_of_death(page)
+            titles = [*subject.listed_titles(page), *subject.hatnote_titles(page), page.redirect]
+            orjson.dumps([page.biography_of(page.title), titles])
+    return bool(pages)
+
+
+def articles(file: Path, _out: Path, _random: Random) -> bool:
+    return orjson.dumps(read_articles([file]).articles) != b"[]"
+
+
+def export(file: Path, out: Path, _random: Random) -> bool:
+    archive = Archive(out / "archive")
+    archive.restore(file)
+    archive.status()
+    archive.people.everyone()
+    archive.decisions.history()
+    return archive.export(out / "export") > 0
+
+
+def _use_name(name: str) -> None:
+    is_placeholder(name)
+    person_key(display_name(name)).encode()
+
+
+TARGETS: dict[str, Target] = {
+    "jsonl": transcript,
+    "seglst": transcript,
+    "table": transcript,
+    "whisperx": transcript,
+    "aws": transcript,
+    "deepgram": transcript,
+    "assemblyai": transcript,
+    "podcast": transcript,
+    "subtitles": transcript,
+    "otter": transcript,
+    "dialogue": transcript,
+    "word": transcript,
+    "trs": transcript,
+    "stm-ctm": transcript,
+    "rttm-mdtm": diarization,
+    "uem": lambda file, *_: bool(read_uem(file)),
+    "manifest": transcript,
+    "listings": listing,
+    "wiki-dump": wikipedia,
+    "wiki-jsonl": wikipedia,
+    "wikitext": wikipedia,
+    "articles": articles,
+    "lexicon": lambda file, *_: len(Lexicon.read(file).terms) > 0,
+    "export": export,
+}
