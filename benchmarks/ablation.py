@@ -16,8 +16,8 @@ import numpy as np
 
 from wordprint import IdentifyOptions, read
 from wordprint.archive import Settings
-from wordprint.indexer.appearances import CountedRecording
 from wordprint.indexer.bags import Floats
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread

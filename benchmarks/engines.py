@@ -23,17 +23,18 @@ from typing import Any
 import wordprint
 from wordprint import IdentifyOptions, Recording, Turn
 from wordprint.api.publishing import consult, weightings
-from wordprint.api.upkeep import release
+from wordprint.api.shelf import release
 from wordprint.archive import Settings
-from wordprint.indexer import embedded
-from wordprint.indexer.appearances import CountedRecording
 from wordprint.indexer.cluster import versions
 from wordprint.indexer.cluster.address import Address
 from wordprint.indexer.cluster.connection import Connection
 from wordprint.indexer.cluster.manifest import Edition, Layout
 from wordprint.indexer.cluster.upload import upload
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
+from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.engine import Engine
+from wordprint.indexer.files import load_index, save_index
 from wordprint.query.identify import Identifier
 from wordprint.query.knowledge import Knowledge
 
@@ -76,13 +77,13 @@ def made_up_name(number: int) -> str:
 def build(transcripts: Path, people: int, folder: Path) -> float:
     archive = recordings(passages(transcripts, PERSON_WORDS, 0), list(map(made_up_name, range(people))))
     started = time.perf_counter()
-    embedded.save(build_index(list(map(CountedRecording.of, archive)), Settings()), folder)
+    save_index(build_index(list(map(CountedRecording.of, archive)), Settings()), folder)
     return time.perf_counter() - started
 
 
 def publish(folder: Path, url: str) -> float:
     started = time.perf_counter()
-    index = embedded.load(folder)
+    index = load_index(folder)
     assert index
     with Connection(Address.parse(url)) as connection:
         edition = Edition(release=release(), revision="benchmark", contents="benchmark")
@@ -112,9 +113,9 @@ def query(where: Path | str, method: str, asked: list[Recording]) -> tuple[float
 
     if isinstance(where, str):
         return consult(Address.parse(where), work)
-    index = embedded.load(where)
+    index = load_index(where)
     assert index
-    return work(embedded.EmbeddedEngine(index))
+    return work(EmbeddedEngine(index))
 
 
 def apart(job: Callable[..., Any], *arguments: object) -> Any:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from wordprint import Answer, read
 from wordprint.archive import Settings
-from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.query.knowledge import Knowledge

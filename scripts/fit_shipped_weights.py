@@ -16,8 +16,8 @@ from numpy.random import Generator
 
 from wordprint import read
 from wordprint.archive import Settings
-from wordprint.indexer.appearances import CountedRecording
 from wordprint.indexer.catalogue import Catalogue
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread

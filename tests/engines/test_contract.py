@@ -14,20 +14,20 @@ from tests.engines.corpus import episodes, speech
 from wordprint import Recording, Turn
 from wordprint.api.publishing import weightings
 from wordprint.archive import Settings
-from wordprint.indexer import embedded
-from wordprint.indexer.appearances import CountedRecording
 from wordprint.indexer.bags import Speech
 from wordprint.indexer.cluster import versions
 from wordprint.indexer.cluster.address import Address
 from wordprint.indexer.cluster.connection import Connection
 from wordprint.indexer.cluster.engine import ClusterEngine
 from wordprint.indexer.cluster.upload import upload
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.engine import Query
+from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.indexer.engine import AsStored, Query
+from wordprint.indexer.files import load_index, save_index
 from wordprint.indexer.topics import with_topics
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.words import split_words
-from wordprint.query.matching import AsStored
 from wordprint.query.scorers import SCORERS, scorer_for
 
 PEOPLE, TWINS = 240, 60
@@ -49,7 +49,7 @@ def index():
     wide = np.zeros((PEOPLE, 70_000), np.float32)
     wide[:, :50], wide[7] = chance.random((PEOPLE, 50)) + 0.1, chance.random(70_000) + 1
     signed = chance.normal(size=(PEOPLE, 16)).astype(np.float32)
-    terms, notes = tabulate([said(person, 200 * (person in (2, 5))).words for person in range(PEOPLE)])
+    terms, notes = tabulate([[said(person, 200 * (person in (2, 5))).words] for person in range(PEOPLE)])
     further = {"wide": csc_array(wide), "signed": csc_array(signed), "notes": notes}
     return replace(index, catalogue=index.catalogue.with_parts(notes=terms), fields=index.fields | further)
 
@@ -57,8 +57,8 @@ def index():
 @pytest.fixture(scope="module", params=["embedded", "one shard", "three shards", "elasticsearch client"])
 def engine(request, index, tmp_path_factory):
     if request.param == "embedded":
-        embedded.save(index, folder := tmp_path_factory.mktemp("index") / "version")
-        yield embedded.EmbeddedEngine(embedded.load(folder))
+        save_index(index, folder := tmp_path_factory.mktemp("index") / "version")
+        yield EmbeddedEngine(load_index(folder))
         return
     server, alias = request.getfixturevalue("server"), request.getfixturevalue("new_alias")()
     with ExitStack() as stack:
@@ -137,6 +137,21 @@ def test_only_the_people_who_have_a_field_are_found_by_it(engine, index):
         assert (known.people.tolist(), unknown.people.tolist()) == ([5, 2], [2, 5])
 
 
+@pytest.mark.parametrize("people", [[9, 2, 239, 2], []])
+@pytest.mark.parametrize("method", ["bm25", "mtw"])
+def test_scores_come_in_the_order_asked(engine, index, method, people):
+    scorer, people = scorer_for(method, index.catalogue, SETTINGS), np.array(people, np.intp)
+    queries = [scorer.query(said(person, length)) for person, length in [(9, 300), (2, 0), (7, 30)]]
+    vectors = scorer.person_vectors(index.fields["words"]).toarray()[people]
+    expected = [vectors[:, query.columns] @ query.weights + query.offset for query in queries]
+    np.testing.assert_allclose(engine.scores(scorer, queries, people), expected, rtol=1e-6)
+
+
+def test_a_large_batch_is_as_exact_as_a_small_one(engine, index):
+    scorer = scorer_for("bm25", index.catalogue, SETTINGS)
+    assert_exact(engine, index, scorer, [scorer.query(said(person, 40)) for person in range(70)], 3)
+
+
 def test_no_queries_give_no_hits(engine):
     assert engine.search(AsStored("phrases"), [], 5) == []
 
@@ -146,7 +161,7 @@ def test_no_queries_give_no_hits(engine):
 def test_values_come_in_the_order_asked(engine, index, field, people, columns):
     people, columns = np.array(people, np.intp), np.array(columns, np.intp)
     expected = index.fields[field][:, columns].toarray()[people]
-    np.testing.assert_array_equal(engine.values(field, people, columns).toarray(), expected, strict=True)
+    np.testing.assert_array_equal(engine.values(field, people, columns), expected, strict=True)
 
 
 @pytest.mark.parametrize("people", [[200, 0, 13], []])

@@ -10,7 +10,7 @@ from scipy.optimize import approx_fprime
 from tests.shows import HOST, REGULARS, anonymous, episode, speech, talk
 from wordprint import Archive, IdentifyOptions
 from wordprint.archive import Store
-from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.counting import CountedRecording
 from wordprint.query import network
 from wordprint.query.calibration import hold_out
 from wordprint.query.trials import by_machine

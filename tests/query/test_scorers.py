@@ -14,7 +14,7 @@ from scipy.stats import entropy
 from tests.shows import REGULARS, anonymous, episode, talk
 from wordprint import Archive, IdentifyOptions, Recording, Turn, WordprintError
 from wordprint.archive import Settings
-from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.topics import with_topics

@@ -12,8 +12,8 @@ from wordprint.api.upkeep import Upkeep
 from wordprint.archive import Settings, Store, voices
 from wordprint.archive.voices import CEPSTRA, Sample
 from wordprint.errors import WordprintError
-from wordprint.indexer.appearances import CountedRecording
 from wordprint.indexer.catalogue import Catalogue
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from wordprint.api.upkeep import Upkeep, release
+from wordprint.api.shelf import release
+from wordprint.api.upkeep import Upkeep
 from wordprint.archive import Settings, Store
 from wordprint.archive.publications import Publication, note, publications
 from wordprint.errors import WordprintError
@@ -15,9 +16,8 @@ from wordprint.indexer.cluster.connection import ClusterError, Connection
 from wordprint.indexer.cluster.engine import ClusterEngine, Result, on_one_version
 from wordprint.indexer.cluster.manifest import FORMAT, Edition, Layout, Manifest
 from wordprint.indexer.cluster.upload import upload
-from wordprint.indexer.engine import Index, Weighting
+from wordprint.indexer.engine import AsStored, Index, Weighting
 from wordprint.progress import Progress
-from wordprint.query.matching import AsStored
 from wordprint.query.scorers import SCORERS, scorer_for
 
 _MOST_SHARDS = 1024

@@ -1,8 +1,7 @@
 """Recordings in the store: adding, removing and reading them back."""
 
-import datetime
 import hashlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,18 +10,16 @@ import orjson
 from wordprint.archive import history, identity, voices
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.attribution import as_filed, attribute
+from wordprint.archive.entries import LEARNED, entries
 from wordprint.archive.fingerprints import Speech, packed
 from wordprint.archive.forgotten import without_forgotten
-from wordprint.archive.people import person_names
 from wordprint.archive.store import Store
-from wordprint.transcripts import Recording, Turn
+from wordprint.transcripts import Recording
 from wordprint.transcripts.likeness import sketch
 
 Change = Literal["added", "replaced", "unchanged"]
 OUTDATED = "outdated"
 """The digest of a recording that the store no longer holds as its file has it."""
-_LEARNED = "recordings WHERE number IN (SELECT recording FROM speakers)"
-"""The others are kept only for the decisions about them."""
 
 
 @dataclass(frozen=True)
@@ -88,28 +85,17 @@ def remove(store: Store, recording_id: str) -> None:
 
 
 def learned(store: Store) -> Iterator[Recording]:
-    """Every recording, oldest first: by date, else in the order of indexing.
-
-    Each person goes by their one name, and every other label by a placeholder.
-    """
-    names = person_names(store)
-    listed = store.sql.execute(
-        f"SELECT number, id, show, date FROM {_LEARNED} ORDER BY date, number"
-    ).fetchall()
-    for number, recording_id, show, date in listed:
-        speakers = store.sql.execute("SELECT label, person, name FROM speakers WHERE recording = ?", [number])
-        # A decision may have brought someone new since the names were read.
-        turns = _turns(store, number, {label: names.get(person, name) for label, person, name in speakers})
-        yield Recording(recording_id, turns, show, datetime.date.fromisoformat(date) if date else None)
+    """Every recording, oldest first: by date, else in the order of indexing."""
+    return (entry.read(store).recording() for entry in entries(store))
 
 
 def ids(store: Store) -> list[str]:
-    return [each for (each,) in store.sql.execute(f"SELECT id FROM {_LEARNED} ORDER BY date, number")]
+    return [each for (each,) in store.sql.execute(f"SELECT id FROM {LEARNED} ORDER BY date, number")]
 
 
 def shows(store: Store) -> list[Show]:
     query = (
-        f"SELECT show, count(*), sum(words), min(date), max(date) FROM {_LEARNED} GROUP BY show ORDER BY show"
+        f"SELECT show, count(*), sum(words), min(date), max(date) FROM {LEARNED} GROUP BY show ORDER BY show"
     )
     return [Show(*row) for row in store.sql.execute(query)]
 
@@ -184,14 +170,3 @@ def _still_written(store: Store, number: int, speech: Speech) -> dict[str, str]:
         if label in before and label in speech.labels
         if speech.labels[label].includes(before[label].fingerprint)
     }
-
-
-def _turns(store: Store, number: int, people: Mapping[str, str]) -> tuple[Turn, ...]:
-    query = """
-        SELECT coalesce(moved_to, label), text, start, "end", role
-        FROM turns WHERE recording = ? ORDER BY place
-    """
-    rows = store.sql.execute(query, [number]).fetchall()
-    others = dict.fromkeys(label for label, *_ in rows if label is not None and label not in people)
-    shown = {label: f"SPEAKER_{place:02d}" for place, label in enumerate(others)} | dict(people)
-    return tuple(Turn(shown.get(label), text, start, end, role) for label, text, start, end, role in rows)

@@ -11,7 +11,7 @@ from wordprint.errors import WordprintError
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.evaluation.error_rate import Span, errors, shared_time, timeline
 from wordprint.evaluation.splits import Split
-from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.topics import with_topics

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wordprint.errors import WordprintError
-from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.counting import CountedRecording
 from wordprint.query.calibration import HELD_OUT_SHARE, hold_out
 from wordprint.transcripts import Recording
 from wordprint.transcripts.likeness import likeness, sketch

@@ -7,7 +7,7 @@ from itertools import product
 from wordprint.archive import Settings
 from wordprint.errors import WordprintError
 from wordprint.evaluation.splits import Split
-from wordprint.indexer.appearances import CountedRecording
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import People, build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.progress import Progress

@@ -1,6 +1,5 @@
-"""Who spoke in which recording, and what they said there."""
+"""Who spoke in which recording, and what part they played there."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -8,38 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.indexer.bags import Bag, Floats, Speech
-from wordprint.indexer.lead_ins import lead_in_phrases, lead_in_texts
-from wordprint.indexer.words import split_words
-from wordprint.transcripts import Recording
-from wordprint.transcripts.labels import is_placeholder, person_key
-from wordprint.transcripts.measures import turn_counts
-
-
-@dataclass(frozen=True, eq=False)
-class CountedRecording:
-    """A recording and the speech of each named person in it."""
-
-    recording: Recording
-    speech: Mapping[str, Speech]
-    lead_ins: Mapping[str, Bag]
-    lower_case: Bag
-    """The words that are written without a capital, which are seldom names."""
-
-    @classmethod
-    def of(cls, recording: Recording) -> Self:
-        texts = defaultdict(list)
-        for turn in recording.turns:
-            if turn.speaker is not None and not is_placeholder(turn.speaker):
-                texts[turn.speaker].append(turn.text)
-        said = {person: split_words(" ".join(own)) for person, own in texts.items()}
-        lower_case = [words.terms[~words.capitalised] for words in said.values()]
-        return cls(
-            recording,
-            {person: Speech.of(words.terms) for person, words in said.items() if len(words)},
-            {person: lead_in_phrases(texts) for person, texts in lead_in_texts(recording).items()},
-            Bag.of(np.concatenate([np.empty(0, np.uint64), *lower_case])),
-        )
+from wordprint.indexer.bags import Floats
+from wordprint.indexer.counting import CountedRecording
+from wordprint.transcripts.labels import person_key
 
 
 @dataclass(frozen=True)
@@ -59,13 +29,13 @@ class Appearances:
 
     @classmethod
     def of(cls, counted: Sequence[CountedRecording], numbers: Mapping[str, int]) -> Self:
-        show_names = [show_key(each.recording.show) for each in counted]
+        show_names = [show_key(each.show) for each in counted]
         shows = {show: number for number, show in enumerate(dict.fromkeys(show_names))}
-        days = [each.recording.date.toordinal() if each.recording.date else 0 for each in counted]
+        days = [each.date.toordinal() if each.date else 0 for each in counted]
         rows = []
         for place, each in enumerate(counted):
             total = sum(speech.length for speech in each.speech.values())
-            turns = turn_counts(each.recording)
+            turns = each.turns
             opener = next(iter(turns), None)
             rows += [
                 (

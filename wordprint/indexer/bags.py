@@ -1,13 +1,12 @@
 """Bags of terms: what is left of speech once it is counted."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.indexer.words import Terms, paired
+from wordprint.indexer.words import Indices, Terms, paired
 
 Floats = NDArray[np.floating]
 
@@ -21,16 +20,9 @@ class Bag:
 
     @classmethod
     def of(cls, terms: Terms) -> Self:
-        distinct, counts = np.unique(terms, return_counts=True)
-        return cls(distinct, counts.astype(np.float32))
-
-    @classmethod
-    def merged(cls, bags: Sequence[Self]) -> Self:
-        if len(bags) < 2:
-            return bags[0] if bags else cls.of(np.empty(0, np.uint64))
-        distinct, places = np.unique(np.concatenate([bag.terms for bag in bags]), return_inverse=True)
-        counts = np.bincount(places, np.concatenate([bag.counts for bag in bags]), len(distinct))
-        return cls(distinct, counts.astype(np.float32))
+        ordered = np.sort(terms)
+        bounds = np.flatnonzero(run_edges(ordered))
+        return cls(ordered[bounds[:-1]], (bounds[1:] - bounds[:-1]).astype(np.float32))
 
     def damped(self) -> "Bag":
         """Counts on a log scale: a term that came once tends to come again, so repeats say little."""
@@ -48,6 +40,23 @@ class Speech:
     @classmethod
     def of(cls, words: Terms) -> Self:
         return cls(len(words), Bag.of(words), Bag.of(phrases_of(words)))
+
+
+def highest(values: Floats, count: int) -> Indices:
+    """The places of the `count` highest values, in ascending order. Among equals, the first are taken."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    lowest = np.partition(values, -count)[-count]
+    chosen = values > lowest
+    chosen[np.flatnonzero(values == lowest)[: count - np.count_nonzero(chosen)]] = True
+    return np.flatnonzero(chosen)
+
+
+def run_edges(ordered: Terms) -> NDArray[np.bool_]:
+    """Where each run of equal terms begins, and where the last one ends."""
+    edges = np.ones(len(ordered) + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=edges[1:-1])
+    return edges
 
 
 def phrases_of(words: Terms) -> Terms:

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
 from wordprint.archive.biographies import Biography
-from wordprint.indexer.bags import Bag, Floats, phrases_of
+from wordprint.indexer.bags import Bag, Floats, highest, phrases_of
 from wordprint.indexer.engine import Index, Query
-from wordprint.indexer.vocabulary import Vocabulary, locate, stack, tabulate
+from wordprint.indexer.vocabulary import Vocabulary, merged, stack, tabulate
 from wordprint.indexer.words import split_words
 from wordprint.transcripts.labels import fold
 
@@ -20,6 +20,9 @@ _LUCKY_SHARE = 0.005
 _COHORT = 300
 _FEWEST_IN_COHORT = 20
 _QUERY_PHRASES = 3000
+
+Cohort = Sequence[Sequence[Bag]]
+"""For each person who speaks in the archive, the phrases of each appearance."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Biographies:
         """A query from damped counts. Its scores are in standard deviations above a stranger's."""
         columns, counts = vocabulary.known(phrases)
         weights = counts * self.weights[columns]
-        kept = np.sort(np.argsort(-weights, kind="stable")[:_QUERY_PHRASES])
+        kept = highest(weights, _QUERY_PHRASES)
         columns, weights = columns[kept], weights[kept]
         # The last column holds each biography's own allowance, which a cluster needs to be positive.
         scaled = np.append(weights / (weights @ self.average[columns] + 1e-9), 1)
@@ -57,17 +60,17 @@ def reliability(words: float) -> float:
     return (words / (words + _HALF_TRUST_WORDS)) ** 0.5
 
 
-def with_biographies(index: Index, biographies: Sequence[Biography], cohort: Sequence[Bag]) -> Index:
-    """The index with biographies added. The `cohort` is the phrases of people who speak in the archive."""
+def with_biographies(index: Index, biographies: Sequence[Biography], cohort: Cohort) -> Index:
+    """The index with biographies added."""
     if not biographies:
         return index
     word_bags, phrase_bags, capitalised = zip(*map(_counted, biographies), strict=True)
-    words, word_counts = tabulate(word_bags)
-    phrases, phrase_counts = tabulate([bag.damped() for bag in phrase_bags])
+    words, word_counts = tabulate([[bag] for bag in word_bags])
+    phrases, phrase_counts = tabulate([[bag] for bag in phrase_bags], damped=True)
 
     weights = _rarity(phrases, index.catalogue.part("phrases", Vocabulary)) ** (_RARITY_POWER / 2)
-    columns, counts = phrases.known(Bag.merged(capitalised))
-    weights[columns[counts > 0.8 * Bag.merged(phrase_bags).counts[columns]]] *= _CAPITALS_BOOST
+    columns, counts = phrases.known(merged(capitalised))
+    weights[columns[counts > 0.8 * merged(phrase_bags).counts[columns]]] *= _CAPITALS_BOOST
     vectors = (phrase_counts * weights).tocsr()
     vectors = (vectors / np.sqrt(vectors.power(2).sum(axis=1) + 1e-9)[:, None]).tocsr()
 
@@ -107,7 +110,7 @@ def _counted(biography: Biography) -> tuple[Bag, Bag, Bag]:
 
 def _rarity(written: Vocabulary, said: Vocabulary) -> Floats:
     """IDF among the biographies times IDF in speech: a phrase must be rare in both to tell."""
-    columns, found = locate(written.terms, said.terms)
+    columns, found = said.locate(written.terms)
     speakers = np.zeros(len(written.terms))
     speakers[found] = said.document_counts[columns[found]]
     in_writing = np.log((written.documents + 1) / written.document_counts)
@@ -115,7 +118,7 @@ def _rarity(written: Vocabulary, said: Vocabulary) -> Floats:
 
 
 def _strangers_scores(
-    biographies: Biographies, vocabulary: Vocabulary, vectors: csr_array, cohort: Sequence[Bag]
+    biographies: Biographies, vocabulary: Vocabulary, vectors: csr_array, cohort: Cohort
 ) -> tuple[Floats, Floats, float]:
     """The mean and spread of each biography's scores, as some resemble everyone's speech, and `luck`."""
     size, step = vectors.shape[0], 1 + len(cohort) // _COHORT
@@ -128,7 +131,8 @@ def _strangers_scores(
         rows = [(query.columns[:-1], query.weights[:-1]) for query in queries]
         return (stack(rows, vectors.shape[1], np.float32) @ vectors.T).toarray()
 
-    scores, others = scores_of(cohort[::step]), cohort[step - 1 :: step]
+    strangers, others = ([merged(own, damped=True) for own in cohort[start::step]] for start in (0, step - 1))
+    scores = scores_of(strangers)
     means, variances = scores.mean(axis=0), scores.var(axis=0)
     spreads = np.sqrt((variances + np.median(variances)) / 2 + 1e-3)
     # A speech has about two phrases for each word.

@@ -4,18 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from wordprint.archive import Settings
 from wordprint.archive.biographies import Biography
 from wordprint.archive.voices import Sample
-from wordprint.indexer.appearances import Appearances, CountedRecording
+from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.bags import Bag, Floats, Speech
 from wordprint.indexer.biographies import with_biographies
 from wordprint.indexer.catalogue import Catalogue
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.engine import Index
-from wordprint.indexer.lifts import lifts
-from wordprint.indexer.style import StyleSpace
+from wordprint.indexer.lifts import lift
+from wordprint.indexer.style import fit_style
 from wordprint.indexer.threads import one_thread
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.voices import with_voices
@@ -41,24 +40,19 @@ def build_index(
     speech = _speech_by_person(counted, voices, settings.min_seconds)
     appearances = list(speech.values())
     numbers = {name: number for number, name in enumerate(speech)}
-    words, word_counts = tabulate([Bag.merged([each.words for each in own]) for own in appearances])
-    phrase_bags = [Bag.merged([each.phrases.damped() for each in own]) for own in appearances]
-    phrases, phrase_counts = tabulate(phrase_bags)
-    phrase_lifts, phrase_baselines = lifts(phrases, phrase_counts)
-    lead_ins, lead_in_counts = tabulate(_lead_ins(counted, speech))
-    lead_in_lifts, lead_in_baselines = lifts(lead_ins, lead_in_counts)
-
-    style = StyleSpace.fit(phrases, appearances)
-    profiles = np.zeros((len(appearances), len(style.terms)), np.int8)
-    for person, own in enumerate(appearances):
-        profiles[person] = style.profile(own)
+    words, word_counts = tabulate([[each.words for each in own] for own in appearances])
+    phrase_bags = [[each.phrases for each in own] for own in appearances]
+    phrases, phrase_lifts = tabulate(phrase_bags, damped=True)
+    lead_ins, lead_in_lifts = tabulate(_lead_ins(counted, speech))
+    phrase_baselines, lead_in_baselines = lift(phrases, phrase_lifts), lift(lead_ins, lead_in_lifts)
+    style, profiles = fit_style(phrases, appearances)
 
     catalogue = Catalogue({}).with_parts(
         settings=settings,
         people=People(list(speech), word_counts.sum(axis=1)),
         appearances=Appearances.of(counted, numbers),
         words=words,
-        lower_case=Bag.merged([each.lower_case for each in counted]),
+        lower_case=tabulate([[each.lower_case for each in counted]])[0],
         phrases=phrases,
         phrases_baselines=phrase_baselines,
         lead_ins=lead_ins,
@@ -71,12 +65,12 @@ def build_index(
     return with_biographies(index, biographies, phrase_bags)
 
 
-def _lead_ins(counted: Sequence[CountedRecording], people: Iterable[str]) -> list[Bag]:
+def _lead_ins(counted: Sequence[CountedRecording], people: Iterable[str]) -> list[list[Bag]]:
     bags = defaultdict(list)
     for each in counted:
         for person, bag in each.lead_ins.items():
             bags[person].append(bag)
-    return [Bag.merged(bags[person]) for person in people]
+    return [bags[person] for person in people]
 
 
 def _speech_by_person(

@@ -1,93 +1,63 @@
-"""The engine that needs no server: an index as memory-mapped arrays in a folder."""
+"""The engine that needs no server: it searches an index's own arrays."""
 
-import os
-import shutil
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 
+from wordprint.indexer.bags import Floats
 from wordprint.indexer.catalogue import Catalogue
-from wordprint.indexer.engine import Hits, Index, Query, Weighting
+from wordprint.indexer.engine import AsStored, Hits, Index, Query, Weighting
+from wordprint.indexer.postings import Postings
 from wordprint.indexer.vocabulary import stack
 from wordprint.indexer.words import Indices
 
-_QUERIES_AT_ONCE = 256
-_MATRIX_PARTS = ("data", "indices", "indptr", "shape")
-_CONTENTS = "contents.txt"
+_SCORES_AT_ONCE = 1 << 18
+
+
+@dataclass(frozen=True)
+class _Weighted:
+    holders: Indices
+    """The people who have the field."""
+    postings: Postings
 
 
 class EmbeddedEngine:
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._weighted: dict[Weighting, tuple[Indices, csc_array]] = {}
+        self._weighted: dict[Weighting, _Weighted] = {}
 
     @property
     def catalogue(self) -> Catalogue:
         return self.index.catalogue
 
     def search(self, weighting: Weighting, queries: Sequence[Query], depth: int) -> list[Hits]:
-        if weighting not in self._weighted:
-            documents = self.index.fields[weighting.field]
-            has_document = np.zeros(documents.shape[0], bool)
-            has_document[documents.indices] = True
-            self._weighted[weighting] = np.flatnonzero(has_document), weighting.person_vectors(documents)
-        people, vectors = self._weighted[weighting]
-        hits = []
-        for first in range(0, len(queries), _QUERIES_AT_ONCE):
-            batch = queries[first : first + _QUERIES_AT_ONCE]
-            weights = stack(
-                [(query.columns, query.weights) for query in batch], vectors.shape[1], vectors.dtype
-            )
-            for query, products in zip(batch, (weights @ vectors.T).toarray(), strict=True):
-                hits.append(Hits.best(people, products[people] + query.offset, depth))
-        return hits
+        people = self._prepared(weighting).holders
+        at_once = 1 + _SCORES_AT_ONCE // max(self.index.fields[weighting.field].shape[0], 1)
+        return [
+            Hits.best(people, scores, depth)
+            for first in range(0, len(queries), at_once)
+            for scores in self.scores(weighting, queries[first : first + at_once], people)
+        ]
 
-    def values(self, field: str, people: Indices, columns: Indices) -> csc_array:
-        return self.index.fields[field][:, columns][people]
+    def scores(self, weighting: Weighting, queries: Sequence[Query], people: Indices) -> Floats:
+        postings = self._prepared(weighting).postings
+        weights = stack([(query.columns, query.weights) for query in queries], postings.width, postings.dtype)
+        offsets = np.array([query.offset for query in queries], postings.dtype)
+        return postings.products(weights).take(people, axis=1) + offsets[:, None]
+
+    def values(self, field: str, people: Indices, columns: Indices) -> Floats:
+        return self._prepared(AsStored(field)).postings.values(people, columns)
 
     def vectors(self, name: str, people: Indices) -> NDArray[np.int8]:
         return self.index.vectors[name][people]
 
-
-def save(index: Index, folder: Path) -> None:
-    """Write an index, which appears whole or not at all, and delete the versions beside it."""
-    arrays = {f"catalogue-{name}": array for name, array in index.catalogue.arrays.items()}
-    arrays |= {f"vectors-{name}": array for name, array in index.vectors.items()}
-    for name, matrix in index.fields.items():
-        arrays |= {f"{part}-{name}": np.asarray(getattr(matrix, part)) for part in _MATRIX_PARTS}
-
-    draft = folder.with_name("draft")
-    draft.mkdir(parents=True, exist_ok=True)
-    for name, array in arrays.items():
-        with (draft / f"{name}.npy").open("wb") as file:
-            np.save(file, array, allow_pickle=False)
-            os.fsync(file.fileno())
-    (draft / _CONTENTS).write_text("\n".join(arrays), encoding="utf-8")
-    for version in folder.parent.iterdir():
-        if version != draft:
-            shutil.rmtree(version, ignore_errors=True)
-    draft.rename(folder)
-
-
-def load(folder: Path) -> Index | None:
-    """The index in a folder, or None if any of it is missing or cut short."""
-    try:
-        names = (folder / _CONTENTS).read_text(encoding="utf-8").split("\n")
-        arrays = {name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in names}
-    except (OSError, ValueError, EOFError):
-        return None
-
-    def group(kind: str) -> dict[str, NDArray[Any]]:
-        return {
-            name.partition("-")[2]: array for name, array in arrays.items() if name.startswith(f"{kind}-")
-        }
-
-    fields = {
-        name: csc_array(tuple(group(part)[name] for part in _MATRIX_PARTS[:3]), shape=tuple(shape))
-        for name, shape in group("shape").items()
-    }
-    return Index(Catalogue(group("catalogue")), fields, group("vectors"))
+    def _prepared(self, weighting: Weighting) -> _Weighted:
+        if weighting not in self._weighted:
+            documents = self.index.fields[weighting.field]
+            has_document = np.zeros(documents.shape[0], bool)
+            has_document[documents.indices] = True
+            postings = Postings(weighting.person_vectors(documents))
+            self._weighted[weighting] = _Weighted(np.flatnonzero(has_document), postings)
+        return self._weighted[weighting]

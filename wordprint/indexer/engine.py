@@ -60,6 +60,17 @@ class Weighting(Protocol):
         """The vectors of some people, from their whole rows of the field."""
 
 
+@dataclass(frozen=True)
+class AsStored:
+    """The weighting of a field whose values are ready to use."""
+
+    field: str
+    name: str = "default"
+
+    def person_vectors(self, documents: csc_array) -> csc_array:
+        return documents
+
+
 class Engine(Protocol):
     """One version of an index, which does not change while it is open."""
 
@@ -69,7 +80,10 @@ class Engine(Protocol):
     def search(self, weighting: Weighting, queries: Sequence[Query], depth: int) -> list[Hits]:
         """For each query, the `depth` best people, or all who have the field if there are fewer."""
 
-    def values(self, field: str, people: Indices, columns: Indices) -> csc_array:
+    def scores(self, weighting: Weighting, queries: Sequence[Query], people: Indices) -> Floats:
+        """Some people's exact scores, with a row for each query."""
+
+    def values(self, field: str, people: Indices, columns: Indices) -> Floats:
         """What a field holds for some people and some columns, in the order asked."""
 
     def vectors(self, name: str, people: Indices) -> NDArray[np.int8]:

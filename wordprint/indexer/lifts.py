@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
 
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.vocabulary import Vocabulary
-from wordprint.indexer.words import Indices
 
 BANDS = 4
-_BAND_EDGES = (1e-6, 1e-5, 1e-4)
+_BAND_EDGES = np.array([1e-6, 1e-5, 1e-4])
 _OWN_TO_BACKGROUND = 1.5
 _NINE_SIGNIFICANT_BITS = np.uint32(0xFFFF8000)
 
@@ -27,27 +27,28 @@ class Baselines:
     spreads: Floats
 
 
-def bands(rates: Floats) -> Indices:
+def bands(rates: Floats) -> NDArray[np.uint8]:
     """From 0 for the rarest phrases, which tell the topic, to 3 for the commonest, which tell the style."""
-    return np.searchsorted(_BAND_EDGES, rates)
+    return (rates > _BAND_EDGES[:, None]).sum(axis=0, dtype=np.uint8)
 
 
-def lifts(vocabulary: Vocabulary, counts: csc_array) -> tuple[csc_array, Baselines]:
-    """log(1 + 1.5 p(phrase | person) / p(phrase)), the part of Eq. 4 that differs between people."""
+def lift(vocabulary: Vocabulary, matrix: csc_array) -> Baselines:
+    """Turn a matrix of counts into lifts, in place, as it is the largest thing in an index.
+
+    A lift is log(1 + 1.5 p(phrase | person) / p(phrase)), the part of Eq. 4 that differs between people.
+    """
     rates = (vocabulary.counts / max(vocabulary.total, 1)).astype(np.float32)
-    lengths = counts.sum(axis=1)
-    values = np.log1p(
-        _OWN_TO_BACKGROUND
-        * counts.data
-        / lengths[counts.indices]
-        / np.repeat(rates, vocabulary.document_counts)
-    )
+    values, lengths = matrix.data, matrix.sum(axis=1)
+    values *= _OWN_TO_BACKGROUND
+    values /= lengths[matrix.indices]
+    values /= np.repeat(rates, vocabulary.document_counts)
+    np.log1p(values, out=values)
     # A search cluster keeps no more bits than these, and both engines must agree.
-    values = (values.view(np.uint32) & _NINE_SIGNIFICANT_BITS).view(np.float32)
-    matrix = csc_array((values, counts.indices, counts.indptr), shape=counts.shape)
+    values.view(np.uint32)[:] &= _NINE_SIGNIFICANT_BITS
 
     band = bands(rates)
-    shares = (rates / np.bincount(band, rates, BANDS)[band]).astype(np.float32)
-    stranger = csr_array((shares, band, np.arange(len(band) + 1)), shape=(len(band), BANDS)).toarray()
+    stranger = np.zeros((len(band), BANDS), np.float32)
+    stranger[np.arange(len(band)), band] = rates / np.bincount(band, rates, BANDS)[band]
+    squares = csc_array((values**2, matrix.indices, matrix.indptr), matrix.shape)
     means = matrix @ stranger
-    return matrix, Baselines(means, np.sqrt(np.maximum(matrix.power(2) @ stranger - means**2, 1e-3)))
+    return Baselines(means, np.sqrt(np.maximum(squares @ stranger - means**2, 1e-3)))

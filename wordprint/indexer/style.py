@@ -6,17 +6,20 @@ directions in which people differ from themselves are damped, which leaves what 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.indexer.bags import Floats, Speech
-from wordprint.indexer.vocabulary import Vocabulary, locate
+from wordprint.indexer.bags import Floats, Speech, highest
+from wordprint.indexer.lookup import Lookup
+from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.indexer.words import Terms
 
 DIMENSIONS = 16_000
 _DAMPED_DIRECTIONS = 128
+_SPARE_DIRECTIONS = 10
 _SAMPLED_APPEARANCES = 3000
 _SAMPLED_PER_PERSON = 60
 _HALF_WEIGHT_WORDS = 1000
@@ -32,6 +35,19 @@ class ProfileLengths:
     damped: Floats
 
 
+class _Usage(NamedTuple):
+    """How often a speech has each of the commonest phrases."""
+
+    length: int
+    places: NDArray[np.int16]
+    counts: Floats
+
+    @classmethod
+    def of(cls, speech: Speech, lookup: Lookup) -> Self:
+        places, found = lookup(speech.phrases.terms)
+        return cls(speech.length, places[found].astype(np.int16), speech.phrases.counts[found])
+
+
 @dataclass(frozen=True)
 class StyleSpace:
     terms: Terms
@@ -40,59 +56,56 @@ class StyleSpace:
     directions: Floats
     damping: Floats
 
-    @classmethod
-    def fit(cls, phrases: Vocabulary, people: Sequence[Sequence[Speech]]) -> Self:
-        """Find the commonest phrases and the directions to damp, from each person's appearances."""
-        terms = phrases.terms[np.sort(np.argsort(-phrases.counts, kind="stable")[:DIMENSIONS])]
-        counts, length = np.zeros(len(terms), np.float32), 0
-        for speech in (speech for own in people for speech in own):
-            places, found = locate(speech.phrases.terms, terms)
-            counts[places[found]] += speech.phrases.counts[found]
-            length += speech.length
-        nothing = np.zeros((0, len(terms)), np.float32)
-        plain = cls(terms, counts / max(length, 1), nothing, np.zeros(0, np.float32))
-
-        deviations = np.concatenate([nothing, *map(plain._deviations, _sample(people))])
-        wanted = min(_DAMPED_DIRECTIONS, min(deviations.shape) // 4)
-        if not wanted:
-            return plain
-        from sklearn.utils.extmath import randomized_svd
-
-        _, spreads, directions = randomized_svd(deviations, wanted + 1, n_iter=2, random_state=0)
-        return cls(terms, plain.rates, directions[:-1], 1 - spreads[-1] / np.maximum(spreads[:-1], 1e-6))
-
     def residuals(self, speeches: Sequence[Speech]) -> Floats:
         """Pearson residuals of each speech's counts, with the large ones tamed, at unit length."""
-        expected = np.array([speech.length for speech in speeches], np.float32)[:, None] * self.rates
-        excess = -expected
-        for row, speech in zip(excess, speeches, strict=True):
-            places, found = locate(speech.phrases.terms, self.terms)
-            row[places[found]] += speech.phrases.counts[found]
-        excess /= np.sqrt(expected + 0.1)
-        return unit(excess / np.sqrt(1 + np.abs(excess) / 2))
+        return _residuals([_Usage.of(speech, self._lookup) for speech in speeches], self.rates)
 
-    def damped(self, vectors: Floats) -> Floats:
-        return vectors - (vectors @ self.directions.T * self.damping) @ self.directions
+    def damped(self, vectors: Floats, times: int = 1) -> Floats:
+        # For a few vectors, one product each is faster than one for all.
+        along = (vectors[:, None] @ self.directions.T) * (1 - (1 - self.damping) ** times)
+        return vectors - (along @ self.directions)[:, 0]
 
-    def lengths(self, profiles: NDArray[np.int8]) -> "ProfileLengths":
+    def lengths(self, profiles: NDArray[np.int8]) -> ProfileLengths:
         plain, damped = np.zeros((2, len(profiles)), np.float32)
         for first in range(0, len(profiles), _PROFILES_AT_ONCE):
             some = slice(first, first + _PROFILES_AT_ONCE)
             vectors = profiles[some].astype(np.float32)
-            plain[some], damped[some] = _lengths(vectors), _lengths(self.damped(vectors))
+            lost = (vectors @ self.directions.T) ** 2 @ (1 - (1 - self.damping) ** 2)
+            plain[some] = _lengths(vectors)
+            damped[some] = np.sqrt(np.maximum(plain[some] ** 2 - lost, 1e-12))
         return ProfileLengths(plain, damped)
 
-    def profile(self, appearances: Sequence[Speech]) -> NDArray[np.int8]:
-        """A person's undamped direction, in one byte for each term."""
-        total = np.zeros(len(self.terms), np.float32)
-        for first in range(0, len(appearances), _APPEARANCES_AT_ONCE):
-            some = appearances[first : first + _APPEARANCES_AT_ONCE]
-            total += _reliability(some) @ self.residuals(some)
-        return np.round(total * (127 / np.abs(total).max(initial=1e-9))).astype(np.int8)
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.terms)
 
-    def _deviations(self, appearances: Sequence[Speech]) -> Floats:
-        vectors, weights = self.residuals(appearances), _reliability(appearances)
-        return (vectors - weights @ vectors / weights.sum()) * weights[:, None]
+
+def fit_style(phrases: Vocabulary, people: Sequence[Sequence[Speech]]) -> tuple[StyleSpace, NDArray[np.int8]]:
+    """The space, and each person's undamped direction in it, in one byte for each term."""
+    terms = phrases.terms[highest(phrases.counts, DIMENSIONS)]
+    lookup = Lookup(terms)
+    usages = [[_Usage.of(speech, lookup) for speech in own] for own in people]
+    counts, length = np.zeros(len(terms), np.float32), 0
+    for usage in (usage for own in usages for usage in own):
+        np.add.at(counts, usage.places, usage.counts)
+        length += usage.length
+    rates = counts / max(length, 1)
+
+    profiles = np.zeros((len(people), len(terms)), np.int8)
+    for profile, own in zip(profiles, usages, strict=True):
+        total = np.zeros(len(terms), np.float32)
+        for first in range(0, len(own), _APPEARANCES_AT_ONCE):
+            some = own[first : first + _APPEARANCES_AT_ONCE]
+            total += _reliability(some) @ _residuals(some, rates)
+        profile[:] = np.round(total * (127 / np.abs(total).max(initial=1e-9)))
+
+    deviations = _deviations(_sample(usages), rates)
+    if not (wanted := min(_DAMPED_DIRECTIONS, min(deviations.shape) // 4)):
+        return StyleSpace(terms, rates, deviations[:0].copy(), np.zeros(0, np.float32)), profiles
+    spreads, directions = _principal_directions(deviations, wanted + 1)
+    return StyleSpace(
+        terms, rates, directions[:-1], 1 - spreads[-1] / np.maximum(spreads[:-1], 1e-6)
+    ), profiles
 
 
 def unit(vectors: Floats) -> Floats:
@@ -100,17 +113,53 @@ def unit(vectors: Floats) -> Floats:
 
 
 def _lengths(vectors: Floats) -> Floats:
-    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)
+    return np.sqrt(np.vecdot(vectors, vectors) + 1e-12)
 
 
-def _reliability(speeches: Sequence[Speech]) -> Floats:
-    lengths = np.array([speech.length for speech in speeches], np.float32)
+def _residuals(usages: Sequence[_Usage], rates: Floats) -> Floats:
+    residuals = np.empty((len(usages), len(rates)), np.float32)
+    for row, usage in zip(residuals, usages, strict=True):
+        excess = rates * -usage.length
+        spread = np.sqrt(0.1 - excess)
+        np.add.at(excess, usage.places, usage.counts)
+        excess /= spread
+        excess /= np.sqrt(1 + np.abs(excess) * 0.5)
+        np.multiply(excess, 1 / _lengths(excess), out=row)
+    return residuals
+
+
+def _reliability(usages: Sequence[_Usage]) -> Floats:
+    lengths = np.array([usage.length for usage in usages], np.float32)
     return np.sqrt(lengths / (lengths + _HALF_WEIGHT_WORDS))
 
 
-def _sample(people: Sequence[Sequence[Speech]]) -> list[list[Speech]]:
+def _sample(people: Sequence[Sequence[_Usage]]) -> list[list[_Usage]]:
     """The longest appearances of people heard more than once, thinned so that the cost is bounded."""
     recurring = [
-        sorted(own, key=lambda speech: -speech.length)[:_SAMPLED_PER_PERSON] for own in people if len(own) > 1
+        sorted(own, key=lambda usage: -usage.length)[:_SAMPLED_PER_PERSON] for own in people if len(own) > 1
     ]
     return recurring[:: 1 + sum(map(len, recurring)) // _SAMPLED_APPEARANCES]
+
+
+def _deviations(people: Sequence[Sequence[_Usage]], rates: Floats) -> Floats:
+    """How each appearance differs from its person's mean."""
+    deviations, first = np.empty((sum(map(len, people)), len(rates)), np.float32), 0
+    for own in people:
+        vectors, weights = _residuals(own, rates), _reliability(own)
+        vectors -= weights @ vectors / weights.sum()
+        np.multiply(vectors, weights[:, None], out=deviations[first : (first := first + len(own))])
+    return deviations
+
+
+def _principal_directions(rows: Floats, count: int) -> tuple[Floats, Floats]:
+    """The first singular values and directions, by random projection (Halko et al., 2011).
+
+    Importing scikit-learn for this would take longer than doing it.
+    """
+    shape = len(rows), count + _SPARE_DIRECTIONS
+    sketch: Floats = np.random.RandomState(0).normal(size=shape).astype(np.float32)
+    for _ in range(2):
+        sketch = rows @ (rows.T @ sketch)
+    basis = np.linalg.qr(rows.T @ sketch).Q
+    _, spreads, turns = np.linalg.svd(rows @ basis, full_matrices=False)
+    return spreads[:count], turns[:count] @ basis.T

@@ -1,13 +1,15 @@
 """The terms of a field, and its documents as a matrix over them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
-from wordprint.indexer.bags import Bag, Floats
+from wordprint.indexer.bags import Bag, Floats, run_edges
+from wordprint.indexer.lookup import Lookup
 from wordprint.indexer.words import Indices, Terms
 
 
@@ -21,6 +23,10 @@ class Vocabulary:
     documents: int
     total: float
 
+    @cached_property
+    def locate(self) -> Lookup:
+        return Lookup(self.terms)
+
     @property
     def mean_length(self) -> float:
         return self.total / max(self.documents, 1)
@@ -31,40 +37,36 @@ class Vocabulary:
 
     def known(self, bag: Bag) -> tuple[Indices, Floats]:
         """The columns and counts of those terms of `bag` that the field has."""
-        columns, found = locate(bag.terms, self.terms)
+        columns, found = self.locate(bag.terms)
         return columns[found], bag.counts[found]
 
+    def counts_of(self, terms: Terms) -> Floats:
+        """How often each term was said, which may be never."""
+        columns, found = self.locate(terms)
+        counts = np.zeros(len(terms))
+        counts[found] = self.counts[columns[found]]
+        return counts
 
-def locate(terms: Terms, among: Terms) -> tuple[Indices, NDArray[np.bool_]]:
-    """Where each term stands in a sorted array, and whether it is there at all."""
-    if not len(among):
-        return np.zeros(len(terms), np.intp), np.zeros(len(terms), bool)
-    places = np.minimum(np.searchsorted(among, terms), len(among) - 1)
-    return places, among[places] == terms
 
-
-def tabulate(documents: Sequence[Bag]) -> tuple[Vocabulary, csc_array]:
-    """The vocabulary of some documents, and their counts with one row for each document."""
-    listed = np.concatenate([np.empty(0, np.uint64), *(bag.terms for bag in documents)])
-    counts = np.concatenate([np.empty(0, np.float32), *(bag.counts for bag in documents)])
-    sizes = [len(bag.terms) for bag in documents]
-    rows = np.repeat(np.arange(len(documents), dtype=np.int32), sizes)
-
-    order = np.argsort(listed)
-    listed, counts, rows = listed[order], counts[order], rows[order]
-    firsts = np.flatnonzero(np.concatenate([np.ones(min(1, len(listed)), bool), listed[1:] != listed[:-1]]))
-    bounds = np.append(firsts, len(listed)).astype(np.int32)
-    matrix = csc_array((counts, rows, bounds), shape=(len(documents), len(firsts)))
-    matrix.sort_indices()
-    totals = np.add.reduceat(matrix.data, firsts, dtype=np.float64)
+def tabulate(documents: Sequence[Sequence[Bag]], *, damped: bool = False) -> tuple[Vocabulary, csc_array]:
+    """The vocabulary of some documents, and their counts with a row for each. A document is some bags."""
+    terms = _distinct(bag.terms for bags in documents for bag in bags)
+    matrix = _with_repeats(documents, terms, damped).tocsc()
+    matrix.sum_duplicates()
+    totals = np.add.reduceat(matrix.data, matrix.indptr[:-1], dtype=np.float64)
     vocabulary = Vocabulary(
-        terms=listed[firsts],
+        terms=terms,
         counts=totals.astype(np.float32),
-        document_counts=np.diff(bounds),
-        documents=int(np.count_nonzero(sizes)),
+        document_counts=np.diff(matrix.indptr),
+        documents=sum(any(len(bag.terms) for bag in bags) for bags in documents),
         total=float(totals.sum()),
     )
     return vocabulary, matrix
+
+
+def merged(bags: Sequence[Bag], *, damped: bool = False) -> Bag:
+    vocabulary, _ = tabulate([bags], damped=damped)
+    return Bag(vocabulary.terms, vocabulary.counts)
 
 
 def stack(rows: Sequence[tuple[Indices, Floats]], width: int, dtype: type[np.floating]) -> csr_array:
@@ -73,3 +75,21 @@ def stack(rows: Sequence[tuple[Indices, Floats]], width: int, dtype: type[np.flo
     values = np.concatenate([np.empty(0, dtype), *(values for _, values in rows)], dtype=dtype)
     bounds = np.cumsum([0, *(len(columns) for columns, _ in rows)], dtype=np.int32)
     return csr_array((values, columns, bounds), shape=(len(rows), width))
+
+
+def _distinct(arrays: Iterable[Terms]) -> Terms:
+    """Sorting is several times as fast as the hash table of `np.unique`."""
+    terms = np.concatenate([np.empty(0, np.uint64), *arrays])
+    terms.sort()
+    return terms[run_edges(terms)[:-1]]
+
+
+def _with_repeats(documents: Sequence[Sequence[Bag]], terms: Terms, damped: bool) -> csr_array:
+    """Each document's bags end to end, so that a term has a cell for each bag that holds it."""
+    bounds = np.cumsum([0, *(sum(len(bag.terms) for bag in bags) for bags in documents)], dtype=np.int32)
+    columns, counts = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32)
+    lookup, first = Lookup(terms), 0
+    for bag in (bag for bags in documents for bag in bags):
+        own = slice(first, first := first + len(bag.terms))
+        columns[own], counts[own] = lookup(bag.terms)[0], (bag.damped() if damped else bag).counts
+    return csr_array((counts, columns, bounds), shape=(len(documents), len(terms)))

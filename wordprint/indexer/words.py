@@ -16,6 +16,7 @@ Indices = NDArray[np.intp]
 
 _LETTER_PLACES = 64
 _PLACE_FACTORS = np.frombuffer(hashlib.shake_128(b"wordprint").digest(8 * _LETTER_PLACES), "<u8") | 1
+_ASCII_LETTERS = np.array([ord(chr(code).lower()) * chr(code).isalpha() for code in range(128)], np.uint32)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -40,20 +41,21 @@ class Words:
 def split_words(text: str) -> Words:
     """Find the words in NFC text."""
     characters = code_points(text)
-    lower_case = np.zeros(int(characters.max(initial=0)) + 1, np.uint32)
-    present = [*range(min(128, len(lower_case))), *np.unique(characters[characters > 127]).tolist()]
-    lower_case[present] = [_lower_letter(code) for code in present]
-    letters = lower_case.take(characters)
+    letters = _lower_letters(characters)
+    is_letter = np.zeros(len(letters) + 2, bool)
+    np.not_equal(letters, 0, out=is_letter[1:-1])
+    edges = np.flatnonzero(is_letter[1:] != is_letter[:-1])
+    starts, ends = edges[::2].copy(), edges[1::2].copy()
 
-    is_letter = letters > 0
-    edges = np.flatnonzero(np.diff(is_letter, prepend=False, append=False))
-    starts, ends = edges[::2], edges[1::2]
-    lengths = ends - starts
-    offsets = np.cumsum(lengths) - lengths
-    places = np.arange(lengths.sum()) - np.repeat(offsets, lengths)
-    weighted = _PLACE_FACTORS.take(places & (_LETTER_PLACES - 1)) * letters[is_letter]
-    terms = np.add.reduceat(weighted, offsets)
-    return Words(text, terms, starts, ends, letters[starts] != characters[starts])
+    # Places count from the start of each word. What lies between words is 0, and adds nothing.
+    places = np.ones(len(letters), np.uint8)
+    places[:1] = 0
+    places[starts] -= (starts - np.append(0, starts[:-1])).astype(np.uint8)
+    weighted = _PLACE_FACTORS.take(places.cumsum(dtype=np.uint8) & (_LETTER_PLACES - 1))
+    weighted *= letters
+    terms = weighted.cumsum(out=weighted).take(ends - 1)
+    terms[1:] -= terms[:-1].copy()
+    return Words(text, terms, starts, ends, letters.take(starts) != characters.take(starts))
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -63,6 +65,15 @@ def code_points(text: str) -> NDArray[np.uint32]:
 def paired(first: Terms, second: Terms) -> Terms:
     """One hash for each pair of terms, in order."""
     return (first ^ (first >> np.uint64(31))) * _MIXER + second
+
+
+def _lower_letters(characters: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    table = _ASCII_LETTERS
+    if len(beyond := characters[characters >= len(table)]):
+        table = np.append(table, np.zeros(beyond.max(), np.uint32))
+        present = np.unique(beyond).tolist()
+        table[present] = [_lower_letter(code) for code in present]
+    return table.take(characters)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -11,7 +11,7 @@ from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.case import gather
 from wordprint.query.evidence.biography import Biography
 from wordprint.query.evidence.voice import Voice
-from wordprint.query.evidence.wording import Wording
+from wordprint.query.evidence.wording import phrase_match
 from wordprint.query.fusion import Fusion, label_bounds
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.network import softmax
@@ -91,7 +91,7 @@ class ByFusion:
         knowledge, top = self._knowledge, self._options.top
         if all(len(answer.candidates) >= min(top, len(knowledge.names)) for answer in answers):
             return
-        by_speech = Wording(question.scene, knowledge).match.hits(top)
+        by_speech = phrase_match(question.scene, knowledge).hits(top)
         rankings = [[[knowledge.names[person] for person in hits.people]] for hits in by_speech]
         if biography and knowledge.library:
             for ranking, hits in zip(rankings, biography.hits(top), strict=True):

@@ -6,12 +6,11 @@ import numpy as np
 
 from wordprint.archive import Settings
 from wordprint.errors import WordprintError
-from wordprint.indexer.engine import Hits, Query
+from wordprint.indexer.engine import AsStored, Hits, Query
 from wordprint.indexer.voices import PREFIX
 from wordprint.query.answers import Answer, Choice, Status
 from wordprint.query.evidence.voice import comparable_voices
 from wordprint.query.knowledge import Knowledge
-from wordprint.query.matching import AsStored
 from wordprint.query.question import Question
 from wordprint.query.scene import Scene
 from wordprint.query.scorers import scorer_for

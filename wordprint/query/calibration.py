@@ -9,8 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from wordprint.archive import Settings
-from wordprint.indexer.appearances import CountedRecording, show_key
+from wordprint.indexer.appearances import show_key
 from wordprint.indexer.catalogue import Catalogue
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread
@@ -45,7 +46,7 @@ def hold_out(counted: Sequence[CountedRecording]) -> tuple[list[CountedRecording
     """The older recordings, and the newest fifth of each show. Shows with only a few count as one."""
     shows = defaultdict(list)
     for place, each in enumerate(counted):
-        shows[show_key(each.recording.show)].append(place)
+        shows[show_key(each.show)].append(place)
     small = sorted(place for places in shows.values() if len(places) * HELD_OUT_SHARE < 1 for place in places)
     groups = [small, *(places for places in shows.values() if len(places) * HELD_OUT_SHARE >= 1)]
     newest = {place for places in groups for place in places[int(len(places) * (1 - HELD_OUT_SHARE)) :]}

@@ -13,7 +13,6 @@ from wordprint.archive.aliases import Aliases
 from wordprint.archive.docket import Docket, PackedDocket
 from wordprint.errors import WordprintError
 from wordprint.indexer.appearances import Appearances
-from wordprint.indexer.bags import Bag
 from wordprint.indexer.biographies import Biographies
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.documents import People, build_index
@@ -23,6 +22,7 @@ from wordprint.indexer.style import ProfileLengths, StyleSpace
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.indexer.words import Terms
 from wordprint.query.candidates import Candidate
+from wordprint.query.matching import LiftField
 from wordprint.query.names.cues import Cues
 from wordprint.query.names.mentions import Spelling
 from wordprint.query.names.roster import Link, Roster, Spoken, spoken
@@ -49,6 +49,10 @@ class Library:
     heard: int
     unheard: frozenset[Candidate]
     """The people who have a biography and no speech."""
+
+    @cached_property
+    def phrases(self) -> Vocabulary:
+        return self.engine.catalogue.part("biography_phrases", Vocabulary)
 
 
 class _RosterWithAliases(Roster):
@@ -79,7 +83,7 @@ class _RosterWithAliases(Roster):
 
 
 class Knowledge:
-    """`source` restricts it to `speech` or to `biography`."""
+    """`source` restricts it to `speech` or to `biography`. Each part is fetched when it is first used."""
 
     def __init__(self, engine: Engine, fitted: Catalogue | None = None, source: str | None = None) -> None:
         has_biographies = engine.catalogue.has("biographies")
@@ -93,18 +97,40 @@ class Knowledge:
         )
         catalogue = self.engine.catalogue
         self.fitted = fitted or (catalogue if catalogue.has("cues") else shipped())
-        self.cues = self.fitted.part("cues", Cues)
         self.people = catalogue.part("people", People)
-        self.appearances = catalogue.part("appearances", Appearances)
-        self.phrases = catalogue.part("phrases", Vocabulary)
-        self.style = catalogue.part("style", StyleSpace)
-        self.style_lengths = catalogue.part("style_lengths", ProfileLengths)
-        self.spelling = Spelling(catalogue.part("words", Vocabulary), catalogue.part("lower_case", Bag))
 
         self.names = list(self.people.names)
         """Those who have been heard, by their numbers, and then those who have only a biography."""
         self._numbers = {person_key(name): number for number, name in enumerate(self.names)}
         self.library = self._library(engine) if has_biographies and source != "speech" else None
+
+    @cached_property
+    def cues(self) -> Cues:
+        return self.fitted.part("cues", Cues)
+
+    @cached_property
+    def appearances(self) -> Appearances:
+        return self.engine.catalogue.part("appearances", Appearances)
+
+    @cached_property
+    def phrases(self) -> LiftField:
+        return LiftField(self.engine, "phrases")
+
+    @cached_property
+    def lead_ins(self) -> LiftField:
+        return LiftField(self.engine, "lead_ins")
+
+    @cached_property
+    def style(self) -> StyleSpace:
+        return self.engine.catalogue.part("style", StyleSpace)
+
+    @cached_property
+    def style_lengths(self) -> ProfileLengths:
+        return self.engine.catalogue.part("style_lengths", ProfileLengths)
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        return Spelling(*(self.engine.catalogue.part(name, Vocabulary) for name in ("words", "lower_case")))
 
     @cached_property
     def roster(self) -> Roster:

@@ -1,15 +1,14 @@
 """Matching the phrases of each label against a field of lifts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array
 
-from wordprint.indexer.bags import Bag, Floats
-from wordprint.indexer.engine import Engine, Hits, Query
+from wordprint.indexer.bags import Bag, Floats, highest
+from wordprint.indexer.engine import AsStored, Engine, Hits, Query
 from wordprint.indexer.lifts import BANDS, Baselines, bands
-from wordprint.indexer.vocabulary import Vocabulary, stack
+from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.indexer.words import Indices, Terms
 from wordprint.query.candidates import Grid, Pool
 
@@ -17,67 +16,66 @@ QUERY_PHRASES = 1000
 """Few enough for one request to a cluster."""
 
 
-@dataclass(frozen=True)
-class AsStored:
-    """The weighting of a field whose values are ready to use."""
+class LiftField:
+    """A field of lifts in an engine, with what the catalogue says of it."""
 
-    field: str
-    name: str = "default"
+    def __init__(self, engine: Engine, name: str) -> None:
+        self.engine, self.weighting = engine, AsStored(name)
+        self.vocabulary = engine.catalogue.part(name, Vocabulary)
+        self.baselines = engine.catalogue.part(f"{name}_baselines", Baselines)
 
-    def person_vectors(self, documents: csc_array) -> csc_array:
-        return documents
+
+class Said(NamedTuple):
+    """Those of a label's phrases that a field has."""
+
+    columns: Indices
+    counts: Floats
+    rates: Floats
 
 
 class Match:
     """Searches a field for the labels of one recording, and then scores a pool exactly."""
 
-    def __init__(self, engine: Engine, field: str, bags: Sequence[Bag]) -> None:
-        self._engine, self._field = engine, field
-        self._vocabulary = engine.catalogue.part(field, Vocabulary)
-        self.said = [self._vocabulary.known(bag) for bag in bags]
-        self._columns = np.unique(np.concatenate([columns for columns, _ in self.said]))
-        self._lifts = csc_array((0, 0))
-        self._rows: dict[int, int] = {}
+    def __init__(self, field: LiftField, bags: Sequence[Bag]) -> None:
+        self._field = field
+        self.said = [
+            Said(columns, counts, field.vocabulary.rates(columns))
+            for columns, counts in map(field.vocabulary.known, bags)
+        ]
 
     def hits(self, depth: int) -> list[Hits]:
-        return self._engine.search(AsStored(self._field), [self._query(*said) for said in self.said], depth)
+        return self._field.engine.search(self._field.weighting, list(map(_query, self.said)), depth)
 
     def found(self, depth: int) -> set[int]:
         return {person for hits in self.hits(depth) for person in hits.people[hits.scores > 0].tolist()}
 
     def scores(self, pool: Pool) -> tuple[Grid, Grid]:
         """The mean lift, and for each band of rarity how far the lifts stand above a stranger's."""
-        self._rows = {person: row for row, person in enumerate(pool.people.tolist())}
-        self._lifts = self._engine.values(self._field, pool.people, self._columns)
-        rows = []
-        for columns, counts in self.said:
-            band, places = bands(self._vocabulary.rates(columns)), np.searchsorted(self._columns, columns)
-            rows += [(places[band == each], counts[band == each]) for each in range(BANDS)]
-        weights = stack(rows, len(self._columns), np.float32)
-        totals = (weights @ self._lifts.T).toarray().reshape(len(self.said), BANDS, len(pool.people))
-        sizes = weights.sum(axis=1).reshape(len(self.said), BANDS, 1)
-        baselines = self._engine.catalogue.part(f"{self._field}_baselines", Baselines)
-        excess = totals - sizes * baselines.means[pool.people].T
-        deviations = excess / baselines.spreads[pool.people].T / np.sqrt(sizes + 1)
+        field, shape = self._field, (len(self.said), BANDS)
+        queries = [
+            Query(said.columns[in_band], said.counts[in_band])
+            for said in self.said
+            for in_band in bands(said.rates) == np.arange(BANDS)[:, None]
+        ]
+        totals = field.engine.scores(field.weighting, queries, pool.people).reshape(*shape, len(pool.people))
+        sizes = np.reshape([query.weights.sum() for query in queries], (*shape, 1))
+        excess = totals - sizes * field.baselines.means[pool.people].T
+        deviations = excess / field.baselines.spreads[pool.people].T / np.sqrt(sizes + 1)
         mean_lifts = totals.sum(axis=1) / (sizes.sum(axis=1) + 5)
         return pool.spread(mean_lifts), pool.spread(np.arcsinh(deviations / 4).swapaxes(0, 1))
 
     def telling(self, label: int, person: int, most: int) -> Terms:
-        """The label's phrases that are most typical of someone in the scored pool, best first."""
-        columns, counts = self.said[label]
-        person_only = np.zeros(self._lifts.shape[0], np.float32)
-        person_only[self._rows[person]] = 1
-        lifts = (person_only @ self._lifts)[np.searchsorted(self._columns, columns)]
+        """The label's phrases that are most typical of someone, best first."""
+        field, (columns, counts, _) = self._field, self.said[label]
+        [lifts] = field.engine.values(field.weighting.field, np.array([person]), columns)
         # A phrase that the archive has heard only once or twice is no habit.
-        telling = counts * (lifts - 1.5) * np.minimum(self._vocabulary.counts[columns] / 20, 1)
-        best = np.argsort(-telling, kind="stable")[:most]
-        return self._vocabulary.terms[columns[best[telling[best] > 0]]]
+        telling = counts * (lifts - 1.5) * np.minimum(field.vocabulary.counts[columns] / 20, 1)
+        typical = np.flatnonzero(telling > 0)
+        return field.vocabulary.terms[columns[typical[np.argsort(-telling[typical], kind="stable")[:most]]]]
 
-    def _query(self, columns: Indices, counts: Floats) -> Query:
-        """Of a long speech, only the phrases that it overuses most."""
-        if len(columns) > QUERY_PHRASES:
-            expected = self._vocabulary.rates(columns) * counts.sum()
-            overuse = (np.exp(counts - 1) - expected) / np.sqrt(expected + 1)
-            kept = np.sort(np.argsort(-overuse, kind="stable")[:QUERY_PHRASES])
-            columns, counts = columns[kept], counts[kept]
-        return Query(columns, counts)
+
+def _query(said: Said) -> Query:
+    """Of a long speech, only the phrases that it overuses most."""
+    expected = said.rates * said.counts.sum()
+    kept = highest((np.exp(said.counts - 1) - expected) / np.sqrt(expected + 1), QUERY_PHRASES)
+    return Query(said.columns[kept], said.counts[kept])

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.indexer.bags import Speech, phrases_of
+from wordprint.indexer.bags import Bag, Speech, phrases_of
+from wordprint.indexer.lookup import Lookup, locate
 from wordprint.indexer.words import Indices, Terms, code_points, split_words
 from wordprint.query.answers import Clue
 from wordprint.transcripts import Recording
@@ -65,6 +66,20 @@ class Scene:
     def has_capitals(self) -> bool:
         """Whether capitals mean anything: some recognisers write none, and some captions nothing else."""
         return bool(0.005 * len(self.words) < self.words.capitalised.sum() < 0.9 * len(self.words))
+
+    @cached_property
+    def distinct(self) -> tuple[Terms, Indices]:
+        """The recording's vocabulary, and each word's place in it."""
+        terms = Bag.of(self.words.terms).terms
+        return terms, Lookup(terms)(self.words.terms)[0]
+
+    def among(self, terms: Terms) -> NDArray[np.bool_]:
+        """Which words are one of some terms."""
+        distinct, places = self.distinct
+        listed, found = locate(terms, distinct)
+        is_listed = np.zeros(len(distinct), bool)
+        is_listed[listed[found]] = True
+        return is_listed.take(places)
 
     @cached_property
     def places(self) -> list[Indices]:

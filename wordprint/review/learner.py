@@ -58,7 +58,7 @@ class Learner(threading.Thread):
         if self._stopping.is_set():
             return
         self.failure = complaint or "The index could not be rebuilt." if self._process.returncode else None
-        if latest := archive.upkeep.latest():
+        if latest := archive.upkeep.shelf.latest():
             index, built_at = latest
             self._desk.use(index, (each for each in self._desk.sheets if not self._stopping.is_set()))
             revision = revision if self.failure else built_at

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array, diags_array
 
 from wordprint.crossmedia.news.corpus import Corpus
 from wordprint.indexer.bags import Bag, Floats
-from wordprint.indexer.vocabulary import locate
+from wordprint.indexer.lookup import locate
 from wordprint.indexer.words import Indices, Words
 
 _STORY_IDF_POWER = 1.3

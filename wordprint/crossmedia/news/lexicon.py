@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordprint.errors import WordprintError
-from wordprint.indexer.vocabulary import locate
+from wordprint.indexer.lookup import locate
 from wordprint.indexer.words import Terms, Words, split_words
 from wordprint.transcripts import Recording, read_text
 

@@ -8,18 +8,17 @@ from typing import TypeVar
 import numpy as np
 import orjson
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 
 from wordprint.errors import WordprintError
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.cluster import versions
-from wordprint.indexer.cluster.blobs import Row
 from wordprint.indexer.cluster.connection import ClusterError, Connection, Json, shard_fault
 from wordprint.indexer.cluster.manifest import Holders, Manifest, route_for
 from wordprint.indexer.cluster.routes import Route, key_of
-from wordprint.indexer.cluster.stored import Stored, in_batches, stacked
+from wordprint.indexer.cluster.stored import Stored, in_batches
 from wordprint.indexer.engine import Hits, Query, Weighting
+from wordprint.indexer.vocabulary import stack
 from wordprint.indexer.words import Indices
 
 Result = TypeVar("Result")
@@ -71,15 +70,19 @@ class ClusterEngine:
             size = min(size * _WIDENING, MOST_HITS)
         return [found[number] for number in range(len(queries))]
 
-    def values(self, field: str, people: Indices, columns: Indices) -> csc_array:
-        if not len(people):
-            return csc_array((0, len(columns)), dtype=self.manifest["fields"][field]["dtype"])
-        rows, wanted = [], columns.astype(np.int32)
-        for row in self._stored.rows(field, people.tolist()):
-            values = row.at(wanted)
-            places = np.flatnonzero(values).astype(np.int32)
-            rows.append(Row(places, values[places]))
-        return stacked(rows, len(columns)).tocsc()
+    def scores(self, weighting: Weighting, queries: Sequence[Query], people: Indices) -> Floats:
+        asked = np.concatenate([np.empty(0, np.int32), *(each.columns for each in queries)], dtype=np.int32)
+        columns = np.unique(asked)
+        rows = [(np.searchsorted(columns, query.columns), query.weights) for query in queries]
+        weights = stack(rows, len(columns), np.float64)
+        vectors = self._stored.person_vectors(weighting, people.tolist())
+        products = np.array([weights @ vector.at(columns) for vector in vectors])
+        return (products.reshape(len(people), len(queries)) + [query.offset for query in queries]).T
+
+    def values(self, field: str, people: Indices, columns: Indices) -> Floats:
+        wanted = columns.astype(np.int32)
+        values = [row.at(wanted) for row in self._stored.rows(field, people.tolist())]
+        return np.array(values, self.manifest["fields"][field]["dtype"]).reshape(len(people), len(columns))
 
     def vectors(self, name: str, people: Indices) -> NDArray[np.int8]:
         shape = self.manifest["vectors"][name]

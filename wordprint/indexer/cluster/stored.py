@@ -62,7 +62,7 @@ class Stored(Mapping[str, NDArray[Any]]):
     def person_vectors(self, weighting: Weighting, people: Sequence[int]) -> Iterator[Row]:
         def weigh(missing: list[int]) -> list[Row]:
             rows = list(self.rows(weighting.field, missing))
-            documents = stacked(rows, self._manifest["fields"][weighting.field]["width"]).tocsc()
+            documents = _stacked(rows, self._manifest["fields"][weighting.field]["width"]).tocsc()
             vectors = weighting.person_vectors(documents)
             return rows if vectors is documents else _split(vectors.tocsr())
 
@@ -100,7 +100,7 @@ def in_batches(items: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:
     return (items[first : first + size] for first in range(0, len(items), size))
 
 
-def stacked(rows: Sequence[Row], width: int) -> csr_array:
+def _stacked(rows: Sequence[Row], width: int) -> csr_array:
     columns, values = (np.concatenate(each) for each in zip(*rows, strict=True))
     bounds = np.cumsum([0, *(len(row.columns) for row in rows)], dtype=np.int32)
     return csr_array((values, columns, bounds), shape=(len(rows), width))

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from wordprint.indexer.biographies import notable_score, reliability
-from wordprint.indexer.engine import Hits
-from wordprint.indexer.vocabulary import Vocabulary
+from wordprint.indexer.engine import AsStored, Hits
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.knowledge import Library
-from wordprint.query.matching import AsStored
 from wordprint.query.scene import Scene
 
 FIELD = "biography_phrases"
@@ -26,7 +24,7 @@ _SHARED_PHRASES = 6
 class Biography:
     def __init__(self, scene: Scene, library: Library) -> None:
         self._scene, self._library = scene, library
-        self._vocabulary = library.engine.catalogue.part(FIELD, Vocabulary)
+        self._vocabulary = library.phrases
         self._queries = [
             library.biographies.query(self._vocabulary, speech.phrases.damped()) for speech in scene.speech
         ]
@@ -70,7 +68,7 @@ class Biography:
         if not documents:
             return []
         columns, weights = self._queries[label].columns[:-1], self._queries[label].weights[:-1]
-        shares = self._library.engine.values(FIELD, np.array(documents), columns).toarray()[0] * weights
+        shares = self._library.engine.values(FIELD, np.array(documents), columns)[0] * weights
         best = np.argsort(-shares, kind="stable")[: 3 * _SHARED_PHRASES]
         terms = self._vocabulary.terms[columns[best[shares[best] > 0]]]
         phrases = self._scene.spell(label, terms)[:_SHARED_PHRASES]

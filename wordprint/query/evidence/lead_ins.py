@@ -22,7 +22,7 @@ class LeadIns:
         self._knowledge = knowledge
         texts = lead_in_texts(scene.recording)
         self._texts = [texts.get(label, []) for label in scene.labels]
-        self._match = Match(knowledge.engine, "lead_ins", list(map(lead_in_phrases, self._texts)))
+        self._match = Match(knowledge.lead_ins, list(map(lead_in_phrases, self._texts)))
 
     def proposals(self) -> Iterable[Candidate]:
         return map(self._knowledge.numbered, self._match.found(_DEPTH))

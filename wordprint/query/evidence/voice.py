@@ -6,12 +6,11 @@ import numpy as np
 
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.catalogue import Catalogue
-from wordprint.indexer.engine import Hits, Query
+from wordprint.indexer.engine import AsStored, Hits, Query
 from wordprint.indexer.voices import VoiceScale, field_for
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.knowledge import Knowledge
-from wordprint.query.matching import AsStored
 from wordprint.query.scene import Scene
 from wordprint.transcripts import Recording
 from wordprint.transcripts.measures import speaking_times
@@ -62,11 +61,11 @@ class Voice:
 
         archived = [candidate for candidate in odds if candidate.person is not None]
         people = np.array([candidate.person for candidate in archived])
-        on_file = knowledge.engine.values(self._field, people, np.arange(len(direction))).toarray()
+        on_file = knowledge.engine.values(self._field, people, np.arange(len(direction)))
         cosines = on_file @ direction
         ratios = self._ratios(cosines, hits.scores, self._seconds[label] or 0.0)
         for candidate, has_voice, cosine, ratio in zip(
-            archived, on_file.any(axis=1), cosines, ratios, strict=True
+            archived, np.count_nonzero(on_file, axis=1), cosines, ratios, strict=True
         ):
             if has_voice:
                 odds[candidate] *= ratio

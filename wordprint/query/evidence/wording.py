@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.style import unit
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import Candidate, Findings, Grid, Pool, best_few, best_of_the_rest
 from wordprint.query.knowledge import Knowledge
@@ -15,15 +14,24 @@ from wordprint.query.scene import Scene
 
 _DEPTH = 80
 _TELLING_PHRASES = 5
+_PROFILES_IN_CACHE = 16
+
+
+def phrase_match(scene: Scene, knowledge: Knowledge) -> Match:
+    return Match(knowledge.phrases, [speech.phrases.damped() for speech in scene.speech])
 
 
 class Wording:
     def __init__(self, scene: Scene, knowledge: Knowledge) -> None:
         self._scene, self._knowledge = scene, knowledge
-        self.match = Match(knowledge.engine, "phrases", [speech.phrases.damped() for speech in scene.speech])
-        self._styles = knowledge.style.residuals(scene.speech)
-        self._damped_styles = unit(knowledge.style.damped(self._styles))
-        self.likeness: Floats = self._damped_styles @ self._damped_styles.T
+        self.match = phrase_match(scene, knowledge)
+        styles = knowledge.style.residuals(scene.speech)
+        # Damping is symmetric, so doing it twice to one side of a product saves doing it to the other.
+        twice_damped = knowledge.style.damped(styles, times=2)
+        products = twice_damped @ styles.T
+        lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))[:, None]
+        self._queries = np.vstack([twice_damped / lengths, styles])
+        self.likeness: Floats = products / lengths / lengths.T
         """How alike the recording's own labels sound."""
 
     def proposals(self) -> Iterable[Candidate]:
@@ -36,7 +44,7 @@ class Wording:
         scores |= {f"band{band}": score for band, score in enumerate(bands)}
 
         phrases = np.array([len(speech.phrases.terms) for speech in self._scene.speech])
-        familiar = np.array([len(columns) for columns, _ in self.match.said]) / np.maximum(phrases, 1)
+        familiar = np.array([len(said.columns) for said in self.match.said]) / np.maximum(phrases, 1)
         person_words = pool.spread(np.log1p(self._knowledge.people.words[pool.people]) / 2 - 4)
         features: dict[str, ArrayLike] = {
             "familiar_phrases": 4 * familiar[:, None] - 3,
@@ -64,11 +72,13 @@ class Wording:
 
     def _style_scores(self, pool: Pool) -> tuple[Grid, Grid]:
         """Ten times the cosine with each profile, with and without damping."""
-        knowledge, lengths = self._knowledge, self._knowledge.style_lengths
-        # Damping is symmetric, so doing it twice to a query saves doing it to every profile.
-        queries = np.vstack([knowledge.style.damped(self._damped_styles), self._styles])
-        profiles = knowledge.engine.vectors("style", pool.people).astype(np.float32)
-        damped, plain = np.split(10 * queries @ profiles.T, 2)
+        lengths = self._knowledge.style_lengths
+        profiles = self._knowledge.engine.vectors("style", pool.people)
+        products = np.empty((len(self._queries), len(profiles)), np.float32)
+        for first in range(0, len(profiles), _PROFILES_IN_CACHE):
+            some = slice(first, first + _PROFILES_IN_CACHE)
+            products[:, some] = self._queries @ profiles[some].astype(np.float32).T
+        damped, plain = np.split(10 * products, 2)
         return pool.spread(damped / lengths.damped[pool.people]), pool.spread(
             plain / lengths.plain[pool.people]
         )

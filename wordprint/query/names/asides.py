@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from wordprint.indexer.vocabulary import locate
+from wordprint.indexer.lookup import locate
 from wordprint.query.names.contexts import Target, cue_classes, cue_number, windows
 from wordprint.query.names.languages import word_lists
 from wordprint.query.names.mentions import Flags, Mentions

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.vocabulary import locate
+from wordprint.indexer.lookup import Lookup
 from wordprint.indexer.words import Terms
 from wordprint.query.names import contexts
 from wordprint.query.names.asides import asides
@@ -61,12 +62,16 @@ class Cues:
     def blank(cls) -> Self:
         return cls(np.zeros(0, np.uint64), np.zeros((0, PRESENT + 1), np.float32))
 
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.features)
+
     def pointing(self, scene: Scene, mentions: Mentions, roster: Roster) -> Floats:
         """For each mention, the probability of each `Target`, and of PRESENT."""
         if not mentions:
             return np.zeros((0, PRESENT + 1))
         features = np.hstack([contexts.structure(scene, mentions, roster), contexts.wording(scene, mentions)])
-        probabilities = _sigmoid(_indicators(features, self.features) @ self.weights)
+        probabilities = _sigmoid(_indicators(features, self._lookup, len(self.features)) @ self.weights)
         void = asides(scene, mentions)
         probabilities[:, :PRESENT][void] = 0
         probabilities[void.all(axis=1), PRESENT] *= _PRESENCE_IN_AN_ASIDE
@@ -86,7 +91,7 @@ class Cues:
         features = np.union1d(self.features, distinct[sightings >= _FEWEST_SIGHTINGS])
         prior = np.zeros((len(features), PRESENT + 1))
         prior[np.searchsorted(features, self.features)] = self.weights
-        design = _indicators(seen, features)
+        design = _indicators(seen, Lookup(features), len(features))
         # Steps scaled by each feature's frequency converge in a tenth of the iterations.
         scale = (0.05 * design.sum(axis=0) + _PULL_TO_PRIOR)[:, None] ** -0.5
 
@@ -105,12 +110,10 @@ class Cues:
         return Cues(features, (prior + step.reshape(prior.shape) * scale).astype(np.float32))
 
 
-def _indicators(seen: Terms, features: Terms) -> csr_array:
-    columns, found = locate(seen.ravel(), features)
+def _indicators(seen: Terms, lookup: Lookup, width: int) -> csr_array:
+    columns, found = lookup(seen.ravel())
     bounds = np.append(0, np.cumsum(found.reshape(seen.shape).sum(axis=1)))
-    return csr_array(
-        (np.ones(bounds[-1], np.float32), columns[found], bounds), shape=(len(seen), len(features))
-    )
+    return csr_array((np.ones(bounds[-1], np.float32), columns[found], bounds), shape=(len(seen), width))
 
 
 def _sigmoid(logits: Floats) -> Floats:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordprint.indexer.bags import Bag, Floats
-from wordprint.indexer.vocabulary import Vocabulary, locate
-from wordprint.indexer.words import Indices, Terms, split_words
+from wordprint.indexer.bags import Floats
+from wordprint.indexer.lookup import locate
+from wordprint.indexer.vocabulary import Vocabulary
+from wordprint.indexer.words import Indices, split_words
 from wordprint.query.names.languages import word_lists
 from wordprint.query.names.roster import Roster, Spoken, spoken
 from wordprint.query.scene import Mark, Scene
@@ -28,13 +29,12 @@ class Spelling:
     """How the archive writes each word."""
 
     words: Vocabulary
-    lower_case: Bag
+    lower_case: Vocabulary
 
     def ordinary(self, scene: Scene) -> Flags:
         """Which of a recording's words are also written in lower case, here or in the archive."""
-        terms, places = np.unique(scene.words.terms, return_inverse=True)
-        lower = _counts(terms, self.lower_case.terms, self.lower_case.counts)
-        total = _counts(terms, self.words.terms, self.words.counts)
+        terms, places = scene.distinct
+        lower, total = self.lower_case.counts_of(terms), self.words.counts_of(terms)
         if scene.has_capitals:
             lower = lower + np.bincount(places, ~scene.words.capitalised)
             total = total + np.bincount(places)
@@ -89,18 +89,18 @@ def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -
     terms, lists = scene.words.terms, word_lists()
     marks = scene.marks.copy()
     inside_word = np.isin(np.roll(marks, 1), (Mark.APOSTROPHE, Mark.HYPHEN))
-    title = locate(terms, lists.titles)[1] & ~inside_word
+    title = scene.among(lists.titles) & ~inside_word
     letters = scene.words.ends - scene.words.starts
-    initial = (letters == 1) & scene.words.capitalised & ~locate(terms, _PRONOUN)[1]
-    particle = locate(terms, lists.particles)[1]
+    initial = (letters == 1) & scene.words.capitalised & (terms != _PRONOUN)
+    particle = scene.among(lists.particles)
     abbreviated = initial | ((title | particle) & (letters <= 4) & scene.words.capitalised)
     marks[abbreviated & (marks == Mark.STOP)] = Mark.SPACE
 
     ordinary = spelling.ordinary(scene)
-    known = np.any([locate(terms, roster.terms)[1] for roster in rosters], axis=0)
+    known = np.any([scene.among(roster.terms) for roster in rosters], axis=0)
     if scene.has_capitals:
         opens_sentence = np.roll(marks, 1) >= Mark.STOP
-        common = locate(terms, lists.common)[1] & ~particle
+        common = scene.among(lists.common) & ~particle
         name_like = scene.words.capitalised & ~common & (known | ~ordinary | ~opens_sentence)
         # "Il" and "Ma" open French sentences, but end the names of Kim Jong Il and Jack Ma.
         follows_name = np.roll(name_like & ~title & (marks == Mark.SPACE), 1)
@@ -167,10 +167,3 @@ def _names_in(bounds: list[int], scene: Scene, sure: Flags, rosters: Sequence[Ro
             done = right
         left = right or left + 1
     yield from unknown(done, size)
-
-
-def _counts(terms: Terms, known: Terms, counts: Floats) -> Floats:
-    places, found = locate(terms, known)
-    result = np.zeros(len(terms))
-    result[found] = counts[places[found]]
-    return result

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.vocabulary import locate
 from wordprint.indexer.words import paired
 from wordprint.query.candidates import Candidate, Pool
 from wordprint.query.knowledge import Knowledge
@@ -62,11 +61,9 @@ def name_features(
         values[is_new] = list(map(describe, new_names))
         return values
 
-    columns, found = locate(
-        paired(terms[mentions.firsts], terms[mentions.stops - 1]), knowledge.phrases.terms
+    said_before = knowledge.phrases.vocabulary.counts_of(
+        paired(terms[mentions.firsts], terms[mentions.stops - 1])
     )
-    said_before = np.zeros(len(mentions))
-    said_before[found] = knowledge.phrases.counts[columns[found]]
 
     times_said = np.maximum(mentions.by_name(np.ones(len(mentions))) @ full_links, 1)
 

@@ -1,0 +1,83 @@
+"""The folder of what is derived from an archive's store. Only the archive's one writer changes it."""
+
+import hashlib
+import shutil
+from collections.abc import Container
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from wordprint.archive import Store
+from wordprint.archive.entries import Entry, entries
+from wordprint.indexer.counting import CountedRecording
+from wordprint.indexer.engine import Index
+from wordprint.indexer.files import load_counts, load_index, save_counts, save_index
+from wordprint.progress import Progress
+from wordprint.query.knowledge import SHIPPED_WEIGHTS
+from wordprint.transcripts import Recording
+
+_FORMAT = 2
+
+
+class Shelf:
+    def __init__(self, archive: Path) -> None:
+        self._folder = archive / "archive.index"
+        self._counts = self._folder / f"counts-{_FORMAT}"
+
+    def index(self, revision: str) -> Index | None:
+        """None if it is missing or damaged."""
+        return load_index(self._path(revision))
+
+    def latest(self) -> tuple[Index, str] | None:
+        """The last index that was built, outdated or not, and the store's revision at the time."""
+        for path in self._folder.glob(self._path("*").name):
+            if index := load_index(path):
+                return index, path.name.rpartition("-")[2]
+        return None
+
+    def keep(self, index: Index, revision: str) -> None:
+        _tidy(self._folder, {self._counts.name})
+        save_index(index, self._path(revision))
+
+    def counted(self, store: Store, progress: Progress) -> list[CountedRecording]:
+        """Every recording, oldest first. Only those that are new or have changed are counted again.
+
+        Their text can be fetched for as long as the store is open.
+        """
+        self._counts.mkdir(parents=True, exist_ok=True)
+        found = [self._counted(store, entry) for entry in progress(entries(store), "Counting words")]
+        _tidy(self._counts, {digest for digest, _ in found})
+        return [counted for _, counted in found]
+
+    def clear(self) -> None:
+        if self._folder.exists():
+            shutil.rmtree(self._folder)
+
+    def _counted(self, store: Store, entry: Entry) -> tuple[str, CountedRecording]:
+        def fetch() -> Recording:
+            return entry.read(store).recording()
+
+        contents = entry.read(store)
+        path = self._counts / contents.digest()
+        if not (counted := load_counts(path, entry.show, entry.date, fetch)):
+            counted = replace(CountedRecording.of(contents.recording()), fetch=fetch)
+            save_counts(counted, path)
+        return path.name, counted
+
+    def _path(self, revision: str) -> Path:
+        return self._folder / f"{release()}-{revision}"
+
+
+@cache
+def release() -> str:
+    """Changes whenever a new wordprint cannot use what an older one derived."""
+    return f"{_FORMAT}.{hashlib.sha256(SHIPPED_WEIGHTS.read_bytes()).hexdigest()[:8]}"
+
+
+def _tidy(folder: Path, wanted: Container[str]) -> None:
+    """Delete all else. Windows refuses while a reader has a file open, so that one stays for now."""
+    for path in folder.iterdir():
+        if path.name not in wanted:
+            with suppress(PermissionError):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -1,0 +1,60 @@
+"""Recordings, counted: all that an index needs to know of them."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from wordprint.indexer.bags import Bag, Speech
+from wordprint.indexer.lead_ins import lead_in_phrases, lead_in_texts
+from wordprint.indexer.words import split_words
+from wordprint.transcripts import Recording
+from wordprint.transcripts.labels import is_placeholder
+from wordprint.transcripts.measures import turn_counts
+
+
+@dataclass(frozen=True, eq=False)
+class CountedRecording:
+    show: str | None
+    date: datetime.date | None
+    turns: Mapping[str, int]
+    """How many turns each label takes, in order of first appearance."""
+    speech: Mapping[str, Speech]
+    """What each named person says."""
+    lead_ins: Mapping[str, Bag]
+    lower_case: Bag
+    """The words that are written without a capital, which are seldom names."""
+    fetch: Callable[[], Recording]
+    """Few jobs need the text, and a large archive's would fill the memory."""
+
+    @property
+    def recording(self) -> Recording:
+        return self.fetch()
+
+    def with_text(self) -> Self:
+        recording = self.recording
+        return replace(self, fetch=lambda: recording)
+
+    @classmethod
+    def of(cls, recording: Recording) -> Self:
+        texts = defaultdict(list)
+        for turn in recording.turns:
+            texts[turn.speaker].append(turn.text)
+        said = {
+            label: split_words(" ".join(own))
+            for label, own in texts.items()
+            if label is not None and not is_placeholder(label)
+        }
+        lower_case = [words.terms[~words.capitalised] for words in said.values()]
+        return cls(
+            recording.show,
+            recording.date,
+            turn_counts(recording),
+            {person: Speech.of(words.terms) for person, words in said.items() if len(words)},
+            {person: lead_in_phrases(texts) for person, texts in lead_in_texts(recording).items()},
+            Bag.of(np.concatenate([np.empty(0, np.uint64), *lower_case])),
+            lambda: recording,
+        )

@@ -1,0 +1,65 @@
+"""Named arrays in one file that can be memory-mapped, under a checksum.
+
+A pack holds only what can be derived again, so writing does not wait for the disk: whatever a power cut
+garbles fails the checksum. The file is the checksum, the length of a JSON list of the arrays, that list, and
+the arrays, each at a multiple of 64 bytes.
+"""
+
+import math
+import mmap
+from pathlib import Path
+
+import numpy as np
+import orjson
+from xxhash import xxh3_64
+
+from wordprint.indexer.catalogue import Arrays
+
+_ALIGNMENT = 64
+_CHECKSUM, _LISTING_SIZE = slice(0, 8), slice(8, 16)
+_WORTH_MAPPING = 1 << 22
+"""A map keeps its file open, so thousands of small packs must be read instead."""
+
+
+def write_pack(path: Path, arrays: Arrays) -> None:
+    """The file appears whole or not at all, and those who have mapped an older one keep it."""
+    listing = orjson.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()])
+    checksum, draft = xxh3_64(), path.with_name("draft")
+    try:
+        with draft.open("wb") as file:
+
+            def write(data: bytes | memoryview) -> None:
+                file.write(data)
+                checksum.update(data)
+
+            file.seek(_CHECKSUM.stop)
+            write(len(listing).to_bytes(8) + listing)
+            for array in arrays.values():
+                write(bytes(-file.tell() % _ALIGNMENT))
+                write(array.ravel().view(np.uint8).data)
+            file.seek(0)
+            file.write(checksum.digest())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_pack(path: Path) -> Arrays | None:
+    """The arrays in a pack, read-only, or None if it is missing or damaged."""
+    try:
+        with path.open("rb") as file:
+            is_large = path.stat().st_size >= _WORTH_MAPPING
+            data = memoryview(
+                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_large else file.read()
+            )
+    except OSError:
+        return None
+    if xxh3_64(data[_CHECKSUM.stop :]).digest() != data[_CHECKSUM]:
+        return None
+    place = _LISTING_SIZE.stop + int.from_bytes(data[_LISTING_SIZE])
+    arrays = {}
+    for name, dtype, shape in orjson.loads(data[_LISTING_SIZE.stop : place]):
+        place += -place % _ALIGNMENT
+        arrays[name] = np.frombuffer(data, dtype, math.prod(shape), place).reshape(shape)
+        place += arrays[name].nbytes
+    return arrays
