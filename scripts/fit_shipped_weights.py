@@ -45,7 +45,7 @@ def fit_cues(corpora: Sequence[Corpus], chance: Generator) -> Cues:
         sample = within_budget(shuffled(corpus, chance), 4e6)
         for archive, taken in (([], sample[::2]), (sample, sample[1::2])):
             taught += lessons(taken, knowing(archive, Cues.blank()), chance)
-    return Cues.blank().taught(taught, wording=False)
+    return Cues.blank().taught(taught, by_wording=False)
 
 
 def practise(knowledge: Knowledge, asked: Corpus, chance: Generator) -> Iterator[SolvedCase]:

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 from wordprint.archive import Store, forgetting, people, renaming
 from wordprint.archive.duplicates import Duplicate, likely_duplicates
 from wordprint.archive.people import Appearance, Person
-from wordprint.query.candidates import Pool
-from wordprint.query.evidence.wording import Wording
+from wordprint.query.evidence.wording import phrase_match
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.scene import Scene
 from wordprint.transcripts import Recording, Turn
@@ -84,6 +83,4 @@ def telling_phrases(store: Store, knowledge: Knowledge, name: str) -> list[str]:
     if candidate.person is None or not any(map(str.strip, texts)):
         return []
     scene = Scene(Recording(name, tuple(Turn(name, text) for text in texts)))
-    match = Wording(scene, knowledge).match
-    match.scores(Pool([candidate]))
-    return scene.spell(0, match.telling(0, candidate.person, 4 * _PHRASES))[:_PHRASES]
+    return scene.spell(0, phrase_match(scene, knowledge).telling(0, candidate.person, 4 * _PHRASES), _PHRASES)

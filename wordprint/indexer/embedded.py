@@ -10,7 +10,6 @@ from wordprint.indexer.bags import Floats
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.engine import AsStored, Hits, Index, Query, Weighting
 from wordprint.indexer.postings import Postings
-from wordprint.indexer.vocabulary import stack
 from wordprint.indexer.words import Indices
 
 _SCORES_AT_ONCE = 1 << 18
@@ -42,10 +41,8 @@ class EmbeddedEngine:
         ]
 
     def scores(self, weighting: Weighting, queries: Sequence[Query], people: Indices) -> Floats:
-        postings = self._prepared(weighting).postings
-        weights = stack([(query.columns, query.weights) for query in queries], postings.width, postings.dtype)
-        offsets = np.array([query.offset for query in queries], postings.dtype)
-        return postings.products(weights).take(people, axis=1) + offsets[:, None]
+        products = self._prepared(weighting).postings.products(queries).take(people, axis=1)
+        return products + np.array([query.offset for query in queries], products.dtype)[:, None]
 
     def values(self, field: str, people: Indices, columns: Indices) -> Floats:
         return self._prepared(AsStored(field)).postings.values(people, columns)

@@ -1,10 +1,12 @@
 """Dot products of a few sparse queries with every document."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from wordprint.indexer.bags import Floats
+from wordprint.indexer.engine import Query
 from wordprint.indexer.words import Indices
 
 _COMMON_SHARE = 1 / 6
@@ -24,29 +26,34 @@ class Postings:
         self._block: Floats = self._by_term[common].toarray()
         self._slots = np.full(vectors.shape[1], -1, np.int32)
         self._slots[common] = np.arange(len(common))
-        self.width, self.dtype = vectors.shape[1], vectors.dtype
 
-    def products(self, queries: csr_array) -> Floats:
+    def products(self, queries: Sequence[Query]) -> Floats:
         """A row for each query, and a column for each document."""
-        slots = self._slots.take(queries.indices)
-        is_common = slots >= 0
-        common_bounds = np.append(0, np.cumsum(is_common))[queries.indptr].astype(np.int32)
-        common = csr_array(
-            (queries.data[is_common], slots[is_common], common_bounds), (queries.shape[0], len(self._block))
+        columns = np.concatenate([np.empty(0, np.intp), *(query.columns for query in queries)])
+        weights = np.concatenate(
+            [np.empty(0), *(query.weights for query in queries)], dtype=self._block.dtype
         )
-        products = (common.toarray() if queries.shape[0] >= _QUERIES_FOR_BLAS else common) @ self._block
+        bounds = np.cumsum([0, *(len(query.columns) for query in queries)])
+        slots = self._slots.take(columns)
+        common, rare = np.flatnonzero(slots >= 0), np.flatnonzero(slots < 0)
 
-        rare = self._by_term[queries.indices[~is_common]]
-        rare.data *= np.repeat(queries.data[~is_common], np.diff(rare.indptr))
+        common_bounds = np.searchsorted(common, bounds).astype(np.int32)
+        by_slot = csr_array((weights[common], slots[common], common_bounds), (len(queries), len(self._block)))
+        products = (by_slot.toarray() if len(queries) >= _QUERIES_FOR_BLAS else by_slot) @ self._block
+
+        postings = self._by_term[columns[rare]]
+        postings.data *= np.repeat(weights[rare], np.diff(postings.indptr))
         # A query's postings, end to end, make one row, whose repeated cells add up.
-        bounds = rare.indptr[queries.indptr - common_bounds]
-        products += csr_array((rare.data, rare.indices, bounds), products.shape).toarray()
+        ends = postings.indptr[bounds - common_bounds]
+        products += csr_array((postings.data, postings.indices, ends), products.shape).toarray()
         return products
 
-    def values(self, documents: Indices, columns: Indices) -> NDArray[np.floating]:
+    def values(self, documents: Indices, columns: Indices) -> Floats:
         slots = self._slots.take(columns)
         is_common = slots >= 0
-        values = np.empty((len(documents), len(columns)), self.dtype)
+        values = np.empty((len(documents), len(columns)), self._block.dtype)
         values[:, is_common] = self._block[slots[is_common], documents[:, None]]
-        values[:, ~is_common] = self._by_term[columns[~is_common]][:, documents].toarray().T
+        if len(rare := columns[~is_common]) and len(documents):
+            found = self._by_term[np.tile(rare, len(documents)), np.repeat(documents, len(rare))]
+            values[:, ~is_common] = found.reshape(len(documents), len(rare))
         return values

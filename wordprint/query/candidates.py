@@ -1,6 +1,6 @@
 """The people considered for a recording, and the shape that every kind of evidence takes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -68,14 +68,30 @@ class Evidence(Protocol):
 
 def best_few(scores: Grid, count: int, above: float = -np.inf) -> NDArray[np.bool_]:
     """The highest `count` of each row."""
-    chosen = np.zeros(scores.shape, bool)
-    np.put_along_axis(chosen, np.argsort(-scores, axis=-1, kind="stable")[..., :count], True, axis=-1)
-    return chosen & (scores > above)
+    if scores.shape[-1] <= count:
+        return scores > above
+    rows = np.atleast_2d(scores)
+    chosen = np.zeros(rows.shape, bool)
+    chosen[np.arange(len(rows))[:, None], np.argsort(-rows, kind="stable")[:, :count]] = True
+    return chosen.reshape(scores.shape) & (scores > above)
 
 
 def best_of_the_rest(scores: Grid, axis: int) -> Grid:
     """For each cell, the highest other value along an axis, or 0 if that is higher."""
     if scores.shape[axis] < 2:
-        return np.zeros_like(scores)
-    second, first = np.split(np.partition(scores, -2, axis=axis).take([-2, -1], axis=axis), 2, axis=axis)
+        return np.zeros(scores.shape, scores.dtype)
+    ordered = np.sort(scores, axis)
+    first, second = ordered.take([-1], axis), ordered.take([-2], axis)
     return np.maximum(np.where(scores == first, second, first), 0)
+
+
+def in_rows(
+    grids: Collection[ArrayLike], shape: tuple[int, ...], labels: Indices, columns: Indices
+) -> Floats:
+    """A row for each of some cells, and a column for each grid, or array that broadcasts to one."""
+    rows, whole = np.empty((len(labels), len(grids)), np.float32), np.empty(shape, np.float32)
+    cells = labels * shape[1] + columns
+    for place, grid in enumerate(grids):
+        whole[:] = grid
+        rows[:, place] = whole.take(cells)
+    return rows

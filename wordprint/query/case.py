@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.words import Indices
-from wordprint.query.candidates import Evidence, Pool
+from wordprint.query.candidates import Evidence, Pool, in_rows
 from wordprint.query.evidence.cast import Cast
 from wordprint.query.evidence.history import History
 from wordprint.query.evidence.lead_ins import LeadIns
@@ -67,16 +67,13 @@ def gather(
         features |= {f"{kind}.{name}": values for name, values in findings.features.items()}
 
     labels, columns = np.nonzero(shortlist)
-    rows = np.empty((len(labels), len(features)), np.float32)
-    for place, values in enumerate(features.values()):
-        rows[:, place] = np.broadcast_to(values, shape)[labels, columns]
     settled_columns = {label: pool.columns[candidate] for label, candidate in named.items()}
     case = Case(
         pool,
         labels,
         columns,
         tuple(features),
-        rows,
+        in_rows(features.values(), shape, labels, columns),
         settled_columns,
         scene.lengths,
         wording.likeness,

@@ -1,6 +1,5 @@
 """A recording taken apart into words, turns and labels."""
 
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -16,8 +15,11 @@ NOBODY = -1
 _QUOTE_WORDS = 12
 
 
-class Mark(IntEnum):
-    """What follows a word. Where there are several, the highest counts."""
+class Mark:
+    """What follows a word. Where there are several, the highest counts.
+
+    These are plain numbers, as NumPy takes eight times as long to compare an array with an enum.
+    """
 
     SPACE = 0
     HYPHEN = 1
@@ -103,14 +105,13 @@ class Scene:
         marks[self.turn_bounds[1:] - 1] = Mark.END_OF_TURN
         return marks
 
-    def spell(self, label: int, terms: Terms) -> list[str]:
-        """Some of a label's phrases as text, without those that cross punctuation or repeat a word."""
+    def spell(self, label: int, terms: Terms, most: int) -> list[str]:
+        """A few of a label's phrases as text, without those that cross punctuation or repeat a word."""
         places = self.places[label]
         said = phrases_of(self.words.terms[places])
         firsts, lasts = np.append(places, places[:-1]), np.append(places, places[1:])
-        matches = np.flatnonzero(
-            np.isin(said, terms) & ((firsts == lasts) | (self.marks[firsts] < Mark.OTHER))
-        )
+        matches = np.flatnonzero(locate(said, np.sort(terms))[1])
+        matches = matches[(matches < len(places)) | (self.marks[firsts[matches]] < Mark.OTHER)]
         where = dict(zip(said[matches].tolist(), matches.tolist(), strict=True))
         phrases: list[str] = []
         used: set[int] = set()
@@ -119,6 +120,8 @@ class Scene:
             if not words & used:
                 used |= words
                 phrases.append(self._whole_words(firsts[place], lasts[place] + 1).lower())
+            if len(phrases) == most:
+                break
         return phrases
 
     def _whole_words(self, first: int, stop: int) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.random import Generator
@@ -33,6 +34,8 @@ def anonymous(recording: Recording) -> Trial:
 
 def trials(recording: Recording, everyone: Sequence[str], chance: Generator) -> Iterator[Trial]:
     """The recording as it is, as a machine would give it, in part, and as clips of single speakers."""
+    if not recording.turns:  # a decision was undone since it was counted
+        return
     whole = replace(recording, turns=tuple(recording.whole_turns()))
     for trial in (anonymous(whole), by_machine(whole, chance), anonymous(passage(whole, chance))):
         if chance.random() < 0.3:
@@ -103,17 +106,18 @@ def _guest_list(recording: Recording, everyone: Sequence[str], chance: Generator
 
 def _misheard(texts: Sequence[str], rate: float, chance: Generator) -> list[str]:
     turns = [text.split() for text in texts]
-    words = np.array([word for turn in turns for word in turn], object)
-    names = sorted({word for word in words if word.istitle() and len(word) > 3})
+    words = list(chain.from_iterable(turns))
+    names = sorted(word for word in set(words) if word.istitle() and len(word) > 3)
     respelt = {name: _misspelt(name, chance) for name in names if chance.random() < rate / 2}
-    heard = np.array([respelt.get(word, word) for word in words], object)
+    heard = np.fromiter(map(respelt.get, words, words), object, len(words))
     luck = chance.random(len(words))
-    heard[luck < rate] = chance.permutation(words)[luck < rate]
+    heard[luck < rate] = [words[place] for place in chance.permutation(len(words))[luck < rate].tolist()]
     heard[luck < rate / 3] = ""
     bounds = np.cumsum([len(turn) for turn in turns])[:-1]
     # A change of speaker is often placed a few words early or late.
     bounds += chance.integers(-4, 5, len(bounds)) * (chance.random(len(bounds)) < rate)
-    return [" ".join(filter(None, turn)) for turn in np.split(heard, np.sort(bounds.clip(0)))]
+    edges, listed = [0, *np.sort(bounds.clip(0)).tolist(), len(words)], heard.tolist()
+    return [" ".join(filter(None, listed[first:stop])) for first, stop in pairwise(edges)]
 
 
 def _misspelt(word: str, chance: Generator) -> str:

@@ -71,7 +71,7 @@ class Biography:
         shares = self._library.engine.values(FIELD, np.array(documents), columns)[0] * weights
         best = np.argsort(-shares, kind="stable")[: 3 * _SHARED_PHRASES]
         terms = self._vocabulary.terms[columns[best[shares[best] > 0]]]
-        phrases = self._scene.spell(label, terms)[:_SHARED_PHRASES]
+        phrases = self._scene.spell(label, terms, _SHARED_PHRASES)
         return (
             [Clue("biography", f"also in the biography: {', '.join(phrases)}", phrases=phrases)]
             if phrases

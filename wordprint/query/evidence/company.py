@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordprint.indexer.bags import Floats
-from wordprint.query.candidates import Grid, best_of_the_rest
+from wordprint.query.candidates import Grid, best_of_the_rest, in_rows
 from wordprint.query.case import Case
 
 COMPANY_FEATURES = (
@@ -69,8 +69,7 @@ def company(case: Case, probabilities: Floats) -> Floats:
         5 * (case.likeness * others).max(axis=1, keepdims=True),
         (case.exchanges * others).min(axis=1, keepdims=True) / 2,
     )
-    columns = [np.broadcast_to(grid, claims.shape)[case.labels, case.columns] for grid in grids]
-    return np.column_stack(columns).astype(np.float32)
+    return in_rows(grids, claims.shape, case.labels, case.columns)
 
 
 def _shared_out(claims: Grid) -> Grid:

@@ -10,7 +10,7 @@ from wordprint.indexer.words import Indices
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import Candidate, Findings, Grid, Pool, best_few, best_of_the_rest
 from wordprint.query.knowledge import Knowledge
-from wordprint.query.names.contexts import Target, target_labels
+from wordprint.query.names.contexts import Contexts, Target
 from wordprint.query.names.cues import PRESENT
 from wordprint.query.names.mentions import find_mentions
 from wordprint.query.names.newcomers import name_features, newcomers
@@ -35,10 +35,11 @@ class SpokenNames:
         guests = [candidate for candidate in expected if candidate.person is None]
         rosters = [knowledge.roster, Roster([guest.name for guest in guests])]
         self._mentions = mentions = find_mentions(scene, knowledge.spelling, rosters)
-        pointing = knowledge.cues.pointing(scene, mentions, knowledge.roster)
+        contexts = Contexts.of(scene, mentions)
+        pointing = knowledge.cues.pointing(contexts, knowledge.roster)
         self._present = pointing[:, PRESENT]
         self._presence = mentions.by_name(self._present)
-        self._targets = target_labels(scene, mentions)
+        self._targets = contexts.targets
         # On this scale, independent chances add up.
         self._strengths = -np.log1p(-0.98 * pointing[:, :PRESENT]) * (self._targets != NOBODY)
 

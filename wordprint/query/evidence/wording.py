@@ -24,7 +24,7 @@ def phrase_match(scene: Scene, knowledge: Knowledge) -> Match:
 class Wording:
     def __init__(self, scene: Scene, knowledge: Knowledge) -> None:
         self._scene, self._knowledge = scene, knowledge
-        self.match = phrase_match(scene, knowledge)
+        self._match = phrase_match(scene, knowledge)
         styles = knowledge.style.residuals(scene.speech)
         # Damping is symmetric, so doing it twice to one side of a product saves doing it to the other.
         twice_damped = knowledge.style.damped(styles, times=2)
@@ -35,16 +35,16 @@ class Wording:
         """How alike the recording's own labels sound."""
 
     def proposals(self) -> Iterable[Candidate]:
-        return map(self._knowledge.numbered, self.match.found(_DEPTH))
+        return map(self._knowledge.numbered, self._match.found(_DEPTH))
 
     def weigh(self, pool: Pool) -> Findings:
-        lift, bands = self.match.scores(pool)
+        lift, bands = self._match.scores(pool)
         style, plain_style = self._style_scores(pool)
         scores = {"style": style, "plain_style": plain_style, "lift": 4 * lift}
         scores |= {f"band{band}": score for band, score in enumerate(bands)}
 
         phrases = np.array([len(speech.phrases.terms) for speech in self._scene.speech])
-        familiar = np.array([len(said.columns) for said in self.match.said]) / np.maximum(phrases, 1)
+        familiar = np.array([len(said.columns) for said in self._match.said]) / np.maximum(phrases, 1)
         person_words = pool.spread(np.log1p(self._knowledge.people.words[pool.people]) / 2 - 4)
         features: dict[str, ArrayLike] = {
             "familiar_phrases": 4 * familiar[:, None] - 3,
@@ -66,8 +66,8 @@ class Wording:
     def clues(self, label: int, candidate: Candidate) -> list[Clue]:
         if candidate.person is None:
             return []
-        telling = self.match.telling(label, candidate.person, 3 * _TELLING_PHRASES)
-        phrases = self._scene.spell(label, telling)[:_TELLING_PHRASES]
+        telling = self._match.telling(label, candidate.person, 3 * _TELLING_PHRASES)
+        phrases = self._scene.spell(label, telling, _TELLING_PHRASES)
         return [Clue("wording", f"often says: {', '.join(phrases)}", phrases=phrases)] if phrases else []
 
     def _style_scores(self, pool: Pool) -> tuple[Grid, Grid]:

@@ -5,25 +5,26 @@ import re
 import numpy as np
 
 from wordprint.indexer.lookup import locate
-from wordprint.query.names.contexts import Target, cue_classes, cue_number, windows
+from wordprint.query.names.contexts import Contexts, Target
 from wordprint.query.names.languages import word_lists
-from wordprint.query.names.mentions import Flags, Mentions
-from wordprint.query.scene import Mark, Scene
+from wordprint.query.names.mentions import Flags
+from wordprint.query.names.phrases import cue_number
+from wordprint.query.scene import Mark
 
-_QUOTATION = re.compile(r'(?<![\w.,!?])"(?=\S)[^"]{1,400}"|“[^“”]{1,400}”|«[^«»]{1,400}»')
+_QUOTATION = re.compile(r'"(?<![\w.,!?]")(?=\S)[^"]{1,400}"|“[^“”]{1,400}”|«[^«»]{1,400}»')
 _SUPPOSING_REACH = 3
 
 
-def asides(scene: Scene, mentions: Mentions) -> Flags:
+def asides(contexts: Contexts) -> Flags:
     """For each mention and `Target`, whether the name is known not to mean that speaker."""
-    lists, (before, _) = word_lists(), windows(scene, mentions)
+    scene, mentions, before, lists = contexts.scene, contexts.mentions, contexts.left, word_lists()
     edges = [edge for quotation in _QUOTATION.finditer(scene.words.text) for edge in quotation.span()]
     is_quoted = np.searchsorted(edges, scene.words.starts[mentions.firsts], side="right") % 2 == 1
     is_possessive = mentions.marks[mentions.stops - 1] == Mark.APOSTROPHE
-    is_spoken_of = cue_classes(before, lists.before, backwards=True) == cue_number("speaks_of")
+    is_spoken_of = contexts.cue_before == cue_number("speaks_of")
 
-    is_reported = locate(before.ravel(), lists.reporting)[1].reshape(before.shape)
-    is_supposed = locate(before.ravel(), lists.supposing)[1].reshape(before.shape)[:, :_SUPPOSING_REACH]
+    is_reported = locate(before, lists.reporting)[1]
+    is_supposed = locate(before[:, :_SUPPOSING_REACH], lists.supposing)[1]
     void = np.tile((is_quoted | is_possessive | is_spoken_of)[:, None], len(Target))
     void[:, Target.SELF] |= is_reported.any(axis=1) | is_supposed.any(axis=1)
     return void

@@ -1,13 +1,15 @@
 """The context of each spoken name, as hashed features, and the labels to which it might point."""
 
 import zlib
+from dataclasses import dataclass
 from enum import IntEnum
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wordprint.indexer.words import Indices, Terms, paired
-from wordprint.query.names.languages import Phrases, word_lists
+from wordprint.query.names.languages import word_lists
 from wordprint.query.names.mentions import Mentions
 from wordprint.query.names.roster import Roster
 from wordprint.query.scene import NOBODY, Mark, Scene
@@ -28,41 +30,66 @@ class Target(IntEnum):
     """The next label that has not spoken yet."""
 
 
-def target_labels(scene: Scene, mentions: Mentions) -> Indices:
-    """For each mention, the label in each `Target`'s place, or NOBODY."""
-    turns = scene.word_turns[mentions.firsts]
-    padded = np.pad(scene.turn_labels, 2, constant_values=NOBODY)
-    near = padded[turns[:, None] + 2 + np.array([0, 1, -1, 2, -2])]
-    debuts = _debuts(scene)
-    new_voices = np.append(scene.turn_labels[debuts], NOBODY)[np.searchsorted(debuts, turns, side="right")]
-    targets = np.column_stack([near, new_voices])
-    targets[:, 1:][targets[:, 1:] == targets[:, :1]] = NOBODY
-    return targets
+@dataclass(frozen=True)
+class Contexts:
+    """What surrounds each of a recording's mentions."""
+
+    scene: Scene
+    mentions: Mentions
+    targets: Indices
+    """The label in each `Target`'s place, or NOBODY."""
+    left: Terms
+    right: Terms
+    """The words on each side, nearest first, with 0 beyond the turn."""
+    cue_before: Indices
+    debuts: Indices
+    """The turns in which a label speaks for the first time."""
+
+    @classmethod
+    def of(cls, scene: Scene, mentions: Mentions) -> Self:
+        turns, steps = scene.word_turns[mentions.firsts], np.arange(_WINDOW)
+        turn_firsts, turn_stops = scene.turn_bounds[turns, None], scene.turn_bounds[turns + 1, None]
+
+        def within_turn(places: Indices) -> Terms:
+            return scene.words.terms.take(places, mode="clip") * (
+                (places >= turn_firsts) & (places < turn_stops)
+            )
+
+        left, right = (
+            within_turn(mentions.leads[:, None] - 1 - steps),
+            within_turn(mentions.stops[:, None] + steps),
+        )
+        labels, first_turns = np.unique(scene.turn_labels, return_index=True)
+        debuts = np.sort(first_turns[labels != NOBODY])
+        near = _padded(scene.turn_labels, NOBODY)[turns[:, None] + 2 + np.array([0, 1, -1, 2, -2])]
+        new_voices = np.append(scene.turn_labels[debuts], NOBODY)[
+            np.searchsorted(debuts, turns, side="right")
+        ]
+        targets = np.column_stack([near, new_voices])
+        targets[:, 1:][targets[:, 1:] == targets[:, :1]] = NOBODY
+        return cls(scene, mentions, targets, left, right, word_lists().before.touching(left), debuts)
 
 
-def structure(scene: Scene, mentions: Mentions, roster: Roster) -> Terms:
+def structure(contexts: Contexts, roster: Roster) -> Terms:
     """Features that mean the same in any archive: a name's form, its place, and the class of its cues."""
+    scene, mentions, targets = contexts.scene, contexts.mentions, contexts.targets
     firsts, stops, leads, marks = mentions.firsts, mentions.stops, mentions.leads, mentions.marks
     turns = scene.word_turns[firsts]
     turn_first, turn_stop = scene.turn_bounds[turns], scene.turn_bounds[turns + 1]
-    sentences = np.append(0, np.cumsum(marks >= Mark.STOP))
-    sentences_before = np.minimum(sentences[firsts] - sentences[turn_first], 4)
-    sentences_after = np.minimum(sentences[turn_stop] - sentences[stops - 1], 5)
     sentence_ends = np.flatnonzero(marks >= Mark.STOP)
-    asks = scene.marks[sentence_ends[sentences[stops - 1]]] == Mark.QUESTION
+    opening, first, last, closing = np.searchsorted(sentence_ends, [turn_first, firsts, stops - 1, turn_stop])
+    sentences_before, sentences_after = np.minimum(first - opening, 4), np.minimum(closing - last, 5)
+    asks = scene.marks[sentence_ends[last]] == Mark.QUESTION
     mark_before, mark_after = marks[leads - 1], marks[stops - 1]
 
     words = np.array([len(name) for name in mentions.spoken])
     is_full, titled = words > 1, leads < firsts
-    left, right = windows(scene, mentions)
-    cue_before = cue_classes(left, word_lists().before, backwards=True)
-    cue_after = cue_classes(right, word_lists().after, backwards=False)
+    cue_before, cue_after = contexts.cue_before, word_lists().after.touching(contexts.right)
     known_first_name = np.array([1 + min(roster.with_first_name(name[0]), 2) for name in mentions.spoken])
     known_first_name *= len(roster.names) >= _PEOPLE_TO_KNOW_FIRST_NAMES
 
-    turn_sizes = np.pad(_octaves(np.diff(scene.turn_bounds)) // 2, 2)
-    is_debut = np.pad(np.isin(np.arange(len(scene.turn_labels)), _debuts(scene)), 2)
-    targets = target_labels(scene, mentions)
+    turn_sizes = _padded(_octaves(np.diff(scene.turn_bounds)) // 2)
+    is_debut = _padded(np.bincount(contexts.debuts, minlength=len(scene.turn_labels)))
     names_after = np.minimum(np.searchsorted(firsts, turn_stop) - np.arange(len(mentions)), 4)
     crowd = np.full(len(mentions), _octaves(len(scene.labels) - 1))
     return _hashed(
@@ -90,10 +117,10 @@ def structure(scene: Scene, mentions: Mentions, roster: Roster) -> Terms:
     )
 
 
-def wording(scene: Scene, mentions: Mentions) -> Terms:
+def wording(contexts: Contexts) -> Terms:
     """Features that an archive learns for itself, in its own language: the very words around a name."""
-    left, right = windows(scene, mentions)
-    terms, marks = scene.words.terms, mentions.marks
+    mentions, left, right = contexts.mentions, contexts.left, contexts.right
+    terms, marks = contexts.scene.words.terms, mentions.marks
     is_full = np.array([len(name) > 1 for name in mentions.spoken])
     phrases = _hashed(
         name=(terms[mentions.firsts], terms[mentions.stops - 1]),
@@ -104,44 +131,12 @@ def wording(scene: Scene, mentions: Mentions) -> Terms:
         **{f"left{size}": tuple(left.T[:size]) for size in (1, 2, 3, 4)},
         **{f"right{size}": tuple(right.T[:size]) for size in (1, 2, 3)},
     )
-    nearby = [_hashed(near_left=(word,)) for word in left.T[1:]] + [
-        _hashed(near_right=(word,)) for word in right.T[1:]
-    ]
-    return np.hstack([phrases, *nearby])
+    return np.hstack([phrases, _hashed(near_left=(left[:, 1:],)), _hashed(near_right=(right[:, 1:],))])
 
 
-def windows(scene: Scene, mentions: Mentions) -> tuple[Terms, Terms]:
-    """The words on each side of each name, nearest first, with 0 beyond its turn."""
-    turns = scene.word_turns[mentions.firsts][:, None]
-    steps = np.arange(_WINDOW)
-
-    def within_turn(places: Indices) -> Terms:
-        inside = (places >= scene.turn_bounds[turns]) & (places < scene.turn_bounds[turns + 1])
-        return scene.words.terms.take(places, mode="clip") * inside
-
-    return within_turn(mentions.leads[:, None] - 1 - steps), within_turn(mentions.stops[:, None] + steps)
-
-
-def cue_classes(nearby: Terms, cues: Phrases, *, backwards: bool) -> Indices:
-    """A number for the class of the longest listed phrase that touches each name, or 0."""
-    touching = {phrase[-1 if backwards else 0] for phrase in cues}
-
-    def cue_class(window: list[int]) -> int:
-        for size in range(_WINDOW if window[0] in touching else 0, 0, -1):
-            if kind := cues.get(tuple(window[size - 1 :: -1] if backwards else window[:size])):
-                return cue_number(kind)
-        return 0
-
-    return np.array([cue_class(window) for window in nearby.tolist()], np.intp)
-
-
-def cue_number(kind: str) -> int:
-    return zlib.crc32(kind.encode())
-
-
-def _debuts(scene: Scene) -> Indices:
-    labels, first_turns = np.unique(scene.turn_labels, return_index=True)
-    return np.sort(first_turns[labels != NOBODY])
+def _padded(by_turn: Indices, filler: int = 0) -> Indices:
+    """With two more turns at each end."""
+    return np.concatenate([[filler] * 2, by_turn, [filler] * 2])
 
 
 def _octaves(counts: ArrayLike) -> Indices:

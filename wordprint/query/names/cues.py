@@ -12,13 +12,13 @@ from scipy.sparse import csr_array
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.lookup import Lookup
 from wordprint.indexer.words import Terms
-from wordprint.query.names import contexts
 from wordprint.query.names.asides import asides
-from wordprint.query.names.mentions import Mentions, Spelling, find_mentions
+from wordprint.query.names.contexts import Contexts, Target, structure, wording
+from wordprint.query.names.mentions import Spelling, find_mentions
 from wordprint.query.names.roster import Link, Roster
 from wordprint.query.scene import Scene
 
-PRESENT = len(contexts.Target)
+PRESENT = len(Target)
 """The last outcome: the name is that of someone who speaks in the recording."""
 
 _PRESENCE_IN_AN_ASIDE = 0.3
@@ -47,9 +47,10 @@ class Lesson:
             links = speakers.links(words)
             exact = [label for label, link in links.items() if link != Link.NEAR_SHORT]
             row[exact or list(links)] = True
-        hits = np.take_along_axis(meant, contexts.target_labels(scene, mentions), axis=1)
+        contexts = Contexts.of(scene, mentions)
+        hits = np.take_along_axis(meant, contexts.targets, axis=1)
         outcomes = np.column_stack([hits, meant.any(axis=1)])
-        return cls(contexts.structure(scene, mentions, roster), contexts.wording(scene, mentions), outcomes)
+        return cls(structure(contexts, roster), wording(contexts), outcomes)
 
 
 @dataclass(frozen=True)
@@ -66,25 +67,25 @@ class Cues:
     def _lookup(self) -> Lookup:
         return Lookup(self.features)
 
-    def pointing(self, scene: Scene, mentions: Mentions, roster: Roster) -> Floats:
+    def pointing(self, contexts: Contexts, roster: Roster) -> Floats:
         """For each mention, the probability of each `Target`, and of PRESENT."""
-        if not mentions:
+        if not contexts.mentions:
             return np.zeros((0, PRESENT + 1))
-        features = np.hstack([contexts.structure(scene, mentions, roster), contexts.wording(scene, mentions)])
+        features = np.hstack([structure(contexts, roster), wording(contexts)])
         probabilities = _sigmoid(_indicators(features, self._lookup, len(self.features)) @ self.weights)
-        void = asides(scene, mentions)
+        void = asides(contexts)
         probabilities[:, :PRESENT][void] = 0
         probabilities[void.all(axis=1), PRESENT] *= _PRESENCE_IN_AN_ASIDE
         return probabilities
 
-    def taught(self, lessons: Sequence[Lesson], *, wording: bool = True) -> "Cues":
+    def taught(self, lessons: Sequence[Lesson], *, by_wording: bool = True) -> "Cues":
         """These cues, moved as far as the lessons warrant."""
         from scipy.optimize import minimize
 
         if not lessons:
             return self
         seen = np.vstack(
-            [np.hstack([each.structure, each.wording]) if wording else each.structure for each in lessons]
+            [np.hstack([each.structure, each.wording]) if by_wording else each.structure for each in lessons]
         )
         outcomes = np.vstack([lesson.outcomes for lesson in lessons])
         distinct, sightings = np.unique(seen, return_counts=True)

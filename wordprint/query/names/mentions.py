@@ -1,6 +1,6 @@
 """Finding the names in a recording, by their capitals and by the names already known."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -88,7 +88,7 @@ class Mentions:
 def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -> Mentions:
     terms, lists = scene.words.terms, word_lists()
     marks = scene.marks.copy()
-    inside_word = np.isin(np.roll(marks, 1), (Mark.APOSTROPHE, Mark.HYPHEN))
+    inside_word = _of_previous((marks == Mark.APOSTROPHE) | (marks == Mark.HYPHEN))
     title = scene.among(lists.titles) & ~inside_word
     letters = scene.words.ends - scene.words.starts
     initial = (letters == 1) & scene.words.capitalised & (terms != _PRONOUN)
@@ -99,11 +99,11 @@ def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -
     ordinary = spelling.ordinary(scene)
     known = np.any([scene.among(roster.terms) for roster in rosters], axis=0)
     if scene.has_capitals:
-        opens_sentence = np.roll(marks, 1) >= Mark.STOP
+        opens_sentence = _of_previous(marks >= Mark.STOP)
         common = scene.among(lists.common) & ~particle
         name_like = scene.words.capitalised & ~common & (known | ~ordinary | ~opens_sentence)
         # "Il" and "Ma" open French sentences, but end the names of Kim Jong Il and Jack Ma.
-        follows_name = np.roll(name_like & ~title & (marks == Mark.SPACE), 1)
+        follows_name = _of_previous(name_like & ~title & (marks == Mark.SPACE))
         name_like |= scene.words.capitalised & follows_name
         sure = name_like & ~(ordinary & opens_sentence)
     else:
@@ -111,11 +111,7 @@ def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -
         sure = name_like & ~ordinary
     name_like &= ~title & (letters > 1)
 
-    found = [
-        mention
-        for run in _runs(name_like, (initial & ~title) | particle, marks)
-        for mention in _names_in(run, scene, sure, rosters)
-    ]
+    found = list(_names(scene, _runs(name_like, (initial & ~title) | particle, marks), marks, sure, rosters))
     firsts = np.array([mention.first for mention in found], np.intp)
     stops = np.array([mention.stop for mention in found], np.intp)
     leads = firsts.copy()
@@ -126,19 +122,38 @@ def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -
     return Mentions([mention.words for mention in found], firsts, stops, leads, shares, marks)
 
 
-def _runs(name_like: Flags, filler: Flags, marks: NDArray[np.uint8]) -> Iterator[list[int]]:
-    """Name-like words with only particles and initials between them, as the bounds of their written words."""
+def _of_previous(flags: Flags) -> Flags:
+    """The last word stands before the first, as both are at the edge of a turn."""
+    return np.concatenate([flags[-1:], flags[:-1]])
+
+
+def _runs(name_like: Flags, filler: Flags, marks: NDArray[np.uint8]) -> Iterator[tuple[int, int]]:
+    """The first and last of each run of name-like words with only particles and initials between them."""
     places = np.flatnonzero(name_like)
     obstacles = np.append(0, np.cumsum(~(name_like | filler) | (marks > Mark.APOSTROPHE)))
     joined = (obstacles[places[1:]] == obstacles[places[:-1]]) & (np.diff(places) <= 3)
     firsts = places[np.append(True, ~joined)[: len(places)]].tolist()
     lasts = places[np.append(~joined, True)[: len(places)]].tolist()
-    for first, last in zip(firsts, lasts, strict=True):
-        yield [first, *(place + 1 for place in range(first, last) if marks[place] == Mark.SPACE), last + 1]
+    return zip(firsts, lasts, strict=True)
+
+
+def _names(
+    scene: Scene,
+    runs: Iterable[tuple[int, int]],
+    marks: NDArray[np.uint8],
+    sure: Flags,
+    rosters: Sequence[Roster],
+) -> Iterator[Mention]:
+    for first, last in runs:
+        if first < last:
+            spaces = (place + 1 for place in range(first, last) if marks[place] == Mark.SPACE)
+            yield from _names_in([first, *spaces, last + 1], scene, sure, rosters)
+        elif sure[first] and (words := spoken(scene.words.span(first, last + 1))):
+            yield Mention(first, last + 1, words)
 
 
 def _names_in(bounds: list[int], scene: Scene, sure: Flags, rosters: Sequence[Roster]) -> Iterator[Mention]:
-    """The known full names in a run, and whatever else lies between them."""
+    """The known full names in a run, and whatever else lies between them. `bounds` part its written words."""
 
     def mention(left: int, right: int) -> Mention:
         return Mention(bounds[left], bounds[right], spoken(scene.words.span(bounds[left], bounds[right])))

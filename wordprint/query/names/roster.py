@@ -81,6 +81,8 @@ class Roster:
 
     def links(self, words: Spoken) -> dict[int, Link]:
         """Everyone whom these words could mean, each by their closest link."""
+        if not self.names:
+            return {}
         if words not in self._links:
             self._links[words] = {
                 person: link for link, people in reversed(self._matches(words)) for person in sorted(people)
@@ -90,8 +92,8 @@ class Roster:
     def _matches(self, words: Spoken) -> list[tuple[Link, set[int]]]:
         whole = "".join(words)
         if len(words) > 1:
-            near_surname = self._surnames.near(words[-1]) | self._surnames.near("".join(words[1:]))
-            found = [(Link.NEAR_FULL, self._first.near(words[0], nicknames=True) & near_surname)]
+            near = set().union(*map(self._surnames.near, {words[-1], "".join(words[1:])}))
+            found = [(Link.NEAR_FULL, near and near & self._first.near(words[0], nicknames=True))]
         else:
             found = [(Link.NEAR_SHORT, self._first.near(whole, nicknames=True) | self._surnames.near(whole))]
         return [
@@ -117,6 +119,8 @@ class _Words:
 
     def near(self, word: str, *, nicknames: bool = False) -> set[int]:
         others = {other for key in _likeness_keys(word) for other in self._alike.get(key, ())}
+        if not others:
+            return set()
         close = (
             other for other in others if _misheard(word, other) or (nicknames and _shortened(word, other))
         )
@@ -137,9 +141,12 @@ def _likeness_keys(word: str) -> tuple[str, str, str]:
 
 
 def _misheard(word: str, other: str) -> bool:
-    edits, length = jellyfish.damerau_levenshtein_distance(word, other), max(len(word), len(other))
     sounds_the_same = _likeness_keys(word)[0] == _likeness_keys(other)[0]
-    return edits <= length * (0.4 if sounds_the_same else 0.25)
+    allowed = max(len(word), len(other)) * (0.4 if sounds_the_same else 0.25)
+    return (
+        abs(len(word) - len(other)) <= allowed
+        and jellyfish.damerau_levenshtein_distance(word, other) <= allowed
+    )
 
 
 def _shortened(word: str, other: str) -> bool:

@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from wordprint.indexer.words import Terms, split_words
+from wordprint.query.names.phrases import Phrases
 from wordprint.transcripts.labels import fold
-
-Phrases = dict[tuple[int, ...], str]
 
 
 @dataclass(frozen=True)
@@ -25,14 +24,13 @@ class WordLists:
     supposing: Terms
     not_personal: frozenset[str]
     before: Phrases
-    """The class of each cue phrase that comes before a name."""
     after: Phrases
 
 
 @cache
 def word_lists() -> WordLists:
     listed: dict[str, str] = defaultdict(str)
-    cues: dict[str, Phrases] = {"before": {}, "after": {}}
+    cues: dict[str, dict[tuple[int, ...], str]] = {"before": {}, "after": {}}
     for path in sorted(Path(__file__).parent.glob("*.toml")):
         language = tomllib.loads(path.read_text(encoding="utf-8"))
         for kind in ("titles", "particles", "openers", "reporting", "supposing", "not_personal"):
@@ -49,6 +47,6 @@ def word_lists() -> WordLists:
         reporting=np.unique(split_words(listed["reporting"]).terms),
         supposing=np.unique(split_words(listed["supposing"]).terms),
         not_personal=frozenset(fold(listed["not_personal"]).replace(",", " ").split()),
-        before=cues["before"],
-        after=cues["after"],
+        before=Phrases.of({phrase[::-1]: kind for phrase, kind in cues["before"].items()}),
+        after=Phrases.of(cues["after"]),
     )
