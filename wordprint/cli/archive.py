@@ -5,19 +5,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wordprint import PublishOptions, WordprintError
+from wordprint import PublishOptions, ReadOptions, WordprintError
 from wordprint.api.reports import Indexed, Status
 from wordprint.archive import Store
 from wordprint.archive.restoring import export_at
 from wordprint.cli import options
-from wordprint.cli.inputs import read_options
-from wordprint.cli.listening import AudioFolder, recordings_heard
+from wordprint.cli.inputs import with_read_options
+from wordprint.cli.listening import recordings_heard
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import print_table
 from wordprint.cli.terminal import counted, printable, some_of, tell
-from wordprint.cli.transcribe import VoiceModel
 
 
+@with_read_options
 def index(
     paths: Annotated[
         list[Path] | None, Argument(help="Transcripts, folders of them, or an export.", metavar="PATH...")
@@ -34,16 +34,13 @@ def index(
     min_seconds: Annotated[
         float | None, Option(help="Leave out people with less speech than this. The paper uses 10.")
     ] = None,
-    audio: AudioFolder = None,
-    voice_model: VoiceModel = None,
+    audio: options.AudioFolder = None,
+    voice_model: options.VoiceModel = None,
     k1: options.K1 = None,
     b: options.B = None,
     alpha: options.Alpha = None,
-    metadata: options.Metadata = None,
-    show: options.Show = None,
-    date: options.Date = None,
-    encoding: options.Encoding = None,
-    diarization: options.Diarization = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Add named transcripts to the archive, and publish it to --engine. Safe to repeat."""
     if not engine and (shards is not None or replicas is not None or overwrite):
@@ -53,7 +50,6 @@ def index(
     target, publishing = open_archive(archive, engine), PublishOptions(shards, replicas, topics, overwrite)
     if not paths:
         Store.require(target.folder)
-    reading = read_options(encoding, diarization, metadata, show, date)
     exports = [path for path in paths or [] if export_at(path)]
     transcripts = [path for path in paths or [] if path not in exports]
     with recordings_heard(transcripts, reading, audio, voice_model) as recordings:

@@ -9,16 +9,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 import wordprint
-from wordprint import Decision, Recording, WordprintError
+from wordprint import Decision, ReadOptions, Recording, WordprintError
 from wordprint.archive.fingerprints import Speech
 from wordprint.archive.standing import Record
 from wordprint.cli import options
-from wordprint.cli.inputs import read_options, recordings_in
-from wordprint.cli.listening import AudioFolder
+from wordprint.cli.inputs import recordings_in, with_read_options
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import counted, some_of, tell
-from wordprint.cli.transcribe import VoiceModel
 from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.values import parse_seconds
 
@@ -26,6 +24,7 @@ _NOBODY = ("nobody", "unknown", "none")
 _MOST_TOLD = 20
 
 
+@with_read_options
 def confirm(
     path: Annotated[Path, Argument(help="A transcript.")],
     decisions: Annotated[
@@ -38,17 +37,14 @@ def confirm(
     archive: options.ArchiveFolder = None,
     engine: options.EngineUrl = None,
     recording: Annotated[str | None, Option(help="Which recording, where PATH holds several.")] = None,
-    audio: AudioFolder = None,
-    voice_model: VoiceModel = None,
-    metadata: options.Metadata = None,
-    show: options.Show = None,
-    date: options.Date = None,
-    encoding: options.Encoding = None,
-    diarization: options.Diarization = None,
+    audio: options.AudioFolder = None,
+    voice_model: options.VoiceModel = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Record who a label or a turn is. No rerun overrides it, and the archive learns the speech."""
     target = open_archive(archive, engine)
-    with recordings_in([path], read_options(encoding, diarization, metadata, show, date)) as recordings:
+    with recordings_in([path], reading) as recordings:
         chosen = _one_of(recordings, recording, path)
         made = [_decision(text, chosen) for text in decisions]
         _refuse_contradictions(made)
@@ -74,7 +70,7 @@ def undo(
 def history(
     recording: Annotated[str | None, Argument(help="The id of one recording.")] = None,
     archive: options.ArchiveFolder = None,
-    format: Annotated[Format, Option(case_sensitive=False, help="How to print them.")] = Format.TABLE,
+    format: options.Printing = Format.TABLE,
 ) -> None:
     """List the decisions, oldest first."""
     records = open_archive(archive).decisions.history(recording)

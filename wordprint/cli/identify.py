@@ -6,13 +6,13 @@ from typing import Annotated
 from typer import Option
 
 import wordprint
-from wordprint import IdentifyOptions
+from wordprint import IdentifyOptions, ReadOptions
 from wordprint.api.ruling import STALE
 from wordprint.archive import Store
-from wordprint.cli import options, transcribe
+from wordprint.cli import options
 from wordprint.cli.answers import print_answers
-from wordprint.cli.inputs import read_options
-from wordprint.cli.listening import AudioFolder, as_transcripts, recordings_heard
+from wordprint.cli.inputs import with_read_options
+from wordprint.cli.listening import as_transcripts, recordings_heard
 from wordprint.cli.options import DEFAULT_FOLDER, open_archive
 from wordprint.cli.tables import Format
 from wordprint.cli.terminal import counted, progress_bar, some_of, tell
@@ -20,6 +20,7 @@ from wordprint.query.options import METHODS
 from wordprint.transcripts import entry_for
 
 
+@with_read_options
 def identify(
     paths: options.Paths,
     archive: options.ArchiveFolder = None,
@@ -28,32 +29,26 @@ def identify(
         str, Option(help=f"One of {', '.join(METHODS)}, or a sum: gsv+bm25.")
     ] = IdentifyOptions.method,
     top: Annotated[int, Option(help="How many people to list for each label.")] = IdentifyOptions.top,
-    min_probability: Annotated[
-        float, Option(help="How sure a name must be.")
-    ] = IdentifyOptions.min_probability,
-    cast: Annotated[Path | None, Option(help="A guest list: a CSV of recording,name.")] = None,
-    relabel: Annotated[bool, Option("--relabel", help="Identify labels that are already names too.")] = False,
+    min_probability: options.MinProbability = IdentifyOptions.min_probability,
+    cast: options.Cast = None,
+    relabel: options.Relabel = False,
     out: Annotated[Path | None, Option(help="A folder for copies of the files with the names in.")] = None,
-    format: Annotated[Format, Option(case_sensitive=False, help="How to print the answers.")] = Format.TABLE,
+    format: options.Printing = Format.TABLE,
     source: options.Source = None,
     link: Annotated[bool, Option("--link", help="Group the unknown speakers who recur.")] = False,
-    audio: AudioFolder = None,
-    language: transcribe.Language = None,
-    model: transcribe.Model = None,
-    voice_model: transcribe.VoiceModel = None,
+    audio: options.AudioFolder = None,
+    language: options.Language = None,
+    model: options.Model = None,
+    voice_model: options.VoiceModel = None,
     k1: options.K1 = None,
     b: options.B = None,
     alpha: options.Alpha = None,
-    metadata: options.Metadata = None,
-    show: options.Show = None,
-    date: options.Date = None,
-    encoding: options.Encoding = None,
-    diarization: options.Diarization = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Name the speakers of transcripts or audio, or say that they are unknown."""
     guests = wordprint.read_cast(cast) if cast else {}
     how = IdentifyOptions(method.lower(), top, min_probability, guests, relabel, source, link, k1, b, alpha)
-    reading = read_options(encoding, diarization, metadata, show, date)
     if archive and not engine:
         Store.require(archive)  # before any audio is transcribed
     with (

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
@@ -12,13 +11,6 @@ from wordprint import ReadOptions, Recording
 from wordprint.cli.inputs import recordings_in
 from wordprint.cli.terminal import complain, progress_bar, some_of, tell
 from wordprint.transcripts.media import is_only_audio
-
-_AUDIO = "Audio"
-
-AudioFolder = Annotated[
-    Path | None,
-    typer.Option("--audio", help="A folder of audio, named like the recordings.", rich_help_panel=_AUDIO),
-]
 
 
 @contextmanager

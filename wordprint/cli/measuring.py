@@ -11,7 +11,7 @@ from typer import Argument, Option
 import wordprint
 from wordprint import FrontEnd, ReadOptions, Recording, WordprintError
 from wordprint.cli import options
-from wordprint.cli.inputs import read_options, recordings_in
+from wordprint.cli.inputs import recordings_in, with_read_options
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import tell
@@ -45,13 +45,14 @@ def tune(
         print_table(("Method", "Kept", "Before", "After"), rows, "Closed-set IER on the held-out recordings")
 
 
+@with_read_options
 def evaluate(
     paths: References = None,
     archive: options.ArchiveFolder = None,
     method: Annotated[list[str] | None, Option(help="Only this method. May be repeated.")] = None,
     source: options.Source = None,
     report: Annotated[Path | None, Option(help="Also write an HTML file, with plots.")] = None,
-    format: Annotated[Format, Option(case_sensitive=False, help="How to print the figures.")] = Format.TABLE,
+    format: options.Printing = Format.TABLE,
     automatic: Annotated[
         list[Path] | None,
         Option(help="A recogniser's transcripts. May be repeated.", rich_help_panel=_AUTOMATIC),
@@ -61,18 +62,14 @@ def evaluate(
         Option(help="A diarizer's RTTM or MDTM. May be repeated.", rich_help_panel=_AUTOMATIC),
     ] = None,
     uem: Annotated[Path | None, Option(help="The stretches to score.", rich_help_panel=_AUTOMATIC)] = None,
-    metadata: options.Metadata = None,
-    show: options.Show = None,
-    date: options.Date = None,
-    encoding: options.Encoding = None,
-    diarization: options.Diarization = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Hide the names in recordings, and measure how well each method puts them back."""
     if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
         raise WordprintError(
             f"Cannot write the report to {report}: name an .html file in a folder that exists."
         )
-    reading = read_options(encoding, diarization, metadata, show, date)
     heard = wordprint.read(*automatic or (), options=replace(reading, diarization=None, need_speakers=False))
     front_end = FrontEnd(
         {recording.id: recording for recording in heard},

@@ -113,7 +113,7 @@ def vocabulary(
     first, last = (parse_date(day) if day else None for day in (since, until))
     how = VocabularyOptions(method.lower(), top, source or (), first, last, top_up or (), topics, seed)
     known = Lexicon.read(lexicon) if lexicon else None
-    reading = replace(read_options(encoding, None, metadata, None, date), need_speakers=False)
+    reading = replace(read_options(metadata, date=date, encoding=encoding), need_speakers=False)
     with recordings_in(paths, reading) as recordings:
         target = open_archive(archive)
         if evaluate:

@@ -6,9 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wordprint import Archive
+from wordprint.cli.tables import Format
 from wordprint.cli.terminal import progress_bar
 
 DEFAULT_FOLDER = Path("wordprint-archive")
+MODELS = "Models, each a hub name or a folder"
+_AUDIO = "Audio"
 _READING = "Reading"
 _CLUSTER = "Elasticsearch"
 _SCORERS = "The paper's scorers"
@@ -23,6 +26,8 @@ ArchiveFolder = Annotated[
         show_default=str(DEFAULT_FOLDER),
     ),
 ]
+Printing = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the results.")]
+
 EngineUrl = Annotated[
     str | None,
     Option(
@@ -44,6 +49,7 @@ Overwrite = Annotated[
 Unpublish = Annotated[
     bool, Option("--unpublish", help="Delete the whole index from the cluster.", rich_help_panel=_CLUSTER)
 ]
+
 Metadata = Annotated[Path | None, Option(help="A CSV of recording,show,date.", rich_help_panel=_READING)]
 Show = Annotated[str | None, Option(help="The show, where nothing else gives it.", rich_help_panel=_READING)]
 Date = Annotated[str | None, Option(help="The date, where nothing else gives it.", rich_help_panel=_READING)]
@@ -51,6 +57,23 @@ Encoding = Annotated[str | None, Option(help="Overrule the detected encoding.", 
 Diarization = Annotated[
     Path | None, Option(help="RTTM or MDTM labels for unlabelled transcripts.", rich_help_panel=_READING)
 ]
+
+AudioFolder = Annotated[
+    Path | None,
+    Option("--audio", help="A folder of audio, named like the recordings.", rich_help_panel=_AUDIO),
+]
+Language = Annotated[str | None, Option(help="The language spoken, as in en or fr.", show_default="detected")]
+Model = Annotated[
+    str | None,
+    Option(help="Whisper, as in small or large-v3-turbo.", show_default="small", rich_help_panel=MODELS),
+]
+VoiceModel = Annotated[
+    str | None, Option(help="A pyannote embedding model.", show_default="resemblyzer", rich_help_panel=MODELS)
+]
+
+Cast = Annotated[Path | None, Option(help="A guest list: a CSV of recording,name.")]
+MinProbability = Annotated[float, Option(help="How sure a name must be.")]
+Relabel = Annotated[bool, Option("--relabel", help="Identify labels that are already names too.")]
 Source = Annotated[str | None, Option(help="Compare only with speech, or only with biography.")]
 K1 = Annotated[float | None, Option("--k1", help="BM25's saturation.", rich_help_panel=_SCORERS)]
 B = Annotated[float | None, Option("--b", help="BM25's length normalisation.", rich_help_panel=_SCORERS)]

@@ -15,12 +15,11 @@ from wordprint.cli.terminal import counted, printable, some_of, tell
 app = typer.Typer(help="List, rename, merge and forget the archive's people.", no_args_is_help=True)
 
 Name = Annotated[str, Argument(help="A person's name or alias.")]
-Printing = Annotated[Format, Option(case_sensitive=False, help="How to print them.")]
 _MENTIONS = "What others said of them, and file names that hold their name, remain."
 
 
 @app.command("list")
-def everyone(archive: options.ArchiveFolder = None, format: Printing = Format.TABLE) -> None:
+def everyone(archive: options.ArchiveFolder = None, format: options.Printing = Format.TABLE) -> None:
     """List everyone who speaks in the archive or has a biography."""
     people = open_archive(archive).people
     listed = people.everyone()
@@ -49,7 +48,7 @@ def everyone(archive: options.ArchiveFolder = None, format: Printing = Format.TA
 
 
 @app.command()
-def duplicates(archive: options.ArchiveFolder = None, format: Printing = Format.TABLE) -> None:
+def duplicates(archive: options.ArchiveFolder = None, format: options.Printing = Format.TABLE) -> None:
     """Suggest names that may be one person's."""
     found = open_archive(archive).people.duplicates()
     rows = [(each.name, each.of, each.reason) for each in found]

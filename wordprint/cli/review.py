@@ -9,36 +9,31 @@ from typing import Annotated
 from typer import Option
 
 import wordprint
-from wordprint import IdentifyOptions, Recording, WordprintError
+from wordprint import IdentifyOptions, ReadOptions, Recording, WordprintError
 from wordprint.cli import options
-from wordprint.cli.inputs import read_options
-from wordprint.cli.listening import AudioFolder, recordings_heard
+from wordprint.cli.inputs import with_read_options
+from wordprint.cli.listening import recordings_heard
 from wordprint.cli.options import open_archive
 from wordprint.cli.terminal import some_of, tell
-from wordprint.cli.transcribe import VoiceModel
 from wordprint.transcripts.folders import stem_of
 from wordprint.transcripts.media import SUFFIXES_BEST_FIRST
 
 
+@with_read_options
 def review(
     paths: options.Paths,
     archive: options.ArchiveFolder = None,
     engine: options.EngineUrl = None,
-    audio: AudioFolder = None,
+    audio: options.AudioFolder = None,
     voices: Annotated[bool, Option("--voices", help="Weigh and learn the voices in --audio too.")] = False,
-    voice_model: VoiceModel = None,
-    cast: Annotated[Path | None, Option(help="A guest list: a CSV of recording,name.")] = None,
-    min_probability: Annotated[
-        float, Option(help="How sure a name must be.")
-    ] = IdentifyOptions.min_probability,
-    relabel: Annotated[bool, Option("--relabel", help="Identify labels that are already names too.")] = False,
+    voice_model: options.VoiceModel = None,
+    cast: options.Cast = None,
+    min_probability: options.MinProbability = IdentifyOptions.min_probability,
+    relabel: options.Relabel = False,
     port: Annotated[int, Option(min=0, max=65535, help="The port.", show_default="any free one")] = 0,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
-    metadata: options.Metadata = None,
-    show: options.Show = None,
-    date: options.Date = None,
-    encoding: options.Encoding = None,
-    diarization: options.Diarization = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Check and correct the names in a browser. Each decision is saved at once."""
     import webbrowser
@@ -52,7 +47,6 @@ def review(
     how = IdentifyOptions(
         min_probability=min_probability, cast=wordprint.read_cast(cast) if cast else {}, relabel=relabel
     )
-    reading = read_options(encoding, diarization, metadata, show, date)
     with recordings_heard(paths, reading, audio if voices else None, voice_model) as recordings:
         sounds = pair(recordings, audio) if audio else _audio_beside(recordings)
         if audio and not voices and (silent := [each.id for each in recordings if each.id not in sounds]):

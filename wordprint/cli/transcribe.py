@@ -10,29 +10,20 @@ from wordprint.cli import options
 from wordprint.cli.terminal import complain, counted, printable, progress_bar, some_of, tell
 from wordprint.transcripts import parse_date, read_cast
 
-_MODELS = "Models, each a hub name or a folder"
 _NAMES = "Spelling names"
 
-Model = Annotated[
-    str | None,
-    Option(help="Whisper, as in small or large-v3-turbo.", show_default="small", rich_help_panel=_MODELS),
-]
-Language = Annotated[str | None, Option(help="The language spoken, as in en or fr.", show_default="detected")]
 Speakers = Annotated[int | None, Option(help="How many people speak, if you know.")]
 Aligner = Annotated[
-    str | None, Option(help="Times the words; or none.", show_default="by language", rich_help_panel=_MODELS)
+    str | None,
+    Option(help="Times the words; or none.", show_default="by language", rich_help_panel=options.MODELS),
 ]
 Diarizer = Annotated[
     str | None,
     Option(
         help="A pyannote pipeline, or built-in.",
         show_default="WhisperX's if you have a Hugging Face token, else built-in",
-        rich_help_panel=_MODELS,
+        rich_help_panel=options.MODELS,
     ),
-]
-VoiceModel = Annotated[
-    str | None,
-    Option(help="A pyannote embedding model.", show_default="resemblyzer", rich_help_panel=_MODELS),
 ]
 
 
@@ -42,12 +33,12 @@ def transcribe(
     out: Annotated[
         Path | None, Option(help="A folder for the transcripts.", show_default="beside the audio")
     ] = None,
-    language: Language = None,
+    language: options.Language = None,
     speakers: Speakers = None,
-    model: Model = None,
+    model: options.Model = None,
     aligner: Aligner = None,
     diarizer: Diarizer = None,
-    voice_model: VoiceModel = None,
+    voice_model: options.VoiceModel = None,
     cast: Annotated[
         Path | None,
         Option(help="A guest list for a second pass: a CSV of recording,name.", rich_help_panel=_NAMES),

@@ -38,7 +38,7 @@ def wikipedia(
     ] = False,
     language: Annotated[str | None, Option(help="Which Wikipedia, as in fr.", show_default="en")] = None,
     replace: Annotated[bool, Option("--replace", help="Renew the biographies in the archive.")] = False,
-    output: Annotated[Format, Option("--format", help="How to list the names.")] = Format.TABLE,
+    output: options.Printing = Format.TABLE,
     archive: options.ArchiveFolder = None,
     engine: options.EngineUrl = None,
     contact: Annotated[
