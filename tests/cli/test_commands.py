@@ -36,6 +36,22 @@ def test_users_text_stays_text_in_a_spreadsheet_and_on_a_terminal(run, tmp_path)
     assert "\x1b" not in table
 
 
+@pytest.mark.parametrize(
+    ("arguments", "ignored"),
+    [
+        ("--k1 0 --b 1 --alpha 0.7 --min-probability 0.5", ["--k1", "--b", "--alpha"]),
+        ("--method bm25 --k1 3 --b 1 --alpha 0.7", ["--alpha"]),
+        ("--method MTW --b 1 --alpha 0.7 --min-probability 0.5", ["--b", "--min-probability"]),
+        ("--method bm25+mtw --k1 3 --alpha 0.7", []),
+        ("--language fr --model small", ["--language", "--model"]),
+    ],
+)
+def test_an_option_that_has_no_effect_is_pointed_out(run, arguments, ignored):
+    done = run("identify", NEW_EPISODE, "--format", "jsonl", *arguments.split())
+    assert (done.code, len(done.rows)) == (0, 4)
+    assert [line.partition(" is ignored: ")[0] for line in done.err.splitlines()] == ignored
+
+
 def test_status_and_remove(run):
     assert "3 recordings, 4 people" in run("status").out
     assert run("remove", "2024-03-08-trams").code == 0

@@ -13,7 +13,7 @@ from wordprint.cli import options
 from wordprint.cli.answers import print_answers
 from wordprint.cli.inputs import with_read_options
 from wordprint.cli.listening import as_transcripts, recordings_heard
-from wordprint.cli.options import DEFAULT_FOLDER, open_archive
+from wordprint.cli.options import DEFAULT_FOLDER, open_archive, tell_unused
 from wordprint.cli.tables import Format
 from wordprint.cli.terminal import counted, progress_bar, some_of, tell
 from wordprint.query.options import METHODS
@@ -49,6 +49,7 @@ def identify(
     """Name the speakers of transcripts or audio, or say that they are unknown."""
     guests = wordprint.read_cast(cast) if cast else {}
     how = IdentifyOptions(method.lower(), top, min_probability, guests, relabel, source, link, k1, b, alpha)
+    _tell_unused_by_method(how)
     if archive and not engine:
         Store.require(archive)  # before any audio is transcribed
     with (
@@ -69,3 +70,12 @@ def identify(
         if out:
             written = wordprint.write_copies(recordings, answers, out, reading)
             tell(f"Wrote {counted(len(written), 'file')} to {out}.")
+
+
+def _tell_unused_by_method(how: IdentifyOptions) -> None:
+    if "bm25" not in how.parts:
+        tell_unused("it is for --method bm25", k1=how.k1, b=how.b)
+    if "mtw" not in how.parts:
+        tell_unused("it is for --method mtw", alpha=how.alpha)
+    if how.method != "default" and how.min_probability != IdentifyOptions.min_probability:
+        tell_unused(f"{how.method} always gives its best name", min_probability=how.min_probability)

@@ -9,6 +9,7 @@ import typer
 import wordprint
 from wordprint import ReadOptions, Recording
 from wordprint.cli.inputs import recordings_in
+from wordprint.cli.options import tell_unused
 from wordprint.cli.terminal import complain, progress_bar, some_of, tell
 from wordprint.transcripts.media import is_only_audio
 
@@ -41,6 +42,7 @@ def as_transcripts(
     """The paths, with a transcript in place of each audio file and of each folder that holds only audio."""
     sounds = list(filter(is_only_audio, paths))
     if not sounds:
+        tell_unused("there is no audio to transcribe", language=language, model=model)
         yield list(paths)
         return
     # A hidden folder, so that indexing the named copies does not meet these too.

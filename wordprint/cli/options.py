@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from wordprint import Archive
 from wordprint.cli.tables import Format
-from wordprint.cli.terminal import progress_bar
+from wordprint.cli.terminal import progress_bar, tell
 
 DEFAULT_FOLDER = Path("wordprint-archive")
 MODELS = "Models, each a hub name or a folder"
@@ -82,3 +82,9 @@ Alpha = Annotated[float | None, Option(help="MTW's weight on the person.", rich_
 
 def open_archive(folder: Path | None, engine: str | None = None) -> Archive:
     return Archive(folder or DEFAULT_FOLDER, engine=engine, progress=progress_bar)
+
+
+def tell_unused(reason: str, **given: object) -> None:
+    for name, value in given.items():
+        if value is not None:
+            tell(f"--{name.replace('_', '-')} is ignored: {reason}.")
