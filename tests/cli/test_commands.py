@@ -105,6 +105,13 @@ def test_a_mistake_gets_one_line_and_a_failing_exit(run, tmp_path, arguments, ca
     assert not (tmp_path / "mistyped").exists()
 
 
+@pytest.mark.parametrize("place", ["@", "@-", "@0", "@3", "@0:30", "@soon"])
+def test_a_decision_about_no_turn_is_refused(run, tmp_path, place):
+    (tmp_path / "ep.csv").write_text("speaker,text,start,end\nA,Good evening.,0,2\nB,Thank you.,2,4\n")
+    assert run("confirm", "ep.csv", f"{place}=Len Dacre").code == 1
+    assert run("history", "--format", "jsonl").rows == []
+
+
 def test_in_a_batch_the_good_files_go_through_and_the_bad_are_listed(wordprint_command, tmp_path):
     (tmp_path / "broken.json").write_text('{"segments": [')
     done = wordprint_command("index", "broken.json", NIGHT_DESK)

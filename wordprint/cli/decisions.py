@@ -1,26 +1,21 @@
 """The commands that record, list and undo a person's decisions, and the one that exports it all."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import wordprint
-from wordprint import Decision, ReadOptions, Recording, WordprintError
-from wordprint.archive.fingerprints import Speech
+from wordprint import ReadOptions, Recording, WordprintError
 from wordprint.archive.standing import Record
 from wordprint.cli import options
+from wordprint.cli.decision_syntax import parse_decisions
 from wordprint.cli.inputs import recordings_in, with_read_options
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import counted, some_of, tell
-from wordprint.transcripts.labels import person_key
-from wordprint.transcripts.values import parse_seconds
 
-_NOBODY = ("nobody", "unknown", "none")
 _MOST_TOLD = 20
 
 
@@ -46,8 +41,7 @@ def confirm(
     target = open_archive(archive, engine)
     with recordings_in([path], reading) as recordings:
         chosen = _one_of(recordings, recording, path)
-        made = [_decision(text, chosen) for text in decisions]
-        _refuse_contradictions(made)
+        made = parse_decisions(decisions, chosen)
         if audio:
             listened = wordprint.listen([chosen], audio, model=voice_model)
             if listened.failures:
@@ -75,7 +69,7 @@ def history(
     """List the decisions, oldest first."""
     records = open_archive(archive).decisions.history(recording)
     fields = ("number", "made", "recording", "label", "turn", "name", "ruled_out", "undone")
-    rows = [{field: asdict(record)[field] for field in fields} for record in records]
+    rows = [{field: getattr(record, field) for field in fields} for record in records]
     match format:
         case Format.JSONL:
             print_jsonl(rows)
@@ -102,49 +96,6 @@ def _one_of(recordings: Sequence[Recording], wanted: str | None, path: Path) -> 
         ids = some_of(each.id for each in recordings)
         raise WordprintError(f"{path} holds {ids}: choose one of them with --recording.")
     return matches[0]
-
-
-def _decision(text: str, recording: Recording) -> Decision:
-    # A label may itself hold an equals sign.
-    known = [label for label in recording.labels if text.startswith((f"{label}=", f"{label}!="))]
-    subject = re.escape(max(known, key=len)) if known else ".+?"
-    if not (parts := re.fullmatch(rf"({subject})\s*(!?=)(.*)", text.strip(), re.DOTALL)):
-        raise WordprintError(f"“{text}” is not a decision: write LABEL=NAME, in quotes if it has spaces.")
-    label, ruled_out = parts[1], parts[2] == "!="
-    if not parts[3].strip():
-        raise WordprintError(f"“{text}” has no name: give one, or write {label}=nobody.")
-    name = None if parts[3].strip().casefold() in _NOBODY else parts[3]
-    if known or not label.startswith("@"):
-        return Decision(label, name, ruled_out)
-    speech = Speech(recording)
-    number = _turn_at(label[1:], speech)
-    return Decision(speech.turns[number].speaker or "", name, ruled_out, number)
-
-
-def _turn_at(place: str, speech: Speech) -> int:
-    if place.isdecimal():
-        found = [int(place)]
-    else:
-        time = parse_seconds(place) or 0
-        # A time copied from a player is rounded down, so a turn that starts within that second is meant.
-        found = [n for n, turn in speech.turns.items() if turn.start is not None and turn.start < time + 1][
-            -1:
-        ]
-        found = [n for n in found if time <= (speech.turns[n].end or time)]
-    if not (found and found[0] in speech.turns and speech.turns[found[0]].speaker):
-        raise WordprintError(
-            f"{speech.recording.id} has no labelled turn @{place}: "
-            f"give a time within one, or a number from 1 to {len(speech.turns)}."
-        )
-    return found[0]
-
-
-def _refuse_contradictions(decisions: Sequence[Decision]) -> None:
-    firsts: dict[tuple[str, int | None], Decision] = {}
-    for each in (each for each in decisions if not each.ruled_out):
-        first = firsts.setdefault((each.label, each.turn), each)
-        if person_key(first.name or "") != person_key(each.name or ""):
-            raise WordprintError(f"“{first}” and “{each}” cannot both hold: give one of them.")
 
 
 def _tell_of(records: Sequence[Record], outcome: str) -> None:
