@@ -56,6 +56,8 @@ def test_status_and_remove(run):
     assert "3 recordings, 4 people" in run("status").out
     assert run("remove", "2024-03-08-trams").code == 0
     assert run("status", "--recordings").out.split() == ["2024-03-01-bees", "2024-03-15-letters"]
+    assert run("remove", "2024-03-01-bees", "2024-03-15-letters").code == 0
+    assert run("status", "--recordings").out == ""
 
 
 def test_the_archive_can_come_from_the_environment(run, monkeypatch):
@@ -92,6 +94,8 @@ def test_named_copies_are_guesses_until_they_are_trusted(run, tmp_path):
         (["identify", NEW_EPISODE, "--date", "01/02/2024"], "01/02/2024"),
         (["identify", NEW_EPISODE, "--cast", "missing.csv"], "missing.csv"),
         (["evaluate", "--report", "unlabelled.srt"], "name an .html file"),
+        (["vocabulary", NEW_EPISODE, "--evaluate", "--report", "unlabelled.srt"], "name an .html file"),
+        (["evaluate", "--automatic-diarization", NIGHT_DESK], "holds no RTTM or MDTM"),
         (["evaluate", NEW_EPISODE], "evaluate on named transcripts"),
         (["convert", NEW_EPISODE, "--to", "pdf"], "pdf"),
     ],
@@ -110,6 +114,14 @@ def test_a_decision_about_no_turn_is_refused(run, tmp_path, place):
     (tmp_path / "ep.csv").write_text("speaker,text,start,end\nA,Good evening.,0,2\nB,Thank you.,2,4\n")
     assert run("confirm", "ep.csv", f"{place}=Len Dacre").code == 1
     assert run("history", "--format", "jsonl").rows == []
+
+
+def test_a_folder_of_diarizations_is_read_in_any_letter_case(run, tmp_path):
+    (tmp_path / "ep.csv").write_text("speaker,text,start,end\nAda Okafor,Marvellous. Sleep well.,0,2\n")
+    (tmp_path / "machine").mkdir()
+    (tmp_path / "machine" / "EP.RTTM").write_text("SPEAKER ep 1 0.0 2.0 <NA> <NA> spk0 <NA> <NA>\n")
+    done = run("evaluate", "ep.csv", "--method", "mtw", "--automatic-diarization", "machine")
+    assert "Recordings in mmMA: 1." in done.err
 
 
 def test_in_a_batch_the_good_files_go_through_and_the_bad_are_listed(wordprint_command, tmp_path):

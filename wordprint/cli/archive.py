@@ -105,7 +105,8 @@ def status(
     """Say what the archive holds."""
     now = open_archive(archive).status()
     if recordings:
-        print(*map(printable, now.recordings), sep="\n")
+        for recording_id in now.recordings:
+            print(printable(recording_id))
         return
     print(f"The archive holds {_contents(now)}.")
     print(f"Biographies: {now.biographies:,}. People with a voice on file: {now.voices:,}.")

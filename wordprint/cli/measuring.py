@@ -11,13 +11,14 @@ from typer import Argument, Option
 import wordprint
 from wordprint import FrontEnd, ReadOptions, Recording, WordprintError
 from wordprint.cli import options
+from wordprint.cli.figures import check_report_path, print_figures
 from wordprint.cli.inputs import recordings_in, with_read_options
 from wordprint.cli.options import open_archive
-from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.tables import Format, print_table
 from wordprint.cli.terminal import tell
 from wordprint.evaluation.report import html_report
-from wordprint.evaluation.tables import Table
 from wordprint.transcripts import read_diarization, read_uem
+from wordprint.transcripts.folders import files_in, suffix_of
 
 _AUTOMATIC = "Beside the reference"
 
@@ -66,18 +67,12 @@ def evaluate(
     reading: ReadOptions,
 ) -> None:
     """Hide the names in recordings, and measure how well each method puts them back."""
-    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
-        raise WordprintError(
-            f"Cannot write the report to {report}: name an .html file in a folder that exists."
-        )
+    check_report_path(report)
     heard = wordprint.read(*automatic or (), options=replace(reading, diarization=None, need_speakers=False))
+    diarizations = [file for path in automatic_diarization or () for file in _diarizations_in(path)]
     front_end = FrontEnd(
         {recording.id: recording for recording in heard},
-        {
-            id: turns
-            for path in _files(automatic_diarization or [])
-            for id, turns in read_diarization(path).items()
-        },
+        {id: turns for file in diarizations for id, turns in read_diarization(file).items()},
         read_uem(uem) if uem else {},
     )
     with _references(paths, reading) as references:
@@ -91,32 +86,16 @@ def evaluate(
             report.write_text(html_report(evaluation), encoding="utf-8")
 
 
-def print_figures(tables: list[Table], format: Format) -> None:
-    fields = ("table", "row", "column", "percent")
-    figures = [
-        (table.title, name, heading, None if value is None else round(value, 2))
-        for table in tables
-        for name, row in table.rows.items()
-        for heading, value in zip(table.headings[1:], row, strict=True)
-    ]
-    match format:
-        case Format.JSONL:
-            print_jsonl(dict(zip(fields, figure, strict=True)) for figure in figures)
-        case Format.CSV:
-            print_csv(fields, figures)
-        case Format.TABLE:
-            for table in tables:
-                print_table(table.headings, table.cells(), table.title)
-
-
 @contextmanager
 def _references(paths: list[Path] | None, reading: ReadOptions) -> Iterator[list[Recording] | None]:
     with recordings_in(paths or [], reading) as recordings:
         yield recordings if paths else None
 
 
-def _files(paths: list[Path]) -> list[Path]:
-    inside = (
-        sorted([*path.rglob("*.rttm"), *path.rglob("*.mdtm")]) if path.is_dir() else [path] for path in paths
-    )
-    return [file for files in inside for file in files]
+def _diarizations_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = files_in(path, lambda path, fault: None)
+    if found := [file for file in files if suffix_of(file) in (".rttm", ".mdtm")]:
+        return found
+    raise WordprintError(f"{path} holds no RTTM or MDTM file: check the path.")

@@ -12,8 +12,8 @@ from typer import Argument, Exit, Option
 from wordprint import WordprintError, read_cast
 from wordprint.api import news as api
 from wordprint.cli import options
+from wordprint.cli.figures import check_report_path, print_figures
 from wordprint.cli.inputs import read_options, recordings_in
-from wordprint.cli.measuring import print_figures
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import complain, counted, progress_bar, some_of, tell
@@ -110,6 +110,7 @@ def vocabulary(
         raise WordprintError("--expected and --report are for measuring: add --evaluate.")
     if evaluate and format == NameFormat.LIST:
         raise WordprintError("An evaluation is not a list of names: choose the format table, jsonl or csv.")
+    check_report_path(report)
     first, last = (parse_date(day) if day else None for day in (since, until))
     how = VocabularyOptions(method.lower(), top, source or (), first, last, top_up or (), topics, seed)
     known = Lexicon.read(lexicon) if lexicon else None
