@@ -7,8 +7,15 @@ from wordprint import Recording, Turn
 from wordprint.acoustic import diarization, gsv, voices
 from wordprint.acoustic.sound import RATE, decoded
 from wordprint.acoustic.spectra import mel_power
+from wordprint.acoustic.speech import speech_of, stretches_of
 
 WHOLE = Recording("clip", (Turn("someone", ""),))
+
+
+def cepstra(recording, audio):
+    with decoded(audio) as sound:
+        speech = speech_of(stretches_of(recording, sound), sound)
+        return {label: gsv.cepstra_of(samples) for label, samples in speech}
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +58,7 @@ def test_loudness_is_no_part_of_a_voice(enrolment, write_wav, tmp_path):
 @pytest.mark.parametrize("samples", [np.zeros(3 * RATE), np.zeros(50)], ids=["silence", "a click"])
 def test_no_speech_is_no_evidence(samples, write_wav, tmp_path):
     audio = write_wav(tmp_path / "nothing.wav", samples)
-    assert voices.embed(WHOLE, audio) == gsv.cepstra(WHOLE, audio) == {}
+    assert voices.embed(WHOLE, audio) == cepstra(WHOLE, audio) == {}
     with decoded(audio) as sound:
         assert diarization.diarize(sound) == []
 
@@ -76,20 +83,18 @@ def test_spliced_readers_are_told_apart_and_known_again(conversation, likest, sp
 
 
 def test_gsv_names_the_readers_and_is_repeatable(enrolment, conversation):
-    samples = [gsv.cepstra(WHOLE, clip)["someone"] for _, clip in enrolment]
+    samples = [cepstra(WHOLE, clip)["someone"] for _, clip in enrolment]
     background = gsv.Background.fit(samples)
     machines = gsv.Machines.fit(list(map(background.supervector, samples)), [name for name, _ in enrolment])
     audio, recording = conversation
-    scores = [
-        machines.scores(background.supervector(each)) for each in gsv.cepstra(recording, audio).values()
-    ]
+    scores = [machines.scores(background.supervector(each)) for each in cepstra(recording, audio).values()]
     assert list(machines.people[np.argmax(scores, axis=1)]) == recording.labels
     np.testing.assert_array_equal(gsv.Background.fit(samples).means, background.means)
     assert not any(array.dtype.hasobject for array in (*astuple(background), *astuple(machines)))
 
 
 def test_gsv_works_on_an_archive_of_one_clip(enrolment):
-    own, other = (gsv.cepstra(WHOLE, enrolment[place][1])["someone"] for place in (0, -1))
+    own, other = (cepstra(WHOLE, enrolment[place][1])["someone"] for place in (0, -1))
     background = gsv.Background.fit([own])
     machines = gsv.Machines.fit([background.supervector(own)], ["Ada"])
     assert machines.scores(background.supervector(own)) > 0 > machines.scores(background.supervector(other))

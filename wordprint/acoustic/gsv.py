@@ -1,22 +1,19 @@
 """The paper's acoustic baseline, GSV-SVM: Gaussian mean supervectors, and a linear SVM for each person.
 
-An archive keeps the `cepstra` of each label, so that everything can be fitted again without the audio.
+An archive keeps the cepstra of each label, so that everything can be fitted again without the audio.
 The fitted parts are dataclasses of plain arrays.
 """
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage, special
 
-from wordprint.acoustic.sound import Floats, decoded
+from wordprint.acoustic.sound import Floats
 from wordprint.acoustic.spectra import mel_power
-from wordprint.acoustic.speech import speech_of, stretches_of
-from wordprint.transcripts import Recording
 
 Cepstra = NDArray[np.float16]
 """A row for each frame: 19 cepstral coefficients, then their slopes."""
@@ -32,15 +29,8 @@ _RELEVANCE = 4
 _SVM_COST = 10
 
 
-def cepstra(recording: Recording, audio: Path | str) -> dict[str, Cepstra]:
-    """A sample of each label's frames. Labels with no speech of their own in the audio are left out."""
-    with decoded(Path(audio)) as sound:
-        return {
-            label: cepstra_of(speech) for label, speech in speech_of(stretches_of(recording, sound), sound)
-        }
-
-
 def cepstra_of(speech: Floats) -> Cepstra:
+    """A sample of its frames."""
     power = mel_power(speech)
     static = fft.dct(np.log(power + 1e-7 * power.mean() + 1e-20), norm="ortho")[:, 1 : COEFFICIENTS + 1]
     static -= static.mean(axis=0)  # a microphone or a line adds a constant

@@ -44,11 +44,14 @@ def embed(recording: Recording, audio: Path | str, model: str = DEFAULT_MODEL) -
 
 
 def voices_in(stretches: Iterable[Stretch], sound: Sound, encode: Encoder) -> dict[str, Voice]:
-    voices = {
-        label: Voice(unit(encode(speech).sum(axis=0)), len(speech) / RATE, encode.name)
-        for label, speech in speech_of(stretches, sound)
+    return {
+        label: voice for label, speech in speech_of(stretches, sound) if (voice := voice_of(speech, encode))
     }
-    return {label: voice for label, voice in voices.items() if np.isfinite(voice.vector).all()}
+
+
+def voice_of(speech: Floats, encode: Encoder) -> Voice | None:
+    vector = unit(encode(speech).sum(axis=0))
+    return Voice(vector, len(speech) / RATE, encode.name) if np.isfinite(vector).all() else None
 
 
 @cache

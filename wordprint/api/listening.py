@@ -54,14 +54,13 @@ def heard(recording: Recording, audio: Path, model: str | None = None) -> Record
     from wordprint.acoustic import gsv, sound, speech, voices
 
     encode = voices.encoder(model or voices.DEFAULT_MODEL)
-    with sound.decoded(audio) as decoded:
-        stretches = speech.stretches_of(recording, decoded)
-        found = voices.voices_in(stretches, decoded, encode)
-        cepstra = {label: gsv.cepstra_of(own) for label, own in speech.speech_of(stretches, decoded)}
     embeddings: dict[str, dict[str, tuple[float, ...]]] = {}
-    for label, voice in found.items():
-        embeddings.setdefault(voice_model(voice.model, voice.vector), {})[label] = tuple(
-            voice.vector.tolist()
-        )
+    cepstra = {}
+    with sound.decoded(audio) as decoded:
+        for label, samples in speech.speech_of(speech.stretches_of(recording, decoded), decoded):
+            cepstra[label] = gsv.cepstra_of(samples)
+            if voice := voices.voice_of(samples, encode):
+                by_label = embeddings.setdefault(voice_model(voice.model, voice.vector), {})
+                by_label[label] = tuple(voice.vector.tolist())
     own = {name: vectors for name, vectors in recording.voices.items() if name not in embeddings}
     return replace(recording, voices=embeddings | own, cepstra=cepstra)
