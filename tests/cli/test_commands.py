@@ -140,3 +140,21 @@ def test_progress_shows_on_a_terminal_only(run, tmp_path):
     )
     assert b"Identifying" in os.read(screen, 1 << 16)
     assert run("identify", NEW_EPISODE).err == ""
+
+
+def test_identify_starts_without_the_heavy_libraries(run):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "wordprint",
+        "identify",
+        NEW_EPISODE,
+        "--format=jsonl",
+    ]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    heavy = {"elasticsearch", "flask", "jinja2", "matplotlib", "opensearchpy", "requests", "rich", "sklearn"}
+    assert "numpy" in imported
+    assert not heavy & imported

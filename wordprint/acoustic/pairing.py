@@ -1,7 +1,7 @@
 """Finding audio files, and the one that belongs to each recording."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from wordprint.errors import WordprintError
@@ -20,9 +20,7 @@ def audio_in(folder: Path) -> list[Path]:
         forms[path.with_suffix("")].append(path)
     if not forms:
         raise WordprintError(f"{folder} holds no audio or video: check the path.")
-    return [
-        min(each, key=lambda path: SUFFIXES_BEST_FIRST.index(path.suffix.lower())) for each in forms.values()
-    ]
+    return list(map(_best_form, forms.values()))
 
 
 def pair(recordings: Iterable[Recording], folder: Path | str) -> dict[str, Path]:
@@ -46,6 +44,25 @@ def pair(recordings: Iterable[Recording], folder: Path | str) -> dict[str, Path]
             )
         paired[rivals[kinship.index(max(kinship))].id] = path
     return paired
+
+
+def beside(recordings: Sequence[Recording]) -> dict[str, Path]:
+    """The audio that lies beside each transcript of one recording, under the same name in any case."""
+    held = Counter(each.source for each in recordings)
+    forms = defaultdict(list)
+    for folder in {source.parent for source in held if source}:
+        for path in filter(is_audio, sorted(folder.glob("*"))):
+            forms[folder, _key(stem_of(path))].append(path)
+    return {
+        each.id: _best_form(found)
+        for each in recordings
+        if each.source and held[each.source] == 1
+        if (found := forms.get((each.source.parent, _key(stem_of(each.source)))))
+    }
+
+
+def _best_form(paths: Iterable[Path]) -> Path:
+    return min(paths, key=lambda path: SUFFIXES_BEST_FIRST.index(path.suffix.lower()))
 
 
 def _closest(recording: Recording, candidates: list[Path]) -> Path:

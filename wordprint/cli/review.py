@@ -1,22 +1,18 @@
 """The `review` command."""
 
 import sys
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Option
 
 import wordprint
-from wordprint import IdentifyOptions, ReadOptions, Recording, WordprintError
+from wordprint import IdentifyOptions, ReadOptions, WordprintError
 from wordprint.cli import options
 from wordprint.cli.inputs import with_read_options
 from wordprint.cli.listening import recordings_heard
 from wordprint.cli.options import open_archive
 from wordprint.cli.terminal import some_of, tell
-from wordprint.transcripts.folders import stem_of
-from wordprint.transcripts.media import SUFFIXES_BEST_FIRST
 
 
 @with_read_options
@@ -37,9 +33,8 @@ def review(
 ) -> None:
     """Check and correct the names in a browser. Each decision is saved at once."""
     import webbrowser
-    from contextlib import suppress
 
-    from wordprint.acoustic.pairing import pair
+    from wordprint.acoustic.pairing import beside, pair
     from wordprint.review import Desk, serving
 
     if voices and not audio:
@@ -48,7 +43,7 @@ def review(
         min_probability=min_probability, cast=wordprint.read_cast(cast) if cast else {}, relabel=relabel
     )
     with recordings_heard(paths, reading, audio if voices else None, voice_model) as recordings:
-        sounds = pair(recordings, audio) if audio else _audio_beside(recordings)
+        sounds = pair(recordings, audio) if audio else beside(recordings)
         if audio and not voices and (silent := [each.id for each in recordings if each.id not in sounds]):
             tell(f"{audio} has no audio for {some_of(silent)}.")
         desk = Desk(open_archive(archive, engine), recordings, how, reading, sounds)
@@ -58,15 +53,3 @@ def review(
             if browser and sys.stdout.isatty():
                 webbrowser.open(server.url)
             server.wait()
-
-
-def _audio_beside(recordings: Sequence[Recording]) -> dict[str, Path]:
-    """`ep1.mp3` goes with `ep1.srt`, if that holds one recording."""
-    held = Counter(each.source for each in recordings)
-    return {
-        each.id: path
-        for each in recordings
-        if each.source and held[each.source] == 1
-        for suffix in reversed(SUFFIXES_BEST_FIRST)
-        if (path := each.source.with_name(stem_of(each.source) + suffix)).is_file()
-    }
