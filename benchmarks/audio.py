@@ -1,12 +1,13 @@
 """Diarization error, and the cost of transcribing and naming beside plain WhisperX. See docs/audio.md."""
 
-import argparse
 import json
 import os
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
+
+from scripting import run
 
 import wordprint
 from wordprint import Recording, Turn
@@ -61,13 +62,13 @@ def plain_whisperx(model: str) -> Callable[[Path], object]:
     )
     words, metadata = whisperx.load_align_model("en", device, aligner.default_model("en"))
 
-    def run(clip: Path) -> object:
+    def transcribe(clip: Path) -> object:
         samples = whisperx.load_audio(str(clip))
         return whisperx.align(
             whisper.transcribe(samples, batch_size=2)["segments"], words, metadata, samples, device
         )
 
-    return run
+    return transcribe
 
 
 def speed(data: Path, clips: Sequence[Path], model: str, scratch: Path) -> dict[str, float]:
@@ -98,13 +99,9 @@ def seconds_of(clip: Path) -> float:
         return sound.seconds
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--model", type=whisper_models.full_name, default=whisper_models.DEFAULT_MODEL)
-    arguments = parser.parse_args()
+def main(data: Path = DATA, model: str = whisper_models.DEFAULT_MODEL) -> None:
     extra.require()
-    clips = sorted((arguments.data / "conversations").glob("*.opus"))
+    clips = sorted((data / "conversations").glob("*.opus"))
     held_out = [clip for clip in clips if clip.stem in HELD_OUT]
     print(
         "Diarization error, tuning clips:",
@@ -112,7 +109,7 @@ def main() -> None:
     )
     print("Diarization error, held-out clips:", diarization_error(held_out), flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        costs = speed(arguments.data, held_out, arguments.model, Path(scratch))
+        costs = speed(data, held_out, whisper_models.full_name(model), Path(scratch))
     seconds = sum(map(seconds_of, held_out))
     for job, spent in costs.items():
         print(f"{job}: {spent / seconds:.3f} s per second, {spent / costs['plain WhisperX']:.2f} x WhisperX")
@@ -120,4 +117,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

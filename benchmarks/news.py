@@ -1,9 +1,10 @@
 """New names from the news: the two methods' speed, and the names study's configurations.
 
-python benchmarks/news.py ../shared/data/news [--test] [--report FILE.html]
+    python benchmarks/news.py ../shared/data/news [--test] [--report FILE.html]
+
+--test measures on the test items, not those for tuning, and --report also writes the plots.
 """
 
-import argparse
 import datetime
 import gzip
 import json
@@ -16,9 +17,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from scripting import print_markdown, run
+
 from wordprint import Archive, Recording, Turn, write_transcripts
-from wordprint.api.news import add_news, evaluate_vocabulary
-from wordprint.cli.tables import print_table
+from wordprint.api.news import evaluate_vocabulary
 from wordprint.crossmedia.news.lexicon import Lexicon
 from wordprint.crossmedia.news.options import METHODS, VocabularyOptions
 from wordprint.crossmedia.news.reading import read_articles
@@ -51,16 +53,11 @@ def compare_speed(data: Path, recordings: Sequence[Recording], work: Path) -> No
     rows = [(method, *(f"{each:.1f}" for each in own)) for method, own in seconds.items()]
     ratios = (f"{ours / theirs:.3f}" for ours, theirs in zip(seconds["default"], seconds["lda"], strict=True))
     title = f"Adding the articles and answering {len(recordings):,} recordings"
-    print_table(("Method", "Seconds", "CPU seconds"), [*rows, ("default / lda", *ratios)], title)
+    print_markdown(title, ("Method", "Seconds", "CPU seconds"), [*rows, ("default / lda", *ratios)])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--test", action="store_true", help="measure on the test items, not those for tuning")
-    parser.add_argument("--report", type=Path, help="also write the plots")
-    given = parser.parse_args()
-    with gzip.open(given.data / ("test.jsonl.gz" if given.test else "dev.jsonl.gz")) as lines:
+def main(data: Path, test: bool = False, report: Path | None = None) -> None:
+    with gzip.open(data / ("test.jsonl.gz" if test else "dev.jsonl.gz")) as lines:
         items = list(map(json.loads, lines))
     expected = {item["recording"]: item["names"] for item in items}
     recordings = [
@@ -75,17 +72,17 @@ def main() -> None:
         for name, options in CONFIGURATIONS.items()
     }
     with tempfile.TemporaryDirectory() as work:
-        compare_speed(given.data, recordings, Path(work))
+        compare_speed(data, recordings, Path(work))
         archive = Archive(Path(work) / "lda")  # it has the topics of B already
-        add_news(archive, read_articles([given.data / "earlier-articles.jsonl.gz"]).articles)
-        lexicon = Lexicon.read(given.data / "lexicon.txt")
+        archive.add_news(read_articles([data / "earlier-articles.jsonl.gz"]).articles)
+        lexicon = Lexicon.read(data / "lexicon.txt")
         evaluation = evaluate_vocabulary(archive, recordings, lexicon, configurations, expected)
     for table in evaluation.tables:
-        print_table(table.headings, table.cells(), f"{table.title}. {evaluation.note}")
+        print_markdown(f"{table.title}. {evaluation.note}", table.headings, table.cells())
     print("Candidates:", *(f"{name} {own.candidates:,};" for name, own in evaluation.configurations.items()))
-    if given.report:
-        given.report.write_text(evaluation.html(), encoding="utf-8")
+    if report:
+        report.write_text(evaluation.html(), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -7,12 +7,12 @@ recordings. If a recogniser's *.asr.jsonl.gz lie beside them, all five configura
 simulated diarizer that gives 16% of the turns to another speaker, the error rate of the paper's own.
 """
 
-import argparse
 import random
 from pathlib import Path
 
-from wordprint import Archive, Recording, Turn, read
-from wordprint.evaluation.configurations import FrontEnd
+from scripting import print_markdown, run
+
+from wordprint import Archive, FrontEnd, Recording, Turn, read
 
 WRONG_TURNS = 0.16
 
@@ -27,14 +27,8 @@ def simulated_diarization(recording: Recording) -> list[Turn]:
     return [Turn(heard(turn.speaker), "", turn.start, turn.end) for turn in recording.turns]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("archive", type=Archive)
-    arguments = parser.parse_args()
-    corpus, archive = arguments.corpus, arguments.archive
+def main(corpus: Path, archive_folder: Path) -> None:
+    archive = Archive(archive_folder)
     archive.index(read(corpus / "archive.jsonl.gz"))
     print(archive.tune().settings)
 
@@ -45,9 +39,8 @@ def main() -> None:
     )
     print(*evaluation.notes, sep="\n")
     for table in evaluation.tables:
-        lines = [table.headings, ["---"] * len(table.headings), *table.cells()]
-        print(f"\n{table.title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n")
+        print_markdown(table.title, table.headings, table.cells())
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -6,7 +6,6 @@ The names in TRANSCRIPTS are hidden, and a copy of ARCHIVE takes the decisions. 
 Chromium until the page has been drawn again. Prints a Markdown table.
 """
 
-import argparse
 import shutil
 import statistics
 import tempfile
@@ -16,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
+from scripting import print_markdown, run
 
 from wordprint import Archive, Recording, read
 from wordprint.review import Desk, serving
@@ -67,31 +67,28 @@ def measure(page: Page, desk: Desk) -> dict[str, list[float]]:
     return times
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("archive", type=Path)
-    parser.add_argument("transcripts", type=Path)
-    arguments = parser.parse_args()
-    recordings = list(map(hidden, read(arguments.transcripts)))
+def main(archive: Path, transcripts: Path) -> None:
+    recordings = list(map(hidden, read(transcripts)))
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        archive = Archive(shutil.copytree(arguments.archive, folder, dirs_exist_ok=True))
-        archive.catch_up()
+        copy = Archive(shutil.copytree(archive, folder, dirs_exist_ok=True))
+        copy.catch_up()
         start = time.perf_counter()
-        desk = Desk(archive, recordings)
+        desk = Desk(copy, recordings)
         times = {"identify them all, at the start": [time.perf_counter() - start]}
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
         times |= measure(browser.new_page(viewport={"width": 1366, "height": 768}), desk)
 
-    print(f"{len(recordings):,} recordings, {sum(len(each.labels) for each in recordings):,} labels\n")
-    print("| action | times | median, s | slowest, s | median / re-index |\n| --- | --- | --- | --- | --- |")
+    rows = []
     for action, own in times.items():
         median = statistics.median(own)
-        print(
-            f"| {action} | {len(own)} | {median:.2f} | {max(own):.2f} | {median / times['re-index'][0]:.3f} |"
+        rows.append(
+            (action, len(own), f"{median:.2f}", f"{max(own):.2f}", f"{median / times['re-index'][0]:.3f}")
         )
+    title = f"{len(recordings):,} recordings, {sum(len(each.labels) for each in recordings):,} labels"
+    print_markdown(title, ("action", "times", "median, s", "slowest, s", "median / re-index"), rows)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,9 +1,10 @@
 """Rare names in synthesised French news, with and without the second pass. It needs espeak-ng.
 
-python benchmarks/second_pass.py ../shared/data/news [--clips 8] [--model small] [--work FOLDER]
+    python benchmarks/second_pass.py ../shared/data/news [--clips 8] [--model small] [--work FOLDER]
+
+--work keeps the audio and transcripts in a folder, and resumes from them.
 """
 
-import argparse
 import random
 import re
 import subprocess
@@ -15,12 +16,11 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 import orjson
+from scripting import print_markdown, run
 
 import wordprint
 from wordprint.api.audio import SecondPass
-from wordprint.api.news import add_news
 from wordprint.archive.articles import Article
-from wordprint.cli.tables import print_table
 from wordprint.crossmedia.news.reading import read_articles
 
 MOST_WORDS = 60
@@ -50,7 +50,7 @@ def passages(text: str) -> Iterator[str]:
     sentences = re.split(r"(?<=[.!?]) ", text)
     for first in range(len(sentences)):
         runs = (" ".join(sentences[first:last]) for last in range(len(sentences), first, -1))
-        yield next((run for run in runs if len(run.split()) <= MOST_WORDS), "")
+        yield next((each for each in runs if len(each.split()) <= MOST_WORDS), "")
 
 
 def hold_out(articles: list[Article], lexicon: set[str], count: int) -> tuple[list[Clip], list[Article]]:
@@ -71,7 +71,7 @@ def hold_out(articles: list[Article], lexicon: set[str], count: int) -> tuple[li
     runs = [
         " ".join(own[at : at + COPIED_WORDS]) for own in spoken for at in range(len(own) - COPIED_WORDS + 1)
     ]
-    return clips, [article for article in articles if not any(run in article.text for run in runs)]
+    return clips, [article for article in articles if not any(each in article.text for each in runs)]
 
 
 def score(clip: Clip, transcript: Path, listed: set[str]) -> list[int]:
@@ -115,27 +115,21 @@ def measure(clips: Sequence[Clip], work: Path, model: str | None, news: SecondPa
         for clip, transcript in zip(clips, report.transcripts.values(), strict=True):
             listed = orjson.loads(transcript.read_bytes())["transcribed_by_wordprint"]["names_from_news"]
             scores.append(score(clip, transcript.with_suffix(suffix), set(map(str.lower, listed))))
-        rows.append((name, *(str(sum(column)) for column in zip(*scores, strict=True))))
-    print_table(HEADINGS, rows)
+        rows.append((name, *map(sum, zip(*scores, strict=True))))
+    print_markdown(f"{len(clips)} clips", HEADINGS, rows)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--clips", type=int, default=8)
-    parser.add_argument("--model")
-    parser.add_argument("--work", type=Path, help="keep the audio and transcripts here, and resume from them")
-    given = parser.parse_args()
-    lexicon = given.data / "lexicon.txt"
-    articles = read_articles([given.data / "articles.jsonl.gz"]).articles
-    clips, others = hold_out(articles, set(lexicon.read_text(encoding="utf-8").split()), given.clips)
-    print(*(f"{clip.stem}: {clip.text}" for clip in clips), sep="\n", flush=True)
+def main(data: Path, clips: int = 8, model: str | None = None, work: Path | None = None) -> None:
+    lexicon = data / "lexicon.txt"
+    articles = read_articles([data / "articles.jsonl.gz"]).articles
+    drawn, others = hold_out(articles, set(lexicon.read_text(encoding="utf-8").split()), clips)
+    print(*(f"{clip.stem}: {clip.text}" for clip in drawn), sep="\n", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        work = given.work or Path(scratch)
+        work = work or Path(scratch)
         archive = wordprint.Archive(work / "archive")
-        add_news(archive, others)
-        measure(clips, work, given.model, SecondPass(archive, lexicon))
+        archive.add_news(others)
+        measure(drawn, work, model, SecondPass(archive, lexicon))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

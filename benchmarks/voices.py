@@ -6,7 +6,6 @@ DATA holds `voices` and `background`, each with a manifest.jsonl of path, speake
 Each reader's last three clips of 3 s or more that have text are the test, and the others the archive.
 """
 
-import argparse
 import json
 import subprocess
 import tempfile
@@ -15,6 +14,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from scripting import print_markdown, run
 
 from wordprint import Archive, IdentifyOptions, Recording, Turn
 from wordprint.api.listening import heard
@@ -55,25 +56,18 @@ def compare(title: str, archive: Archive, clips: Sequence[Clip], asked: Sequence
     mute = [replace(each, voices={}) for each in asked]
     runs = {name: (method, asked) for name, method in METHODS.items()}
     runs |= {"default without voice": ("default", mute), "default": ("default", asked)}
-    print(
-        f"\n{title}, {len(clips)} clips\n"
-        "\n| method | first candidate wrong | named | named wrong |\n| --- | --- | --- | --- |"
-    )
+    rows = []
     for name, (method, recordings) in runs.items():
         pairs = list(zip(archive.identify(recordings, IdentifyOptions(method)), clips, strict=True))
         wrong = sum([c.name for c in answer.candidates[:1]] != [clip["name"]] for answer, clip in pairs)
         named = [answer.name == clip["name"] for answer, clip in pairs if answer.name]
-        print(
-            f"| {name} | {100 * wrong / len(clips):.1f}% | {len(named)} | {named.count(False)} |", flush=True
-        )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        rows.append((name, f"{100 * wrong / len(clips):.1f}%", len(named), named.count(False)))
+    print_markdown(
+        f"{title}, {len(clips)} clips", ("method", "first candidate wrong", "named", "named wrong"), rows
     )
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+
+
+def main(data: Path) -> None:
     clips, by_reader = clips_in(data / "voices"), defaultdict(list)
     for clip in clips:
         if clip["text"] and clip["seconds"] >= 3:
@@ -100,4 +94,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -77,7 +77,7 @@ class Desk:
         self.groups: dict[tuple[str, str], int] = {}
         self.aliases = Aliases([], [])
         with self.archive.saving(create=True):
-            pass
+            pass  # a review may be what starts an archive
         self.archive.update_clusters()
         self.use(archive.upkeep.current(), archive.progress(self.sheets, "Identifying"))
 

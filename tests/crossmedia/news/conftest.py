@@ -1,12 +1,10 @@
 import datetime
-import sys
 
 import pytest
 
 from wordprint import Archive, Recording, Turn
 from wordprint.api.news import add_news, vocabulary
 from wordprint.archive.articles import Article
-from wordprint.cli import main
 from wordprint.crossmedia.news.lexicon import Lexicon
 from wordprint.crossmedia.news.options import VocabularyOptions
 
@@ -59,13 +57,5 @@ def names(archive, lexicon):
 
 
 @pytest.fixture
-def run(monkeypatch, capsys):
-    """Run the command, and give its exit status, output and messages."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["wordprint", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code, *capsys.readouterr()
-
-    return run
+def run(wordprint_command):
+    return wordprint_command
