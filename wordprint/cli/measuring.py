@@ -11,13 +11,14 @@ from typer import Argument, Option
 import wordprint
 from wordprint import FrontEnd, ReadOptions, Recording, WordprintError
 from wordprint.cli import options
-from wordprint.cli.inputs import read_options, recordings_in
+from wordprint.cli.figures import check_report_path, print_figures
+from wordprint.cli.inputs import recordings_in, with_read_options
 from wordprint.cli.options import open_archive
-from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.tables import Format, print_table
 from wordprint.cli.terminal import tell
 from wordprint.evaluation.report import html_report
-from wordprint.evaluation.tables import Table
 from wordprint.transcripts import read_diarization, read_uem
+from wordprint.transcripts.folders import files_in, suffix_of
 
 _AUTOMATIC = "Beside the reference"
 
@@ -45,13 +46,14 @@ def tune(
         print_table(("Method", "Kept", "Before", "After"), rows, "Closed-set IER on the held-out recordings")
 
 
+@with_read_options
 def evaluate(
     paths: References = None,
     archive: options.ArchiveFolder = None,
     method: Annotated[list[str] | None, Option(help="Only this method. May be repeated.")] = None,
     source: options.Source = None,
     report: Annotated[Path | None, Option(help="Also write an HTML file, with plots.")] = None,
-    format: Annotated[Format, Option(case_sensitive=False, help="How to print the figures.")] = Format.TABLE,
+    format: options.Printing = Format.TABLE,
     automatic: Annotated[
         list[Path] | None,
         Option(help="A recogniser's transcripts. May be repeated.", rich_help_panel=_AUTOMATIC),
@@ -61,26 +63,16 @@ def evaluate(
         Option(help="A diarizer's RTTM or MDTM. May be repeated.", rich_help_panel=_AUTOMATIC),
     ] = None,
     uem: Annotated[Path | None, Option(help="The stretches to score.", rich_help_panel=_AUTOMATIC)] = None,
-    metadata: options.Metadata = None,
-    show: options.Show = None,
-    date: options.Date = None,
-    encoding: options.Encoding = None,
-    diarization: options.Diarization = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Hide the names in recordings, and measure how well each method puts them back."""
-    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
-        raise WordprintError(
-            f"Cannot write the report to {report}: name an .html file in a folder that exists."
-        )
-    reading = read_options(encoding, diarization, metadata, show, date)
+    check_report_path(report)
     heard = wordprint.read(*automatic or (), options=replace(reading, diarization=None, need_speakers=False))
+    diarizations = [file for path in automatic_diarization or () for file in _diarizations_in(path)]
     front_end = FrontEnd(
         {recording.id: recording for recording in heard},
-        {
-            id: turns
-            for path in _files(automatic_diarization or [])
-            for id, turns in read_diarization(path).items()
-        },
+        {id: turns for file in diarizations for id, turns in read_diarization(file).items()},
         read_uem(uem) if uem else {},
     )
     with _references(paths, reading) as references:
@@ -94,32 +86,16 @@ def evaluate(
             report.write_text(html_report(evaluation), encoding="utf-8")
 
 
-def print_figures(tables: list[Table], format: Format) -> None:
-    fields = ("table", "row", "column", "percent")
-    figures = [
-        (table.title, name, heading, None if value is None else round(value, 2))
-        for table in tables
-        for name, row in table.rows.items()
-        for heading, value in zip(table.headings[1:], row, strict=True)
-    ]
-    match format:
-        case Format.JSONL:
-            print_jsonl(dict(zip(fields, figure, strict=True)) for figure in figures)
-        case Format.CSV:
-            print_csv(fields, figures)
-        case Format.TABLE:
-            for table in tables:
-                print_table(table.headings, table.cells(), table.title)
-
-
 @contextmanager
 def _references(paths: list[Path] | None, reading: ReadOptions) -> Iterator[list[Recording] | None]:
     with recordings_in(paths or [], reading) as recordings:
         yield recordings if paths else None
 
 
-def _files(paths: list[Path]) -> list[Path]:
-    inside = (
-        sorted([*path.rglob("*.rttm"), *path.rglob("*.mdtm")]) if path.is_dir() else [path] for path in paths
-    )
-    return [file for files in inside for file in files]
+def _diarizations_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = files_in(path, lambda path, fault: None)
+    if found := [file for file in files if suffix_of(file) in (".rttm", ".mdtm")]:
+        return found
+    raise WordprintError(f"{path} holds no RTTM or MDTM file: check the path.")
