@@ -1,12 +1,12 @@
 """A recording taken apart into words, turns and labels."""
 
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.indexer.bags import Speech, phrases_of
+from wordprint.indexer.bags import Bag, Speech, phrases_of
+from wordprint.indexer.lookup import Lookup, locate
 from wordprint.indexer.words import Indices, Terms, code_points, split_words
 from wordprint.query.answers import Clue
 from wordprint.transcripts import Recording
@@ -15,8 +15,11 @@ NOBODY = -1
 _QUOTE_WORDS = 12
 
 
-class Mark(IntEnum):
-    """What follows a word. Where there are several, the highest counts."""
+class Mark:
+    """What follows a word. Where there are several, the highest counts.
+
+    These are plain numbers, as NumPy takes eight times as long to compare an array with an enum.
+    """
 
     SPACE = 0
     HYPHEN = 1
@@ -67,6 +70,20 @@ class Scene:
         return bool(0.005 * len(self.words) < self.words.capitalised.sum() < 0.9 * len(self.words))
 
     @cached_property
+    def distinct(self) -> tuple[Terms, Indices]:
+        """The recording's vocabulary, and each word's place in it."""
+        terms = Bag.of(self.words.terms).terms
+        return terms, Lookup(terms)(self.words.terms)[0]
+
+    def among(self, terms: Terms) -> NDArray[np.bool_]:
+        """Which words are one of some terms."""
+        distinct, places = self.distinct
+        listed, found = locate(terms, distinct)
+        is_listed = np.zeros(len(distinct), bool)
+        is_listed[listed[found]] = True
+        return is_listed.take(places)
+
+    @cached_property
     def places(self) -> list[Indices]:
         """For each label, the places of its words."""
         in_label_order = np.argsort(self.word_labels, kind="stable")
@@ -88,14 +105,13 @@ class Scene:
         marks[self.turn_bounds[1:] - 1] = Mark.END_OF_TURN
         return marks
 
-    def spell(self, label: int, terms: Terms) -> list[str]:
-        """Some of a label's phrases as text, without those that cross punctuation or repeat a word."""
+    def spell(self, label: int, terms: Terms, most: int) -> list[str]:
+        """A few of a label's phrases as text, without those that cross punctuation or repeat a word."""
         places = self.places[label]
         said = phrases_of(self.words.terms[places])
         firsts, lasts = np.append(places, places[:-1]), np.append(places, places[1:])
-        matches = np.flatnonzero(
-            np.isin(said, terms) & ((firsts == lasts) | (self.marks[firsts] < Mark.OTHER))
-        )
+        matches = np.flatnonzero(locate(said, np.sort(terms))[1])
+        matches = matches[(matches < len(places)) | (self.marks[firsts[matches]] < Mark.OTHER)]
         where = dict(zip(said[matches].tolist(), matches.tolist(), strict=True))
         phrases: list[str] = []
         used: set[int] = set()
@@ -104,6 +120,8 @@ class Scene:
             if not words & used:
                 used |= words
                 phrases.append(self._whole_words(firsts[place], lasts[place] + 1).lower())
+            if len(phrases) == most:
+                break
         return phrases
 
     def _whole_words(self, first: int, stop: int) -> str:
