@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,15 +10,15 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.vocabulary import locate
+from wordprint.indexer.lookup import Lookup
 from wordprint.indexer.words import Terms
-from wordprint.query.names import contexts
 from wordprint.query.names.asides import asides
-from wordprint.query.names.mentions import Mentions, Spelling, find_mentions
+from wordprint.query.names.contexts import Contexts, Target, structure, wording
+from wordprint.query.names.mentions import Spelling, find_mentions
 from wordprint.query.names.roster import Link, Roster
 from wordprint.query.scene import Scene
 
-PRESENT = len(contexts.Target)
+PRESENT = len(Target)
 """The last outcome: the name is that of someone who speaks in the recording."""
 
 _PRESENCE_IN_AN_ASIDE = 0.3
@@ -46,9 +47,10 @@ class Lesson:
             links = speakers.links(words)
             exact = [label for label, link in links.items() if link != Link.NEAR_SHORT]
             row[exact or list(links)] = True
-        hits = np.take_along_axis(meant, contexts.target_labels(scene, mentions), axis=1)
+        contexts = Contexts.of(scene, mentions)
+        hits = np.take_along_axis(meant, contexts.targets, axis=1)
         outcomes = np.column_stack([hits, meant.any(axis=1)])
-        return cls(contexts.structure(scene, mentions, roster), contexts.wording(scene, mentions), outcomes)
+        return cls(structure(contexts, roster), wording(contexts), outcomes)
 
 
 @dataclass(frozen=True)
@@ -61,32 +63,36 @@ class Cues:
     def blank(cls) -> Self:
         return cls(np.zeros(0, np.uint64), np.zeros((0, PRESENT + 1), np.float32))
 
-    def pointing(self, scene: Scene, mentions: Mentions, roster: Roster) -> Floats:
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.features)
+
+    def pointing(self, contexts: Contexts, roster: Roster) -> Floats:
         """For each mention, the probability of each `Target`, and of PRESENT."""
-        if not mentions:
+        if not contexts.mentions:
             return np.zeros((0, PRESENT + 1))
-        features = np.hstack([contexts.structure(scene, mentions, roster), contexts.wording(scene, mentions)])
-        probabilities = _sigmoid(_indicators(features, self.features) @ self.weights)
-        void = asides(scene, mentions)
+        features = np.hstack([structure(contexts, roster), wording(contexts)])
+        probabilities = _sigmoid(_indicators(features, self._lookup, len(self.features)) @ self.weights)
+        void = asides(contexts)
         probabilities[:, :PRESENT][void] = 0
         probabilities[void.all(axis=1), PRESENT] *= _PRESENCE_IN_AN_ASIDE
         return probabilities
 
-    def taught(self, lessons: Sequence[Lesson], *, wording: bool = True) -> "Cues":
+    def taught(self, lessons: Sequence[Lesson], *, by_wording: bool = True) -> "Cues":
         """These cues, moved as far as the lessons warrant."""
         from scipy.optimize import minimize
 
         if not lessons:
             return self
         seen = np.vstack(
-            [np.hstack([each.structure, each.wording]) if wording else each.structure for each in lessons]
+            [np.hstack([each.structure, each.wording]) if by_wording else each.structure for each in lessons]
         )
         outcomes = np.vstack([lesson.outcomes for lesson in lessons])
         distinct, sightings = np.unique(seen, return_counts=True)
         features = np.union1d(self.features, distinct[sightings >= _FEWEST_SIGHTINGS])
         prior = np.zeros((len(features), PRESENT + 1))
         prior[np.searchsorted(features, self.features)] = self.weights
-        design = _indicators(seen, features)
+        design = _indicators(seen, Lookup(features), len(features))
         # Steps scaled by each feature's frequency converge in a tenth of the iterations.
         scale = (0.05 * design.sum(axis=0) + _PULL_TO_PRIOR)[:, None] ** -0.5
 
@@ -105,12 +111,10 @@ class Cues:
         return Cues(features, (prior + step.reshape(prior.shape) * scale).astype(np.float32))
 
 
-def _indicators(seen: Terms, features: Terms) -> csr_array:
-    columns, found = locate(seen.ravel(), features)
+def _indicators(seen: Terms, lookup: Lookup, width: int) -> csr_array:
+    columns, found = lookup(seen.ravel())
     bounds = np.append(0, np.cumsum(found.reshape(seen.shape).sum(axis=1)))
-    return csr_array(
-        (np.ones(bounds[-1], np.float32), columns[found], bounds), shape=(len(seen), len(features))
-    )
+    return csr_array((np.ones(bounds[-1], np.float32), columns[found], bounds), shape=(len(seen), width))
 
 
 def _sigmoid(logits: Floats) -> Floats:
