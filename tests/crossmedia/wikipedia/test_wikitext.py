@@ -104,6 +104,10 @@ def test_a_long_line_that_a_stray_bracket_makes_a_heading():
     assert text("Ada.\n]]" + "=a" * 200_000) == "Ada.\n" + "=a" * 200_000
 
 
+def test_a_very_deep_list_item():
+    assert text("Ada.\n" + ":*" * 1_000_000 + " Radio") == "Ada.\nRadio"
+
+
 def test_only_a_whole_entity_of_a_likely_length_is_one():
     odd = f"Ada &#{'0' * 5000}65; a&copy=b"
     assert text(f"{odd} &#65;&eacute;") == f"{odd} Aé"

@@ -26,6 +26,7 @@ _UNREAD_TAG = re.compile(
 _OTHER_TAG = re.compile(r"</?([a-z][a-z0-9]*+)(?:\s[^<>]*+|/)?>", re.IGNORECASE)
 _LINE_TAGS = frozenset({"br", "p", "div", "li", "hr", "dd", "dt", "blockquote"})
 _HEADING = re.compile(r"^(=++)(.*)", re.MULTILINE)
+_DEEP_LIST = re.compile(rf"^([*#:;]{{{NESTING}}})[*#:;]++", re.MULTILINE)  # each mark costs the parser a node
 _WEB_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]*+((?:[^\[\]\n]|\[\[[^\[\]\n]*+\]\])*+)\]")
 _BRACKET = re.compile(r"\{\{|\}\}|\[\[|\]\]|[{}\[\]<]")
 _OPENERS = {"}}": "{{", "]]": "[["}
@@ -38,7 +39,8 @@ def simplified(wikitext: str) -> str:
     text = _WEB_LINK.sub(r"\1", "\n".join(_without_tables(text)))
     text = _HEADING.sub(lambda line: HEADING * len(line[1]) + line[2].rstrip().rstrip("="), text)
     # A dropped bracket can leave `=` at the start of a line, and a long heading overflows the parser's stack.
-    return re.sub(r"(?m)^=", "&#61;", _well_nested(text))
+    text = re.sub(r"(?m)^=", "&#61;", _well_nested(text))
+    return _DEEP_LIST.sub(r"\1", text)
 
 
 def too_long() -> UnreadableError:
