@@ -29,7 +29,7 @@ from wordprint.transcripts.listings import read_metadata
 Target = Callable[[Path, Path, Random], bool]
 """Takes the first file of a sample and a folder that it may make and write in. Says if anything was read."""
 
-_NAMES = ("Ada Okafor", "Zoë O'Neill", '李 "Lee" <b>', "=1+1, a|b;\\1: [x]")
+_NAMES = ("Ada Okafor", "Zoë O'Neill", '李 "Lee" <b>', "=1+1, a|b;\\1: [x]\uffff")
 
 
 def transcript(file: Path, out: Path, random: Random) -> bool:

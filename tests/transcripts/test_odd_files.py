@@ -41,6 +41,10 @@ def test_a_long_run_of_other_signs_stays(said):
     assert said("a.txt", f"[A]: e\u0301{signs}e\u0301") == [("A", f"é{signs}é")]
 
 
+def test_a_name_loses_what_xml_cannot_hold(said):
+    assert said("a.jsonl", json.dumps({"speaker": "Ann\ufffe\uffff\x01", "text": "Hi"})) == [("Ann", "Hi")]
+
+
 @pytest.mark.parametrize("encoding", ["utf-7", "unicode_escape", "idna"])
 def test_an_escaping_is_no_encoding(save, encoding):
     with pytest.raises(WordprintError, match="no encoding called"):

@@ -12,6 +12,7 @@ from wordprint.transcripts.formats.detection import BY_MERIT, PROSE, WORDLESS, d
 from wordprint.transcripts.identity import Found, settle_ids
 from wordprint.transcripts.listings import Metadata, entry_for, read_metadata
 from wordprint.transcripts.manifest import GuessFinder
+from wordprint.transcripts.media import is_audio
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.options import ReadOptions
 from wordprint.transcripts.problems import NotATranscriptError, Problem, UnreadableError, reason_for, shown
@@ -115,6 +116,8 @@ class _Reader:
         batch.skipped += repeats
 
     def _read(self, source: Source, asked_for: bool) -> None:
+        if is_audio(source.path):
+            raise NotATranscriptError("it is audio or video; give its transcript")
         path, format = source.path, detect(source)
         if format in PROSE and not asked_for and suffix_of(path) not in format.SUFFIXES:
             raise NotATranscriptError(

@@ -11,7 +11,7 @@ from wordprint.transcripts.problems import UnreadableError, shown
 
 _NO_VALUE = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 _INVISIBLE = re.compile(
-    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ufeff\u200b\u200e\u200f\u202a-\u202e]"
+    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ufeff\u200b\u200e\u200f\u202a-\u202e\ufffe\uffff]"
 )
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,5}):(\d\d?)(?:[.,](\d+))?")
 _TIMECODE = re.compile(r"(\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d")

@@ -4,8 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from wordprint.transcripts.formats.base import Draft, Renamer, turns_from_words
-from wordprint.transcripts.formats.documents import document, new_labels, objects_at, turn_from, value_at
-from wordprint.transcripts.json_text import edit_json
+from wordprint.transcripts.formats.documents import document, objects_at, turn_from, value_at, with_new_labels
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.source import Source
 
@@ -23,7 +22,7 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer) -> bytes:
-    return source.encode(edit_json(source.text, new_labels(source.json, {"speaker"}, renamer)))
+    return with_new_labels(source, renamer)
 
 
 def _turns(data: dict[str, Any], key: str) -> list[Turn]:

@@ -40,16 +40,11 @@ PROSE: tuple[Format, ...] = (otter, dialogue, word)
 _TRANSCRIPT_SUFFIXES = {
     suffix for format in (trs, vtt, srt, rttm, mdtm, stm, ctm, jsonl, word) for suffix in format.SUFFIXES
 }
-_MEDIA_SUFFIXES = frozenset(
-    ".aac .aif .aiff .avi .flac .m4a .mkv .mov .mp3 .mp4 .ogg .opus .sph .wav .webm .wma".split()  # noqa: SIM905
-)
 
 
 def detect(source: Source) -> Format:
     """The file's format. Failing that, its suffix tells a damaged transcript from some other file."""
     suffix = suffix_of(source.path)
-    if suffix in _MEDIA_SUFFIXES:
-        raise NotATranscriptError("it is audio or video; give its transcript")
     if word.recognises(source):
         return word
     try:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from wordprint.transcripts.formats.base import Renamer
-from wordprint.transcripts.json_text import Place
+from wordprint.transcripts.json_text import Place, edit_json
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError, shown
 from wordprint.transcripts.source import Source
@@ -61,3 +61,8 @@ def new_labels(data: Any, keys: Collection[str], renamer: Renamer) -> dict[Place
     return {
         place: new for place, label in labels_under(data, keys) if (new := renamer(None, clean_name(label)))
     }
+
+
+def with_new_labels(source: Source, renamer: Renamer, key: str = "speaker") -> bytes:
+    """The `rename` of a format that keeps every label under one key."""
+    return source.encode(edit_json(source.text, new_labels(source.json, {key}, renamer)))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from wordprint.transcripts.formats import dialogue
 from wordprint.transcripts.formats.base import Draft, Renamer, Scan, edited, lines_of
 from wordprint.transcripts.formats.prefixes import CLOCK, as_prefix, speaker_prefixes
 from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
@@ -12,7 +13,7 @@ from wordprint.transcripts.model import Turn
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name, clean_text, parse_seconds
 
-SUFFIXES: tuple[str, ...] = (".txt", ".text", ".md", ".markdown", "")
+SUFFIXES = dialogue.SUFFIXES
 
 _NAME = r"(?:\*\*)?(?P<name>[^\s:*#\[][^:*]{0,79}?)(?:\*\*)?"
 _TIME = rf"[\[(]?(?P<time>{CLOCK})[\])]?"

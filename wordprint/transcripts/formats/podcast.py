@@ -1,8 +1,7 @@
 """The Podcast Namespace's JSON transcripts: segments with `speaker`, `startTime`, `endTime` and `body`."""
 
 from wordprint.transcripts.formats.base import Draft, Renamer, carried_forward, turns_from_words
-from wordprint.transcripts.formats.documents import document, new_labels, objects_at, turn_from, value_at
-from wordprint.transcripts.json_text import edit_json
+from wordprint.transcripts.formats.documents import document, objects_at, turn_from, value_at, with_new_labels
 from wordprint.transcripts.source import Source
 
 SUFFIXES: tuple[str, ...] = (".json",)
@@ -26,4 +25,4 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer) -> bytes:
-    return source.encode(edit_json(source.text, new_labels(source.json, {"speaker"}, renamer)))
+    return with_new_labels(source, renamer)
