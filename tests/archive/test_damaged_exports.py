@@ -62,6 +62,6 @@ def test_a_damaged_voice(export):
     for old, new in (b"(4,), }" + b" " * 12, b"(4000000000000,), }"), (b"}", b"("), (sound, b""):
         file.write_bytes(sound.replace(old, new))
         refusal(export)
-    for array in np.ones(3), np.ones((4, 1)), np.full(4, np.nan), np.array(list("1234")):
+    for array in np.ones(3), np.ones((4, 1)), np.full(4, np.nan), np.full(4, 1e30), np.array(list("1234")):
         np.save(file, array)
         assert "is no voice" in refusal(export)

@@ -52,6 +52,9 @@ def _is_time(value: object) -> bool:
     return isinstance(value, str) and 1 < datetime.datetime.fromisoformat(value).year < datetime.MAXYEAR
 
 
+_LARGEST_IN_A_VOICE = 1e15
+"""The squares of larger numbers could overflow."""
+
 _TEXT = (str, None)
 _DECISION = {
     "label": str,
@@ -263,7 +266,7 @@ def _voice(file: Path, model: str) -> NDArray[np.floating]:
         array.dtype.kind != "f"
         or array.ndim != (2 if model == voices.CEPSTRA else 1)
         or (size.isdecimal() and len(array) != int(size))
-        or not np.isfinite(array).all()
+        or not float(np.abs(array).max(initial=0)) < _LARGEST_IN_A_VOICE
     ):
         raise ValueError(f"{file.name} is no voice of its model")
     return array
