@@ -48,9 +48,9 @@ def fit_cues(corpora: Sequence[Corpus], chance: Generator) -> Cues:
     return Cues.blank().taught(taught, by_wording=False)
 
 
-def practise(knowledge: Knowledge, asked: Corpus, chance: Generator) -> Iterator[SolvedCase]:
-    for each in asked:
-        yield from solve(trials(each.recording, knowledge.people.names, chance), knowledge)
+def practise(knowledge: Knowledge, asked: Corpus, chance: Generator) -> list[SolvedCase]:
+    people = knowledge.people.names
+    return solve((trial for each in asked for trial in trials(each.recording, people, chance)), knowledge)
 
 
 def large_archives(corpus: Corpus, cues: Cues, chance: Generator) -> Iterator[SolvedCase]:

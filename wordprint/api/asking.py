@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from wordprint.api.publishing import consult
 from wordprint.api.ruling import answers_under, standing_for
@@ -11,6 +12,7 @@ from wordprint.indexer.cluster.address import Address
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.engine import Engine
+from wordprint.parallel import in_parallel
 from wordprint.progress import Progress, silent
 from wordprint.query.answers import Answer
 from wordprint.query.by_scores import Scores
@@ -63,13 +65,19 @@ def ask(
     knowledge = Knowledge(engine, source=options.source)
     identifier = Identifier(knowledge, options, baseline(knowledge) if baseline else None)
     docket = knowledge.docket
-    answers = [
-        answer
-        for each in progress(recordings, "Identifying")
-        for answer in answers_under(
+
+    def answers_for(each: Recording) -> list[Answer]:
+        return answers_under(
             standing_for(each, docket), each, identifier, docket.aliases, relabel=options.relabel
         )
-    ]
+
+    # Workers cannot share a connection to a cluster.
+    by_recording = (
+        in_parallel(answers_for, recordings, progress, "Identifying")
+        if isinstance(engine, EmbeddedEngine)
+        else map(answers_for, progress(recordings, "Identifying"))
+    )
+    answers = list(chain.from_iterable(by_recording))
     if not options.link:
         return answers
     groups = link(recordings, answers, knowledge)

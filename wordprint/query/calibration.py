@@ -1,7 +1,7 @@
 """Fitting the cues and the fusion to an archive, on its newest recordings, held out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, repeat
 from typing import TypeVar
@@ -15,6 +15,7 @@ from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread
+from wordprint.parallel import in_parallel
 from wordprint.progress import Progress, silent
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.case import Case, gather
@@ -71,17 +72,16 @@ def calibrate(
     older, newest = hold_out(counted)
     chance = np.random.default_rng(0)
     knowledge = Knowledge(EmbeddedEngine(build_index(_with_strangers(older, newest, chance), settings)))
-    knowledge.cues = knowledge.cues.taught(lessons(older, knowledge, chance))
+    knowledge.cues = knowledge.cues.taught(lessons(older, knowledge, chance, progress))
 
     practice = within_budget(
         chain.from_iterable(repeat(shuffled(newest, chance), _MOST_ROUNDS)), _TRIAL_WORDS, _TRIAL_LABELS
     )[:_TRIAL_RECORDINGS]
-    solved = [
-        case
-        for each in progress(practice, "Calibrating")
-        for case in solve(trials(each.recording, knowledge.people.names, chance), knowledge, without)
+    rehearsals = [
+        trial for each in practice for trial in trials(each.recording, knowledge.people.names, chance)
     ]
-    solved += solve(monologues([each.recording for each in newest], chance), knowledge, without)
+    rehearsals += monologues([each.recording for each in newest], chance)
+    solved = solve(rehearsals, knowledge, without, progress)
     # A few labels, however often they are rehearsed, should move the shipped weights only a little.
     trust = min(1, sum(len(each.speech) for each in newest) / _LABELS_FOR_FULL_TRUST)
     start = Fusion.kept_in(shipped())
@@ -113,35 +113,40 @@ def _with_strangers(
 
 
 def lessons(
-    counted: Sequence[CountedRecording], knowledge: Knowledge, chance: np.random.Generator
+    counted: Sequence[CountedRecording],
+    knowledge: Knowledge,
+    chance: np.random.Generator,
+    progress: Progress = silent,
 ) -> list[Lesson]:
     """Examples of where names point. People heard once stand in for the newcomers of future recordings."""
     times = np.bincount(knowledge.appearances.people, minlength=len(knowledge.people.names))
     roster = Roster([name for name, count in zip(knowledge.people.names, times, strict=True) if count > 1])
-    sample = within_budget(shuffled(counted, chance), _LESSON_WORDS)
-    return [
-        lesson for each in sample if (lesson := Lesson.of(Scene(each.recording), knowledge.spelling, roster))
-    ]
+    sample = [each.recording for each in within_budget(shuffled(counted, chance), _LESSON_WORDS)]
+    found = in_parallel(
+        lambda each: Lesson.of(Scene(each), knowledge.spelling, roster), sample, progress, "Learning cues"
+    )
+    return [lesson for lesson in found if lesson]
 
 
 def solve(
-    practice: Iterable[Trial], knowledge: Knowledge, without: Collection[str] = ()
-) -> Iterator[SolvedCase]:
+    practice: Iterable[Trial],
+    knowledge: Knowledge,
+    without: Collection[str] = (),
+    progress: Progress = silent,
+) -> list[SolvedCase]:
     """Each trial's shortlists, exactly as a real query would get them, with the right rows marked."""
-    for trial in practice:
-        if trial.truth:
-            scene = Scene(trial.recording)
-            case, _ = gather(scene, knowledge, trial.cast, without=without)
-            truth = {
-                number: trial.truth[label]
-                for number, label in enumerate(scene.labels)
-                if label in trial.truth
-            }
-            right = np.zeros(len(case.labels), bool)
-            for label, name in truth.items():
-                rows = np.flatnonzero(case.labels == label)
-                right[rows] = _right(case, rows.tolist(), knowledge.candidate(name))
-            yield SolvedCase(case, right)
+
+    def solved(trial: Trial) -> SolvedCase:
+        scene = Scene(trial.recording)
+        case, _ = gather(scene, knowledge, trial.cast, without=without)
+        right = np.zeros(len(case.labels), bool)
+        for number, label in enumerate(scene.labels):
+            if label in trial.truth:
+                rows = np.flatnonzero(case.labels == number)
+                right[rows] = _right(case, rows.tolist(), knowledge.candidate(trial.truth[label]))
+        return SolvedCase(case, right)
+
+    return in_parallel(solved, [trial for trial in practice if trial.truth], progress, "Calibrating")
 
 
 def _right(case: Case, rows: list[int], true: Candidate) -> list[bool]:
