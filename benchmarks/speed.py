@@ -20,6 +20,7 @@ from wordprint.indexer.bags import Bag, Speech
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.engine import Index
+from wordprint.indexer.threads import one_thread
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.words import split_words
 from wordprint.query.scorers import Scorer, scorer_for
@@ -75,6 +76,7 @@ def peer(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:
     }
 
 
+@one_thread()
 def scorers(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:
     def build() -> tuple[EmbeddedEngine, Scorer]:
         words, counts = tabulate([[Bag.of(split_words(text).terms) for text in own] for own in documents])

@@ -11,6 +11,7 @@ from wordprint.indexer.words import Indices
 
 _COMMON_SHARE = 1 / 6
 _QUERIES_FOR_BLAS = 64
+_QUERIES_IN_CACHE = 16
 
 
 class Postings:
@@ -41,11 +42,13 @@ class Postings:
         by_slot = csr_array((weights[common], slots[common], common_bounds), (len(queries), len(self._block)))
         products = (by_slot.toarray() if len(queries) >= _QUERIES_FOR_BLAS else by_slot) @ self._block
 
-        postings = self._by_term[columns[rare]]
-        postings.data *= np.repeat(weights[rare], np.diff(postings.indptr))
-        # A query's postings, end to end, make one row, whose repeated cells add up.
-        ends = postings.indptr[bounds - common_bounds]
-        products += csr_array((postings.data, postings.indices, ends), products.shape).toarray()
+        rare_bounds = bounds - common_bounds
+        for first in range(0, len(queries), _QUERIES_IN_CACHE):
+            edges = rare_bounds[first : first + _QUERIES_IN_CACHE + 1]
+            some = rare[edges[0] : edges[-1]]
+            products[first : first + _QUERIES_IN_CACHE] += self._walked(
+                columns[some], weights[some], edges - edges[0]
+            )
         return products
 
     def values(self, documents: Indices, columns: Indices) -> Floats:
@@ -57,3 +60,10 @@ class Postings:
             found = self._by_term[np.tile(rare, len(documents)), np.repeat(documents, len(rare))]
             values[:, ~is_common] = found.reshape(len(documents), len(rare))
         return values
+
+    def _walked(self, columns: Indices, weights: Floats, bounds: Indices) -> Floats:
+        postings = self._by_term[columns]
+        postings.data *= np.repeat(weights, np.diff(postings.indptr))
+        # A query's postings, end to end, make one row, whose repeated cells add up.
+        shape = len(bounds) - 1, postings.shape[1]
+        return csr_array((postings.data, postings.indices, postings.indptr[bounds]), shape).toarray()
