@@ -1,18 +1,16 @@
 """What each kind of evidence adds: the default method, calibrated and run again without it.
 
-    python benchmarks/ablation.py CORPUS
-
 CORPUS is a folder with archive.jsonl.gz and test.jsonl.gz. Prints a Markdown table. As in the other accuracy
 figures, labels of fewer than 25 words count only towards precision. The weights are wholly the
 archive's own, as the shipped ones expect all the evidence.
 """
 
-import argparse
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from scripting import print_markdown, run
 
 from wordprint import IdentifyOptions, read
 from wordprint.archive import Settings
@@ -32,7 +30,7 @@ KINDS = {"names": "spoken names", "wording": "wording", "history": "history", "l
 FEWEST_WORDS = 25
 
 
-def row(title: str, solved: Sequence[SolvedCase], score: Callable[[Case], Floats]) -> str:
+def row(title: str, solved: Sequence[SolvedCase], score: Callable[[Case], Floats]) -> list[str]:
     outcomes = []
     for each in solved:
         case, bounds = each.case, label_bounds(each.case)
@@ -45,28 +43,24 @@ def row(title: str, solved: Sequence[SolvedCase], score: Callable[[Case], Floats
                 outcomes.append((words >= FEWEST_WORDS, named, is_whole and each.right[best]))
     counts, named, right = np.array(outcomes).T
     figures = right[counts].mean(), (named & right)[counts].mean(), right[named].mean()
-    return f"| {title} | {' | '.join(f'{100 * figure:.1f}' for figure in figures)} |"
+    return [title, *(f"{100 * figure:.1f}" for figure in figures)]
 
 
 @one_thread()
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("corpus", type=Path)
-    corpus = parser.parse_args().corpus
+def main(corpus: Path) -> None:
     counted = [CountedRecording.of(recording) for recording in read(corpus / "archive.jsonl.gz")]
     trials = [anonymous(recording) for recording in read(corpus / "test.jsonl.gz")]
     engine = EmbeddedEngine(build_index(counted, Settings()))
 
-    print("| evidence | first candidate right | named right | precision |\n| --- | --- | --- | --- |")
+    rows = []
     for without in ([], *([kind] for kind in KINDS)):
         knowledge = Knowledge(engine, calibrate(counted, Settings(), without=without, own_share=1))
-        fusion, solved = Fusion.kept_in(knowledge.fitted), list(solve(trials, knowledge, without))
-        print(row(f"without {KINDS[without[0]]}" if without else "all", solved, fusion.scores), flush=True)
+        fusion, solved = Fusion.kept_in(knowledge.fitted), solve(trials, knowledge, without)
+        rows.append(row(f"without {KINDS[without[0]]}" if without else "all", solved, fusion.scores))
         if not without:
-            print(row("without the other labels", solved, fusion.first_pass), flush=True)
+            rows.append(row("without the other labels", solved, fusion.first_pass))
+    print_markdown(corpus.name, ("evidence", "first candidate right", "named right", "precision"), rows)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -6,8 +6,6 @@ Each step runs in a process of its own, so that its peak memory is its own. Cali
 costs the same with either engine.
 """
 
-import argparse
-import multiprocessing
 import os
 import random
 import resource
@@ -15,10 +13,11 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+
+from scripting import print_markdown, run
+from timing import RSS_UNIT_BYTES, apart
 
 import wordprint
 from wordprint import IdentifyOptions, Recording, Turn
@@ -39,6 +38,7 @@ from wordprint.query.identify import Identifier
 from wordprint.query.knowledge import Knowledge
 
 METHODS = ("default", "tfidf", "bm25", "mtw")
+SIZES = [1000, 10_000, 100_000]
 PERSON_WORDS = 200
 LABEL_WORDS = 300
 LABELS_IN_A_RECORDING = 4
@@ -74,16 +74,16 @@ def made_up_name(number: int) -> str:
     return f"{''.join(parts[:3])} {''.join(parts[3:])}".title()
 
 
-def build(transcripts: Path, people: int, folder: Path) -> float:
+def build(transcripts: Path, people: int, path: Path) -> float:
     archive = recordings(passages(transcripts, PERSON_WORDS, 0), list(map(made_up_name, range(people))))
     started = time.perf_counter()
-    save_index(build_index(list(map(CountedRecording.of, archive)), Settings()), folder)
+    save_index(build_index(list(map(CountedRecording.of, archive)), Settings()), path)
     return time.perf_counter() - started
 
 
-def publish(folder: Path, url: str) -> float:
+def publish(path: Path, url: str) -> float:
     started = time.perf_counter()
-    index = load_index(folder)
+    index = load_index(path)
     assert index
     with Connection(Address.parse(url)) as connection:
         edition = Edition(release=release(), revision="benchmark", contents="benchmark")
@@ -106,9 +106,7 @@ def query(where: Path | str, method: str, asked: list[Recording]) -> tuple[float
         started = time.perf_counter()
         answers = [answer for each in asked[WARM_UP_RECORDINGS:] for answer in identifier.identify(each)]
         rate = len(answers) / (time.perf_counter() - started)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-            1024 if sys.platform == "linux" else 2**20
-        )
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT_BYTES / 2**20
         return rate, peak, [answer.candidates[0].name for answer in answers]
 
     if isinstance(where, str):
@@ -118,61 +116,46 @@ def query(where: Path | str, method: str, asked: list[Recording]) -> tuple[float
     return work(EmbeddedEngine(index))
 
 
-def apart(job: Callable[..., Any], *arguments: object) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(job, *arguments).result()
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_head(*titles: str) -> None:
-    print()
-    print_row(*titles)
-    print_row(*["---"] * len(titles))
-
-
 def compare(transcripts: Path, places: dict[int, tuple[Path, str]], labels: int) -> None:
-    print_head("people", "build, s", "publish, s", "publish / build")
-    for people, (folder, url) in places.items():
-        built, published = apart(build, transcripts, people, folder), apart(publish, folder, url)
-        print_row(f"{people:,}", f"{built:.1f}", f"{published:.1f}", f"{published / built:.1f}")
+    rows = []
+    for people, (path, url) in places.items():
+        built, published = apart(build, transcripts, people, path), apart(publish, path, url)
+        rows.append((f"{people:,}", f"{built:.1f}", f"{published:.1f}", f"{published / built:.1f}"))
+    print_markdown("Indexing", ("people", "build, s", "publish, s", "publish / build"), rows)
 
     asked = apart(questions, transcripts, labels)
-    print_head(
+    headings = (
         "method", "people", "embedded, labels/s", "cluster, labels/s", "embedded, MiB", "cluster, MiB",
         "cluster's time / the row above", "same first candidate",
     )  # fmt: skip
-    for method in METHODS:
-        # The server compiles its hot code as it goes, which must not flatter the larger sizes.
-        apart(query, places[min(places)][1], method, asked)
-        before = None
-        for people, both in places.items():
-            (own_rate, own_peak, own), (rate, peak, theirs) = (
-                apart(query, each, method, asked) for each in both
-            )
-            growth = f"{before / rate:.1f}" if before else ""
-            same = f"{sum(map(str.__eq__, own, theirs))} of {len(own)}"
-            rates, peaks = (f"{own_rate:.0f}", f"{rate:.1f}"), (f"{own_peak:.0f}", f"{peak:.0f}")
-            print_row(method, f"{people:,}", *rates, *peaks, growth, same)
-            before = rate
+    print_markdown(
+        "Queries", headings, [row for method in METHODS for row in query_rows(method, places, asked)]
+    )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("transcripts", type=Path, help="real speech to draw on")
-    parser.add_argument("--people", type=int, nargs="+", default=[1000, 10_000, 100_000])
-    parser.add_argument("--labels", type=int, default=100)
-    options = parser.parse_args()
+def query_rows(
+    method: str, places: dict[int, tuple[Path, str]], asked: list[Recording]
+) -> Iterator[tuple[str, ...]]:
+    # The server compiles its hot code as it goes, which must not flatter the larger sizes.
+    apart(query, places[min(places)][1], method, asked)
+    before = None
+    for people, both in places.items():
+        (own_rate, own_peak, own), (rate, peak, theirs) = (apart(query, each, method, asked) for each in both)
+        growth = f"{before / rate:.1f}" if before else ""
+        same = f"{sum(map(str.__eq__, own, theirs))} of {len(own)}"
+        rates, peaks = (f"{own_rate:.0f}", f"{rate:.1f}"), (f"{own_peak:.0f}", f"{peak:.0f}")
+        yield method, f"{people:,}", *rates, *peaks, growth, same
+        before = rate
+
+
+def main(transcripts: Path, people: list[int] = SIZES, labels: int = 100) -> None:
     if not (server := os.environ.get("WORDPRINT_TEST_ENGINE")):
-        parser.error("set WORDPRINT_TEST_ENGINE to a server, or run under `scripts/opensearch.sh with`")
-
+        sys.exit("Set WORDPRINT_TEST_ENGINE to a server, or run under `scripts/opensearch.sh with`.")
     with tempfile.TemporaryDirectory() as scratch:
-        run = f"{server.rstrip('/')}/benchmark-{uuid.uuid4().hex[:8]}"
-        places = {each: (Path(scratch, str(each), "index"), f"{run}-{each}") for each in options.people}
+        prefix = f"{server.rstrip('/')}/benchmark-{uuid.uuid4().hex[:8]}"
+        places = {each: (Path(scratch, str(each)), f"{prefix}-{each}") for each in people}
         try:
-            compare(options.transcripts, places, options.labels)
+            compare(transcripts, places, labels)
         finally:
             for _, url in places.values():
                 with Connection(Address.parse(url)) as connection:
@@ -180,4 +163,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

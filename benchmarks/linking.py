@@ -1,16 +1,15 @@
 """How well wording alone links the speakers who recur in a batch.
 
-    python benchmarks/linking.py CORPUS
-
 CORPUS is a folder with archive.jsonl.gz and test.jsonl.gz. The test labels of people who are not in the
 archive are linked, and the figures are over pairs of labels.
 """
 
-import argparse
 from collections import Counter
 from itertools import combinations
 from math import comb
 from pathlib import Path
+
+from scripting import run
 
 from wordprint import Answer, read
 from wordprint.archive import Settings
@@ -21,12 +20,7 @@ from wordprint.query.knowledge import Knowledge
 from wordprint.query.linking import link
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("corpus", type=Path)
-    corpus = parser.parse_args().corpus
+def main(corpus: Path) -> None:
     counted = [CountedRecording.of(recording) for recording in read(corpus / "archive.jsonl.gz")]
     knowledge, batch = (
         Knowledge(EmbeddedEngine(build_index(counted, Settings()))),
@@ -48,4 +42,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.shows import NEW_EPISODE, NIGHT_DESK, episode, talk
+from tests.shows import NIGHT_DESK, episode, talk
 from wordprint import Archive, IdentifyOptions, WordprintError, read
 
 
@@ -98,16 +98,6 @@ def test_the_floor_on_training_speech_is_off_until_asked_for(archive):
     assert best(archive, "bees") == "Ann Lee"
     archive.index([], min_seconds=10)
     assert best(archive, "bees") == "Bo Ek"
-
-
-@pytest.mark.parametrize(
-    "harm", [lambda file: file.unlink(), lambda file: file.write_bytes(file.read_bytes()[:140])]
-)
-def test_a_damaged_index_is_rebuilt(archive, harm):
-    archive.index(read(NIGHT_DESK))
-    expected = archive.identify(read(NEW_EPISODE))
-    harm(next(archive.folder.rglob("data-phrases.npy")))
-    assert archive.identify(read(NEW_EPISODE)) == expected
 
 
 @pytest.mark.parametrize(

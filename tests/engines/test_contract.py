@@ -57,8 +57,8 @@ def index():
 @pytest.fixture(scope="module", params=["embedded", "one shard", "three shards", "elasticsearch client"])
 def engine(request, index, tmp_path_factory):
     if request.param == "embedded":
-        save_index(index, folder := tmp_path_factory.mktemp("index") / "version")
-        yield EmbeddedEngine(load_index(folder))
+        save_index(index, path := tmp_path_factory.mktemp("index") / "version")
+        yield EmbeddedEngine(load_index(path))
         return
     server, alias = request.getfixturevalue("server"), request.getfixturevalue("new_alias")()
     with ExitStack() as stack:

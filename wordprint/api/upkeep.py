@@ -84,14 +84,16 @@ class Upkeep:
     ) -> tuple[Catalogue, str]:
         """Keeping a new fit gives the store a new revision, of which `counted` may still be true."""
         words = sum(speech.length for each in counted for speech in each.speech.values())
-        fitted = Catalogue(store.fitted("calibration"))
-        if fitted.has("basis") and not refit:
-            basis = fitted.part("basis", Basis)
+        kept = Catalogue(store.fitted("calibration"))
+        if kept.has("basis") and not refit:
+            basis = kept.part("basis", Basis)
             if basis.release == release() and abs(words - basis.words) <= _REFIT_AFTER_CHANGE * basis.words:
-                return fitted, revision
+                return kept, revision
         fitted = calibrate(counted, store.settings, self._progress)
         if fitted.arrays:
             fitted = fitted.with_parts(basis=Basis(words, release()))
+        elif not kept.arrays:
+            return kept, revision
         with store.transaction():
             is_unchanged = store.revision == revision
             store.keep_fitted("calibration", fitted.arrays)

@@ -1,0 +1,57 @@
+"""The array arithmetic behind an index, against the plainest way to do the same."""
+
+import unicodedata
+from collections import Counter
+from itertools import groupby
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wordprint.indexer.bags import Bag, highest
+from wordprint.indexer.lookup import Lookup
+from wordprint.indexer.vocabulary import tabulate
+from wordprint.indexer.words import split_words
+
+# Small numbers share their first bits, which is the worst case for a lookup.
+terms = st.lists(st.integers(0, 40) | st.integers(0, 2**64 - 1), max_size=60)
+texts = st.lists(st.text("abZé' -1Ωж😀") | st.sampled_from(["a" * 70, "." * 300, "b" * 260])).map("".join)
+
+
+def as_array(values):
+    return np.array(values, np.uint64)
+
+
+@given(texts)
+def test_a_word_has_the_same_hash_wherever_it_stands(text):
+    runs = groupby(text, lambda character: unicodedata.category(character)[0] == "L")
+    expected = ["".join(run) for is_word, run in runs if is_word]
+    words = split_words(text)
+    assert [words.span(place, place + 1) for place in range(len(words))] == expected
+    assert words.terms.tolist() == [split_words(word.lower()).terms[0] for word in expected]
+    assert words.capitalised.tolist() == [word[0].isupper() for word in expected]
+
+
+@given(terms, terms)
+def test_a_lookup_finds_exactly_the_terms_that_are_there(held, others):
+    among, asked = np.unique(as_array(held)), as_array(others + held)
+    places, found = Lookup(among)(asked)
+    assert found.tolist() == [term in held for term in asked.tolist()]
+    assert among[places[found]].tolist() == asked[found].tolist()
+
+
+@given(st.lists(st.lists(terms, max_size=3), max_size=4))
+def test_a_document_is_the_sum_of_its_bags(documents):
+    vocabulary, matrix = tabulate([[Bag.of(as_array(bag)) for bag in bags] for bags in documents])
+    expected = [Counter(term for bag in bags for term in bag) for bags in documents]
+    listed = vocabulary.terms.tolist()
+    assert listed == sorted(set().union(*expected))
+    assert matrix.toarray().tolist() == [[counts[term] for term in listed] for counts in expected]
+    assert vocabulary.document_counts.tolist() == [sum(term in each for each in expected) for term in listed]
+    assert vocabulary.documents == sum(map(bool, expected))
+
+
+@given(st.lists(st.integers(0, 5)), st.integers(1, 8))
+def test_among_equal_values_the_first_are_the_highest(values, count):
+    expected = sorted(sorted(range(len(values)), key=lambda place: -values[place])[:count])
+    assert highest(np.array(values, float), count).tolist() == expected
