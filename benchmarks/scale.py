@@ -23,7 +23,7 @@ from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.measures import WORDS_A_SECOND
 
 WORD = re.compile(r"([^\W\d_]+)")
-SWAPPED_SHARE = 0.12
+SWAPPED_SHARE = 0.2
 """Of a copy's words, those that are swapped for others, so that there are new pairs of words too."""
 HOURS = (1, 2.5, 10)
 LABELS_AN_HOUR = 20

@@ -1,11 +1,12 @@
 """The commands that fill and look after an archive."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from wordprint import PublishOptions, ReadOptions, WordprintError
+from wordprint import PublishOptions, ReadOptions, Recording, WordprintError
 from wordprint.api.reports import Indexed, Status
 from wordprint.archive import Store
 from wordprint.archive.restoring import export_at
@@ -53,8 +54,9 @@ def index(
     exports = [path for path in paths or [] if export_at(path)]
     transcripts = [path for path in paths or [] if path not in exports]
     with recordings_heard(transcripts, reading, audio, voice_model) as recordings:
+        given = len(recordings)
         report = target.index(
-            recordings,
+            _handed_over(recordings),
             exports=exports,
             trust=trust,
             min_seconds=min_seconds,
@@ -68,7 +70,7 @@ def index(
         tell(f"{target.folder} holds {_contents(now)}.")
         for line in _clusters(now):
             tell(line)
-        if recordings and len(report.unnamed) == len(recordings):
+        if given and len(report.unnamed) == given:
             raise WordprintError(
                 "Nobody was learned, as no label is a confirmed name: "
                 "index named transcripts, and give anonymous ones to `wordprint identify`."
@@ -119,6 +121,12 @@ def status(
         for s in now.shows
     ]
     print_table(("Show", "Recordings", "Words", "From", "To"), rows)
+
+
+def _handed_over(recordings: list[Recording]) -> Iterator[Recording]:
+    """Empties the list, so that the text is freed once it is stored, before the index is built."""
+    yield from recordings
+    recordings.clear()
 
 
 def _summarise(report: Indexed) -> None:
