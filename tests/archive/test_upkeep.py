@@ -52,6 +52,19 @@ def test_kept_counts_give_the_same_index_as_counting_afresh(archive, change):
     assert not all(np.array_equal(before[name], followed[name]) for name in before)
 
 
+def test_a_calibrated_archive_keeps_its_fit_for_a_small_addition_and_after_a_rebuild(tmp_path):
+    archive = Archive(tmp_path)
+    archive.index(map(episode, range(30)))
+    before = arrays_of(archive)
+    archive.index([episode(30)])
+    followed = arrays_of(archive)
+    for fitted in ("style.directions", "alone.hidden"):
+        np.testing.assert_array_equal(followed[fitted], before[fitted])
+    assert len(followed["style"]) == len(before["style"]) + 1, "the new guest has a profile"
+    archive.upkeep.shelf.clear()
+    np.testing.assert_equal(arrays_of(archive), followed)
+
+
 def test_only_what_is_new_is_counted(archive, monkeypatch):
     counted, count = [], CountedRecording.of
     monkeypatch.setattr(CountedRecording, "of", lambda each: counted.append(each.id) or count(each))

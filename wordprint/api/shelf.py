@@ -17,7 +17,7 @@ from wordprint.progress import Progress
 from wordprint.query.knowledge import SHIPPED_WEIGHTS
 from wordprint.transcripts import Recording
 
-_FORMAT = 2
+_FORMAT = 3
 
 
 class Shelf:

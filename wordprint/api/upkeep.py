@@ -1,6 +1,5 @@
 """Keeping an archive's derived index in step with its store."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,10 +11,12 @@ from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.engine import Index
+from wordprint.indexer.style import StyleSpace
 from wordprint.indexer.topics import with_topics
 from wordprint.progress import Progress, step
 from wordprint.query.calibration import calibrate
 
+_FITTED = "calibration"
 _REFIT_AFTER_CHANGE = 0.1
 
 
@@ -25,6 +26,9 @@ class Basis:
 
     words: int
     release: str
+
+    def serves(self, now: "Basis") -> bool:
+        return self.release == now.release and abs(now.words - self.words) <= _REFIT_AFTER_CHANGE * self.words
 
 
 class Upkeep:
@@ -54,15 +58,7 @@ class Upkeep:
         if index and (not topics or "topics" in index.fields):
             return index, revision
         if index is None:
-            counted = self.shelf.counted(store, self._progress)
-            fitted, revision = self._fitted(store, counted, refit, revision)
-            with step(self._progress, "Building the index"):
-                index = build_index(
-                    counted, store.settings, list(biographies.stored(store)), list(voices.samples(store))
-                )
-            docket = Docket.kept_in(store)
-            catalogue = (index.catalogue | fitted).with_parts(aliases=docket.aliases, docket=docket.pack())
-            index = replace(index, catalogue=catalogue)
+            index, revision = self._built(store, revision, refit)
         if topics and index.fields["words"].nnz:
             with step(self._progress, "Training topics"):
                 index = with_topics(index)
@@ -79,22 +75,27 @@ class Upkeep:
         counted = self.shelf.counted(store, self._progress)
         return [each.with_text() for each in counted]
 
-    def _fitted(
-        self, store: Store, counted: Sequence[CountedRecording], refit: bool, revision: str
-    ) -> tuple[Catalogue, str]:
-        """Keeping a new fit gives the store a new revision, of which `counted` may still be true."""
-        words = sum(speech.length for each in counted for speech in each.speech.values())
-        kept = Catalogue(store.fitted("calibration"))
-        if kept.has("basis") and not refit:
-            basis = kept.part("basis", Basis)
-            if basis.release == release() and abs(words - basis.words) <= _REFIT_AFTER_CHANGE * basis.words:
-                return kept, revision
-        fitted = calibrate(counted, store.settings, self._progress)
-        if fitted.arrays:
-            fitted = fitted.with_parts(basis=Basis(words, release()))
-        elif not kept.arrays:
-            return kept, revision
-        with store.transaction():
-            is_unchanged = store.revision == revision
-            store.keep_fitted("calibration", fitted.arrays)
-        return fitted, store.revision if is_unchanged else revision
+    def _built(self, store: Store, revision: str, refit: bool) -> tuple[Index, str]:
+        counted, kept = self.shelf.counted(store, self._progress), Catalogue(store.fitted(_FITTED))
+        basis = Basis(sum(speech.length for each in counted for speech in each.speech.values()), release())
+        still_fits = not refit and kept.has("basis") and kept.part("basis", Basis).serves(basis)
+        fitted = kept if still_fits else calibrate(counted, store.settings, self._progress)
+        with step(self._progress, "Building the index"):
+            extras = list(biographies.stored(store)), list(voices.samples(store))
+            style = kept.part("style", StyleSpace) if still_fits else None
+            index = build_index(counted, store.settings, *extras, style)
+        if fitted.arrays and not still_fits:
+            fitted = fitted.with_parts(basis=basis, style=index.catalogue.part("style", StyleSpace))
+        docket = Docket.kept_in(store)
+        catalogue = (index.catalogue | fitted).with_parts(aliases=docket.aliases, docket=docket.pack())
+        if not still_fits and (fitted.arrays or kept.arrays):
+            revision = _keep(store, fitted, revision)
+        return replace(index, catalogue=catalogue), revision
+
+
+def _keep(store: Store, fitted: Catalogue, revision: str) -> str:
+    """Keeping a fit gives the store a new revision, which is the index's too if nothing else has changed."""
+    with store.transaction():
+        is_unchanged = store.revision == revision
+        store.keep_fitted(_FITTED, fitted.arrays)
+    return store.revision if is_unchanged else revision

@@ -14,7 +14,7 @@ from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.engine import Index
 from wordprint.indexer.lifts import lift
-from wordprint.indexer.style import fit_style
+from wordprint.indexer.style import StyleSpace, styles
 from wordprint.indexer.threads import one_thread
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.voices import with_voices
@@ -35,8 +35,9 @@ def build_index(
     settings: Settings,
     biographies: Sequence[Biography] = (),
     voices: Sequence[Sample] = (),
+    style: StyleSpace | None = None,
 ) -> Index:
-    """Index recordings, which are given oldest first."""
+    """Index recordings, which are given oldest first. A `style` that was fitted earlier saves time."""
     speech = _speech_by_person(counted, voices, settings.min_seconds)
     appearances = list(speech.values())
     numbers = {name: number for number, name in enumerate(speech)}
@@ -45,7 +46,7 @@ def build_index(
     phrases, phrase_lifts = tabulate(phrase_bags, damped=True)
     lead_ins, lead_in_lifts = tabulate(_lead_ins(counted, speech))
     phrase_baselines, lead_in_baselines = lift(phrases, phrase_lifts), lift(lead_ins, lead_in_lifts)
-    style, profiles = fit_style(phrases, appearances)
+    style, profiles = styles(appearances, phrases, style)
 
     catalogue = Catalogue({}).with_parts(
         settings=settings,

@@ -4,7 +4,7 @@ The same person sounds different from one recording to the next, mostly because 
 directions in which people differ from themselves are damped, which leaves what is their own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -80,32 +80,24 @@ class StyleSpace:
         return Lookup(self.terms)
 
 
-def fit_style(phrases: Vocabulary, people: Sequence[Sequence[Speech]]) -> tuple[StyleSpace, NDArray[np.int8]]:
-    """The space, and each person's undamped direction in it, in one byte for each term."""
-    terms = phrases.terms[highest(phrases.counts, DIMENSIONS)]
+def styles(
+    people: Sequence[Sequence[Speech]], phrases: Vocabulary, space: StyleSpace | None
+) -> tuple[StyleSpace, NDArray[np.int8]]:
+    """The space, which is fitted unless it is given, and each person's undamped direction in it."""
+    terms = space.terms if space else phrases.terms[highest(phrases.counts, DIMENSIONS)]
     lookup = Lookup(terms)
-    usages = [[_Usage.of(speech, lookup) for speech in own] for own in people]
-    counts, length = np.zeros(len(terms), np.float32), 0
-    for usage in (usage for own in usages for usage in own):
-        np.add.at(counts, usage.places, usage.counts)
-        length += usage.length
-    rates = counts / max(length, 1)
-
+    usages: Iterable[list[_Usage]] = ([_Usage.of(speech, lookup) for speech in own] for own in people)
+    if not space:
+        usages = list(usages)
+        space = _fitted(terms, usages)
     profiles = np.zeros((len(people), len(terms)), np.int8)
     for profile, own in zip(profiles, usages, strict=True):
         total = np.zeros(len(terms), np.float32)
         for first in range(0, len(own), _APPEARANCES_AT_ONCE):
             some = own[first : first + _APPEARANCES_AT_ONCE]
-            total += _reliability(some) @ _residuals(some, rates)
+            total += _reliability(some) @ _residuals(some, space.rates)
         profile[:] = np.round(total * (127 / np.abs(total).max(initial=1e-9)))
-
-    deviations = _deviations(_sample(usages), rates)
-    if not (wanted := min(_DAMPED_DIRECTIONS, min(deviations.shape) // 4)):
-        return StyleSpace(terms, rates, deviations[:0].copy(), np.zeros(0, np.float32)), profiles
-    spreads, directions = _principal_directions(deviations, wanted + 1)
-    return StyleSpace(
-        terms, rates, directions[:-1], 1 - spreads[-1] / np.maximum(spreads[:-1], 1e-6)
-    ), profiles
+    return space, profiles
 
 
 def unit(vectors: Floats) -> Floats:
@@ -131,6 +123,20 @@ def _residuals(usages: Sequence[_Usage], rates: Floats) -> Floats:
 def _reliability(usages: Sequence[_Usage]) -> Floats:
     lengths = np.array([usage.length for usage in usages], np.float32)
     return np.sqrt(lengths / (lengths + _HALF_WEIGHT_WORDS))
+
+
+def _fitted(terms: Terms, people: Sequence[Sequence[_Usage]]) -> StyleSpace:
+    counts, length = np.zeros(len(terms), np.float32), 0
+    for usage in (usage for own in people for usage in own):
+        np.add.at(counts, usage.places, usage.counts)
+        length += usage.length
+    rates = counts / max(length, 1)
+
+    deviations = _deviations(_sample(people), rates)
+    if not (wanted := min(_DAMPED_DIRECTIONS, min(deviations.shape) // 4)):
+        return StyleSpace(terms, rates, deviations[:0].copy(), np.zeros(0, np.float32))
+    spreads, directions = _principal_directions(deviations, wanted + 1)
+    return StyleSpace(terms, rates, directions[:-1], 1 - spreads[-1] / np.maximum(spreads[:-1], 1e-6))
 
 
 def _sample(people: Sequence[Sequence[_Usage]]) -> list[list[_Usage]]:
