@@ -1,6 +1,5 @@
 """Articles as arrays of words, with the proper names among them tagged."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from wordprint.archive.articles import Article
 from wordprint.crossmedia.news.language import Language
 from wordprint.crossmedia.news.lexicon import Lexicon
 from wordprint.indexer.words import Indices, Terms, Words, code_points, split_words
+from wordprint.transcripts.values import nfc
 
 _ARTICLES_AT_ONCE = 250
 _BEFORE_A_SENTENCE = code_points('.!?:…\n«“"—•')
@@ -70,7 +70,7 @@ class _Tally:
         self.lengths: list[int] = []
 
     def add(self, articles: Sequence[Article]) -> None:
-        parts = [unicodedata.normalize("NFC", f"{part}\n") for a in articles for part in (a.title, a.text)]
+        parts = [nfc(f"{part}\n") for a in articles for part in (a.title, a.text)]
         words = split_words("".join(parts))
         lengths = np.diff(np.searchsorted(words.starts, np.cumsum([0, *map(len, parts)])))
         self.lengths += (lengths[::2] + lengths[1::2]).tolist()
