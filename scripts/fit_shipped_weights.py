@@ -16,8 +16,8 @@ from numpy.random import Generator
 
 from wordprint import read
 from wordprint.archive import Settings
-from wordprint.indexer.appearances import CountedRecording
 from wordprint.indexer.catalogue import Catalogue
+from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread
@@ -45,12 +45,12 @@ def fit_cues(corpora: Sequence[Corpus], chance: Generator) -> Cues:
         sample = within_budget(shuffled(corpus, chance), 4e6)
         for archive, taken in (([], sample[::2]), (sample, sample[1::2])):
             taught += lessons(taken, knowing(archive, Cues.blank()), chance)
-    return Cues.blank().taught(taught, wording=False)
+    return Cues.blank().taught(taught, by_wording=False)
 
 
-def practise(knowledge: Knowledge, asked: Corpus, chance: Generator) -> Iterator[SolvedCase]:
-    for each in asked:
-        yield from solve(trials(each.recording, knowledge.people.names, chance), knowledge)
+def practise(knowledge: Knowledge, asked: Corpus, chance: Generator) -> list[SolvedCase]:
+    people = knowledge.people.names
+    return solve((trial for each in asked for trial in trials(each.recording, people, chance)), knowledge)
 
 
 def large_archives(corpus: Corpus, cues: Cues, chance: Generator) -> Iterator[SolvedCase]:

@@ -36,10 +36,28 @@ def test_users_text_stays_text_in_a_spreadsheet_and_on_a_terminal(run, tmp_path)
     assert "\x1b" not in table
 
 
+@pytest.mark.parametrize(
+    ("arguments", "ignored"),
+    [
+        ("--k1 0 --b 1 --alpha 0.7 --min-probability 0.5", ["--k1", "--b", "--alpha"]),
+        ("--method bm25 --k1 3 --b 1 --alpha 0.7", ["--alpha"]),
+        ("--method MTW --b 1 --alpha 0.7 --min-probability 0.5", ["--b", "--min-probability"]),
+        ("--method bm25+mtw --k1 3 --alpha 0.7", []),
+        ("--language fr --model small", ["--language", "--model"]),
+    ],
+)
+def test_an_option_that_has_no_effect_is_pointed_out(run, arguments, ignored):
+    done = run("identify", NEW_EPISODE, "--format", "jsonl", *arguments.split())
+    assert (done.code, len(done.rows)) == (0, 4)
+    assert [line.partition(" is ignored: ")[0] for line in done.err.splitlines()] == ignored
+
+
 def test_status_and_remove(run):
     assert "3 recordings, 4 people" in run("status").out
     assert run("remove", "2024-03-08-trams").code == 0
     assert run("status", "--recordings").out.split() == ["2024-03-01-bees", "2024-03-15-letters"]
+    assert run("remove", "2024-03-01-bees", "2024-03-15-letters").code == 0
+    assert run("status", "--recordings").out == ""
 
 
 def test_the_archive_can_come_from_the_environment(run, monkeypatch):
@@ -76,6 +94,8 @@ def test_named_copies_are_guesses_until_they_are_trusted(run, tmp_path):
         (["identify", NEW_EPISODE, "--date", "01/02/2024"], "01/02/2024"),
         (["identify", NEW_EPISODE, "--cast", "missing.csv"], "missing.csv"),
         (["evaluate", "--report", "unlabelled.srt"], "name an .html file"),
+        (["vocabulary", NEW_EPISODE, "--evaluate", "--report", "unlabelled.srt"], "name an .html file"),
+        (["evaluate", "--automatic-diarization", NIGHT_DESK], "holds no RTTM or MDTM"),
         (["evaluate", NEW_EPISODE], "evaluate on named transcripts"),
         (["convert", NEW_EPISODE, "--to", "pdf"], "pdf"),
     ],
@@ -87,6 +107,21 @@ def test_a_mistake_gets_one_line_and_a_failing_exit(run, tmp_path, arguments, ca
     assert (done.code, done.out, len(done.err.splitlines())) == (1, "", 1)
     assert cause in done.err
     assert not (tmp_path / "mistyped").exists()
+
+
+@pytest.mark.parametrize("place", ["@", "@-", "@0", "@3", "@0:30", "@soon"])
+def test_a_decision_about_no_turn_is_refused(run, tmp_path, place):
+    (tmp_path / "ep.csv").write_text("speaker,text,start,end\nA,Good evening.,0,2\nB,Thank you.,2,4\n")
+    assert run("confirm", "ep.csv", f"{place}=Len Dacre").code == 1
+    assert run("history", "--format", "jsonl").rows == []
+
+
+def test_a_folder_of_diarizations_is_read_in_any_letter_case(run, tmp_path):
+    (tmp_path / "ep.csv").write_text("speaker,text,start,end\nAda Okafor,Marvellous. Sleep well.,0,2\n")
+    (tmp_path / "machine").mkdir()
+    (tmp_path / "machine" / "EP.RTTM").write_text("SPEAKER ep 1 0.0 2.0 <NA> <NA> spk0 <NA> <NA>\n")
+    done = run("evaluate", "ep.csv", "--method", "mtw", "--automatic-diarization", "machine")
+    assert "Recordings in mmMA: 1." in done.err
 
 
 def test_in_a_batch_the_good_files_go_through_and_the_bad_are_listed(wordprint_command, tmp_path):
@@ -105,3 +140,21 @@ def test_progress_shows_on_a_terminal_only(run, tmp_path):
     )
     assert b"Identifying" in os.read(screen, 1 << 16)
     assert run("identify", NEW_EPISODE).err == ""
+
+
+def test_identify_starts_without_the_heavy_libraries(run):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "wordprint",
+        "identify",
+        NEW_EPISODE,
+        "--format=jsonl",
+    ]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    heavy = {"elasticsearch", "flask", "jinja2", "matplotlib", "opensearchpy", "requests", "rich", "sklearn"}
+    assert "numpy" in imported
+    assert not heavy & imported

@@ -1,23 +1,24 @@
 """The commands that fill and look after an archive."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from wordprint import PublishOptions, WordprintError
+from wordprint import PublishOptions, ReadOptions, Recording, WordprintError
 from wordprint.api.reports import Indexed, Status
 from wordprint.archive import Store
 from wordprint.archive.restoring import export_at
 from wordprint.cli import options
-from wordprint.cli.inputs import read_options
-from wordprint.cli.listening import AudioFolder, recordings_heard
+from wordprint.cli.inputs import with_read_options
+from wordprint.cli.listening import recordings_heard
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import print_table
 from wordprint.cli.terminal import counted, printable, some_of, tell
-from wordprint.cli.transcribe import VoiceModel
 
 
+@with_read_options
 def index(
     paths: Annotated[
         list[Path] | None, Argument(help="Transcripts, folders of them, or an export.", metavar="PATH...")
@@ -34,16 +35,13 @@ def index(
     min_seconds: Annotated[
         float | None, Option(help="Leave out people with less speech than this. The paper uses 10.")
     ] = None,
-    audio: AudioFolder = None,
-    voice_model: VoiceModel = None,
+    audio: options.AudioFolder = None,
+    voice_model: options.VoiceModel = None,
     k1: options.K1 = None,
     b: options.B = None,
     alpha: options.Alpha = None,
-    metadata: options.Metadata = None,
-    show: options.Show = None,
-    date: options.Date = None,
-    encoding: options.Encoding = None,
-    diarization: options.Diarization = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Add named transcripts to the archive, and publish it to --engine. Safe to repeat."""
     if not engine and (shards is not None or replicas is not None or overwrite):
@@ -53,12 +51,12 @@ def index(
     target, publishing = open_archive(archive, engine), PublishOptions(shards, replicas, topics, overwrite)
     if not paths:
         Store.require(target.folder)
-    reading = read_options(encoding, diarization, metadata, show, date)
     exports = [path for path in paths or [] if export_at(path)]
     transcripts = [path for path in paths or [] if path not in exports]
     with recordings_heard(transcripts, reading, audio, voice_model) as recordings:
+        given = len(recordings)
         report = target.index(
-            recordings,
+            _handed_over(recordings),
             exports=exports,
             trust=trust,
             min_seconds=min_seconds,
@@ -72,7 +70,7 @@ def index(
         tell(f"{target.folder} holds {_contents(now)}.")
         for line in _clusters(now):
             tell(line)
-        if recordings and len(report.unnamed) == len(recordings):
+        if given and len(report.unnamed) == given:
             raise WordprintError(
                 "Nobody was learned, as no label is a confirmed name: "
                 "index named transcripts, and give anonymous ones to `wordprint identify`."
@@ -109,7 +107,8 @@ def status(
     """Say what the archive holds."""
     now = open_archive(archive).status()
     if recordings:
-        print(*map(printable, now.recordings), sep="\n")
+        for recording_id in now.recordings:
+            print(printable(recording_id))
         return
     print(f"The archive holds {_contents(now)}.")
     print(f"Biographies: {now.biographies:,}. People with a voice on file: {now.voices:,}.")
@@ -122,6 +121,12 @@ def status(
         for s in now.shows
     ]
     print_table(("Show", "Recordings", "Words", "From", "To"), rows)
+
+
+def _handed_over(recordings: list[Recording]) -> Iterator[Recording]:
+    """Empties the list, so that the text is freed once it is stored, before the index is built."""
+    yield from recordings
+    recordings.clear()
 
 
 def _summarise(report: Indexed) -> None:
