@@ -15,7 +15,7 @@ from scripting import print_markdown, run
 from wordprint import IdentifyOptions, read
 from wordprint.archive import Settings
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.counting import CountedRecording
+from wordprint.indexer.counting import count_all
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread
@@ -48,7 +48,7 @@ def row(title: str, solved: Sequence[SolvedCase], score: Callable[[Case], Floats
 
 @one_thread()
 def main(corpus: Path) -> None:
-    counted = [CountedRecording.of(recording) for recording in read(corpus / "archive.jsonl.gz")]
+    counted = count_all(read(corpus / "archive.jsonl.gz"))
     trials = [anonymous(recording) for recording in read(corpus / "test.jsonl.gz")]
     engine = EmbeddedEngine(build_index(counted, Settings()))
 

@@ -29,7 +29,7 @@ from wordprint.indexer.cluster.address import Address
 from wordprint.indexer.cluster.connection import Connection
 from wordprint.indexer.cluster.manifest import Edition, Layout
 from wordprint.indexer.cluster.upload import upload
-from wordprint.indexer.counting import CountedRecording
+from wordprint.indexer.counting import count_all
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.engine import Engine
@@ -77,7 +77,7 @@ def made_up_name(number: int) -> str:
 def build(transcripts: Path, people: int, path: Path) -> float:
     archive = recordings(passages(transcripts, PERSON_WORDS, 0), list(map(made_up_name, range(people))))
     started = time.perf_counter()
-    save_index(build_index(list(map(CountedRecording.of, archive)), Settings()), path)
+    save_index(build_index(count_all(archive), Settings()), path)
     return time.perf_counter() - started
 
 

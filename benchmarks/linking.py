@@ -13,7 +13,7 @@ from scripting import run
 
 from wordprint import Answer, read
 from wordprint.archive import Settings
-from wordprint.indexer.counting import CountedRecording
+from wordprint.indexer.counting import count_all
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.query.knowledge import Knowledge
@@ -21,7 +21,7 @@ from wordprint.query.linking import link
 
 
 def main(corpus: Path) -> None:
-    counted = [CountedRecording.of(recording) for recording in read(corpus / "archive.jsonl.gz")]
+    counted = count_all(read(corpus / "archive.jsonl.gz"))
     knowledge, batch = (
         Knowledge(EmbeddedEngine(build_index(counted, Settings()))),
         read(corpus / "test.jsonl.gz"),

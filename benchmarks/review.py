@@ -9,13 +9,13 @@ Chromium until the page has been drawn again. Prints a Markdown table.
 import shutil
 import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 from scripting import print_markdown, run
+from timing import timed
 
 from wordprint import Archive, Recording, read
 from wordprint.review import Desk, serving
@@ -34,26 +34,24 @@ def hidden(recording: Recording) -> Recording:
     return replace(recording, turns=tuple(turns))
 
 
-def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def seconds_of(work: Callable[[], object]) -> float:
+    return timed(work)[0]
 
 
 def press(page: Page, key: str) -> float:
-    return timed(lambda: (page.keyboard.press(key), page.evaluate(DRAWN)))
+    return seconds_of(lambda: (page.keyboard.press(key), page.evaluate(DRAWN)))
 
 
 def measure(page: Page, desk: Desk) -> dict[str, list[float]]:
     times = {}
     with serving(desk, pause=NEVER) as server:
         times["open the page"] = [
-            timed(lambda: (page.goto(server.url), page.evaluate(DRAWN))) for _ in range(3)
+            seconds_of(lambda: (page.goto(server.url), page.evaluate(DRAWN))) for _ in range(3)
         ]
         for action, key in (("next label", "j"), ("decide, and show the next", "1"), ("undo", "z")):
             times[action] = [press(page, key) for _ in range(PRESSES)]
         press(page, "1")
-        times["re-index"] = [timed(desk.archive.catch_up)]
+        times["re-index"] = [seconds_of(desk.archive.catch_up)]
     with serving(desk, pause=0.05) as server:
         page.goto(server.url)
         page.evaluate(DRAWN)
@@ -72,9 +70,8 @@ def main(archive: Path, transcripts: Path) -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         copy = Archive(shutil.copytree(archive, folder, dirs_exist_ok=True))
         copy.catch_up()
-        start = time.perf_counter()
-        desk = Desk(copy, recordings)
-        times = {"identify them all, at the start": [time.perf_counter() - start]}
+        starting, desk = timed(Desk, copy, recordings)
+        times = {"identify them all, at the start": [starting]}
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )

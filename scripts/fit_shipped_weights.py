@@ -17,7 +17,7 @@ from numpy.random import Generator
 from wordprint import read
 from wordprint.archive import Settings
 from wordprint.indexer.catalogue import Catalogue
-from wordprint.indexer.counting import CountedRecording
+from wordprint.indexer.counting import CountedRecording, count_all
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread
@@ -93,7 +93,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     chance = np.random.default_rng(0)
-    corpora = [hold_out([CountedRecording.of(each) for each in read(path)])[0] for path in arguments.corpora]
+    corpora = [hold_out(count_all(read(path)))[0] for path in arguments.corpora]
     everything = [each for corpus in corpora for each in corpus]
     cues = fit_cues(corpora, chance)
     solved = []

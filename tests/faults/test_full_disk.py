@@ -96,6 +96,7 @@ def test_earlier_named_copies_stay(archive, question, disk):
     with disk.with_room(2**12) as cramped:
         complaint = cramped(*arguments, "--min-probability", 0.1).complaint
     assert "No space left" in complaint or "File too large" in complaint
+    assert "the disk has room" in complaint
     assert files_in(disk.folder) == before
 
 

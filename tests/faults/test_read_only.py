@@ -32,7 +32,13 @@ def test_work_on_the_archive_is_refused(job, protect, tmp_path):
 
 
 def test_questions_are_answered(archive, question, protect):
-    commands = [("identify", question), ("status",), ("people", "list"), ("history",)]
+    commands = [
+        ("identify", question),
+        ("status",),
+        ("people", "list"),
+        ("history",),
+        ("evaluate", "--method", "mtw"),
+    ]
     expected = [run(*command, "--archive", archive) for command in commands]
     for file in ("archive.checked", "writer.lock"):
         (archive / file).unlink(missing_ok=True)

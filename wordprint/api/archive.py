@@ -190,7 +190,7 @@ class Archive:
             reason = f"The {options.method} method keeps what it fits in the archive."
             with writing_because(reason), writing(self.folder) as store:
                 engine = EmbeddedEngine(self.upkeep.refresh(store, topics=topics))
-                baseline = partial(Baselines(store, self.upkeep, self.progress).scores, options=options)
+                baseline = partial(Baselines(store, self.progress).scores, options=options)
                 return ask(engine, listed, options, self.progress, baseline)
         if self.engine:
             at_hand = topics and Store.exists(self.folder)
@@ -223,7 +223,7 @@ class Archive:
     def tune(self, references: Iterable[Recording] | None = None) -> Tuning:
         """Fit and keep k1, b and alpha, on named recordings or the archive's newest, and calibrate afresh."""
         with self.changing(refit=True) as store:
-            return measuring.tune(store, self.upkeep, references, self.progress)
+            return measuring.tune(store, references, self.progress)
 
     def status(self) -> Status:
         with reading(self.folder) as store:

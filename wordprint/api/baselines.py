@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from wordprint.api.upkeep import Upkeep
-from wordprint.archive import Settings, Store, voices
+from wordprint.archive import Settings, Store, recordings, voices
 from wordprint.archive.voices import CEPSTRA, Sample
 from wordprint.errors import WordprintError
 from wordprint.indexer.catalogue import Catalogue
-from wordprint.indexer.counting import CountedRecording
+from wordprint.indexer.counting import CountedRecording, count_all
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread
@@ -38,8 +37,8 @@ class _Stamp:
 class Baselines:
     """What is fitted stays in the store until the archive changes. The caller is `writing`."""
 
-    def __init__(self, store: Store, upkeep: Upkeep, progress: Progress) -> None:
-        self._store, self._upkeep, self._progress = store, upkeep, progress
+    def __init__(self, store: Store, progress: Progress) -> None:
+        self._store, self._progress = store, progress
         self._fitted = Catalogue(store.fitted("baselines"))
         if not self._fitted.has("stamp") or self._fitted.part("stamp", _Stamp).revision != store.revision:
             self._fitted = Catalogue({}).with_parts(stamp=_Stamp(store.revision))
@@ -67,7 +66,7 @@ class Baselines:
 
     @cached_property
     def _counted(self) -> list[CountedRecording]:
-        return self._upkeep.counted(self._store)
+        return count_all(recordings.learned(self._store), self._progress)
 
     def _gsv(self, samples: Sequence[Sample]) -> Catalogue:
         from wordprint.acoustic.gsv import Background, Machines
@@ -142,11 +141,11 @@ def _latest_appearances(counted: Sequence[CountedRecording]) -> dict[str, Record
     return {counted[place].recording.id: counted[place].recording for place in chosen}
 
 
-def _heard(recordings: Sequence[Recording], samples: Sequence[Sample]) -> list[Recording]:
+def _heard(stored: Sequence[Recording], samples: Sequence[Sample]) -> list[Recording]:
     """Stored recordings, in which labels are people's names, with their voices put back."""
     arrays: dict[str, dict[str, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
     for sample in samples:
         arrays[sample.recording][sample.model][sample.person] = sample.array
     return [
-        replace(each, cepstra=arrays[each.id].pop(CEPSTRA, {}), voices=arrays[each.id]) for each in recordings
+        replace(each, cepstra=arrays[each.id].pop(CEPSTRA, {}), voices=arrays[each.id]) for each in stored
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from wordprint.api.upkeep import Upkeep
 from wordprint.archive import Store, biographies, recordings, voices
-from wordprint.archive.locking import writing
+from wordprint.archive.locking import reading
 from wordprint.errors import WordprintError
 from wordprint.evaluation import tuning
 from wordprint.evaluation.configurations import FrontEnd
@@ -12,6 +12,7 @@ from wordprint.evaluation.crossmedia import evaluate_biographies
 from wordprint.evaluation.protocol import Extras, measure
 from wordprint.evaluation.splits import splits
 from wordprint.evaluation.tables import Evaluation, summarise
+from wordprint.indexer.counting import count_all
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.progress import Progress
 from wordprint.query.options import TEXT_METHODS, IdentifyOptions
@@ -34,22 +35,29 @@ def evaluate(
     asked = None if references is None else list(references)
     if source == "biography":
         engine = EmbeddedEngine(upkeep.current())
-        with writing(upkeep.folder) as store:
+        with reading(upkeep.folder) as store:
             asked = asked or list(recordings.learned(store))
         methods = methods or [method for method in TEXT_METHODS if method != "lda"]
         return evaluate_biographies(engine, asked, methods, progress)
-    with writing(upkeep.folder) as store:
-        settings, counted = store.settings, upkeep.counted(store)
+    with reading(upkeep.folder) as store:
+        settings, archived = store.settings, list(recordings.learned(store))
         extras = Extras([] if source else list(biographies.stored(store)), list(voices.samples(store)))
     return summarise(
-        measure(splits(counted, asked), settings, extras, methods or TEXT_METHODS, front_end, progress)
+        measure(
+            splits(count_all(archived, progress), asked),
+            settings,
+            extras,
+            methods or TEXT_METHODS,
+            front_end,
+            progress,
+        )
     )
 
 
-def tune(
-    store: Store, upkeep: Upkeep, references: Iterable[Recording] | None, progress: Progress
-) -> tuning.Tuning:
+def tune(store: Store, references: Iterable[Recording] | None, progress: Progress) -> tuning.Tuning:
     asked = None if references is None else list(references)
-    tuned = tuning.tune(splits(upkeep.counted(store), asked), store.settings, progress)
+    tuned = tuning.tune(
+        splits(count_all(recordings.learned(store), progress), asked), store.settings, progress
+    )
     store.keep_settings(tuned.settings)
     return tuned

@@ -8,7 +8,6 @@ from wordprint.archive import Store, biographies, voices
 from wordprint.archive.docket import Docket
 from wordprint.archive.locking import writing
 from wordprint.indexer.catalogue import Catalogue
-from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.engine import Index
 from wordprint.indexer.style import StyleSpace
@@ -69,11 +68,6 @@ class Upkeep:
         """Leave no copy of what was deleted: in an index, finished or not, or in the store's free pages."""
         self.shelf.clear()
         store.sql.execute("VACUUM")
-
-    def counted(self, store: Store) -> list[CountedRecording]:
-        """Every recording with its text at hand, for work that reads it many times."""
-        counted = self.shelf.counted(store, self._progress)
-        return [each.with_text() for each in counted]
 
     def _built(self, store: Store, revision: str, refit: bool) -> tuple[Index, str]:
         counted, kept = self.shelf.counted(store, self._progress), Catalogue(store.fitted(_FITTED))

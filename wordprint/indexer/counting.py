@@ -2,8 +2,8 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from wordprint.indexer.bags import Bag, Speech
 from wordprint.indexer.lead_ins import lead_in_phrases, lead_in_texts
 from wordprint.indexer.words import split_words
+from wordprint.progress import Progress, silent
 from wordprint.transcripts import Recording
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.measures import turn_counts
@@ -34,10 +35,6 @@ class CountedRecording:
     def recording(self) -> Recording:
         return self.fetch()
 
-    def with_text(self) -> Self:
-        recording = self.recording
-        return replace(self, fetch=lambda: recording)
-
     @classmethod
     def of(cls, recording: Recording) -> Self:
         texts = defaultdict(list)
@@ -58,3 +55,7 @@ class CountedRecording:
             Bag.of(np.concatenate([np.empty(0, np.uint64), *lower_case])),
             lambda: recording,
         )
+
+
+def count_all(recordings: Iterable[Recording], progress: Progress = silent) -> list[CountedRecording]:
+    return list(map(CountedRecording.of, progress(list(recordings), "Counting words")))

@@ -103,7 +103,7 @@ def _written_beside(target: Path, content: bytes) -> Path:
     staged = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         staged.write_bytes(content)
-    except OSError:
+    except BaseException:
         staged.unlink(missing_ok=True)
         raise
     return staged

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 
-from wordprint.errors import WordprintError
+from wordprint.errors import WordprintError, cannot_write
 from wordprint.transcripts.destination import Destination
 from wordprint.transcripts.diarization import read_diarization
 from wordprint.transcripts.folders import as_id, stem_of
@@ -58,8 +58,7 @@ def write_named_copies(
                 destination.stage(job.target, _named_content(job, names, options), job.original, guesses)
             destination.commit()
     except OSError as fault:
-        where = fault.filename or out
-        raise WordprintError(f"{where}: {fault.strerror}; choose a folder that you can write to.") from fault
+        raise cannot_write(Path(out), fault) from fault
     return [job.target for job in jobs]
 
 
