@@ -54,7 +54,7 @@ def peer(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:
     import bm25s
 
     def build(texts: list[str]) -> bm25s.BM25:
-        model = bm25s.BM25(backend="numba")
+        model = bm25s.BM25(backend="numba", auto_compile=False)
         model.index(bm25s.tokenize(texts, stopwords=None, show_progress=False), show_progress=False)
         return model
 

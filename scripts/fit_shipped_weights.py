@@ -68,8 +68,8 @@ def large_archives(corpus: Corpus, cues: Cues, chance: Generator) -> Iterator[So
 def small_archives(corpus: Corpus, everything: Corpus, cues: Cues, chance: Generator) -> Iterator[SolvedCase]:
     """A few recordings or scraps of them, asked about what came next, other shows and strangers."""
     for size in SMALL_SIZES * 2:
-        show = corpus[chance.integers(len(corpus))].recording.show
-        episodes = [each for each in corpus if each.recording.show == show]
+        show = corpus[chance.integers(len(corpus))].show
+        episodes = [each for each in corpus if each.show == show]
         first = chance.integers(max(1, len(episodes) - size - 4))
         archive, following = episodes[first : first + size], episodes[first + size :][:12]
         others = [

@@ -8,7 +8,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordprint.indexer.bags import Bag, highest
+from wordprint.indexer.arrays import highest
+from wordprint.indexer.bags import Bag
 from wordprint.indexer.lookup import Lookup
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.words import split_words

@@ -73,7 +73,7 @@ def test_probabilities_hold_up_on_machine_transcripts(panel):
 def test_weights_are_refitted_after_a_tenth_of_growth(tmp_path):
     def basis():
         with Store.open(tmp_path) as store:
-            return store.fitted("calibration")["basis.words"]
+            return len(store.fitted("calibration")["basis.speeches"])
 
     archive = Archive(tmp_path)
     archive.index(map(episode, range(30)))

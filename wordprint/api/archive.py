@@ -16,7 +16,7 @@ from wordprint.api.news import add_news, vocabulary
 from wordprint.api.people import People
 from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
 from wordprint.api.reports import Indexed, Status
-from wordprint.api.upkeep import Upkeep
+from wordprint.api.upkeep import CALIBRATION, Upkeep
 from wordprint.archive import Store, articles, biographies, identity, voices
 from wordprint.archive import recordings as stored
 from wordprint.archive.locking import beside_the_writer, reading, writing
@@ -174,10 +174,17 @@ class Archive:
 
     def remove(self, recording_ids: Iterable[str]) -> list[str]:
         """Take recordings out, of its clusters too: all or, if one id is unknown or ambiguous, none."""
+        refusal: WordprintError | None = None
         with self.changing() as store:
-            found = list(dict.fromkeys(identity.find(store, wanted) for wanted in recording_ids))
+            try:
+                found = list(dict.fromkeys(identity.find(store, wanted) for wanted in recording_ids))
+            except WordprintError as error:
+                # An interrupted run may have removed them, and left the index and the clusters behind.
+                found, refusal = [], error
             for recording_id in found:
                 stored.remove(store, recording_id)
+        if refusal:
+            raise refusal
         return found
 
     def identify(
@@ -234,7 +241,7 @@ class Archive:
                 voices=len({sample.person for sample in voices.samples(store)}),
                 shows=stored.shows(store),
                 settings=store.settings,
-                calibrated=bool(store.fitted("calibration")),
+                calibrated=bool(store.fitted(CALIBRATION)),
                 clusters=clusters(store),
             )
 

@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 from collections.abc import Container
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,7 +16,7 @@ from wordprint.progress import Progress
 from wordprint.query.knowledge import SHIPPED_WEIGHTS
 from wordprint.transcripts import Recording
 
-_FORMAT = 3
+_FORMAT = 4
 
 
 class Shelf:
@@ -37,7 +36,7 @@ class Shelf:
         return None
 
     def keep(self, index: Index, revision: str) -> None:
-        _tidy(self._folder, {self._counts.name})
+        _delete_all_but({self._counts.name}, self._folder)
         save_index(index, self._path(revision))
 
     def counted(self, store: Store, progress: Progress) -> list[CountedRecording]:
@@ -47,7 +46,7 @@ class Shelf:
         """
         self._counts.mkdir(parents=True, exist_ok=True)
         found = [self._counted(store, entry) for entry in progress(entries(store), "Counting words")]
-        _tidy(self._counts, {digest for digest, _ in found})
+        _delete_all_but({digest for digest, _ in found}, self._counts)
         return [counted for _, counted in found]
 
     def clear(self) -> None:
@@ -75,9 +74,9 @@ def release() -> str:
     return f"{_FORMAT}.{hashlib.sha256(SHIPPED_WEIGHTS.read_bytes()).hexdigest()[:8]}"
 
 
-def _tidy(folder: Path, wanted: Container[str]) -> None:
-    """Delete all else. Windows refuses while a reader has a file open, so that one stays for now."""
-    for path in folder.iterdir():
-        if path.name not in wanted:
-            with suppress(PermissionError):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+def _delete_all_but(wanted: Container[str], folder: Path) -> None:
+    for path in [path for path in folder.iterdir() if path.name not in wanted]:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()

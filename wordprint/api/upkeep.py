@@ -1,9 +1,12 @@
 """Keeping an archive's derived index in step with its store."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from wordprint.api.shelf import Shelf, release
+import numpy as np
+
+from wordprint.api.basis import Basis
+from wordprint.api.shelf import Shelf
 from wordprint.archive import Store, biographies, voices
 from wordprint.archive.docket import Docket
 from wordprint.archive.locking import writing
@@ -15,19 +18,8 @@ from wordprint.indexer.topics import with_topics
 from wordprint.progress import Progress, step
 from wordprint.query.calibration import calibrate
 
-_FITTED = "calibration"
-_REFIT_AFTER_CHANGE = 0.1
-
-
-@dataclass(frozen=True)
-class Basis:
-    """What the fitted parts were fitted on."""
-
-    words: int
-    release: str
-
-    def serves(self, now: "Basis") -> bool:
-        return self.release == now.release and abs(now.words - self.words) <= _REFIT_AFTER_CHANGE * self.words
+CALIBRATION = "calibration"
+"""What the store calls the fitted parts."""
 
 
 class Upkeep:
@@ -38,7 +30,7 @@ class Upkeep:
         """The index, which is first rebuilt if it is outdated, damaged or missing."""
         with Store.open(self.folder) as store:
             index = self.shelf.index(store.revision)
-        if index and (not topics or "topics" in index.fields):
+        if index and _serves(index, topics):
             return index
         with writing(self.folder) as store:
             return self.refresh(store, topics=topics)
@@ -54,7 +46,7 @@ class Upkeep:
         """An index and its revision, which is already outdated if something was decided meanwhile."""
         revision = store.revision
         index = None if refit else self.shelf.index(revision)
-        if index and (not topics or "topics" in index.fields):
+        if index and _serves(index, topics):
             return index, revision
         if index is None:
             index, revision = self._built(store, revision, refit)
@@ -70,26 +62,33 @@ class Upkeep:
         store.sql.execute("VACUUM")
 
     def _built(self, store: Store, revision: str, refit: bool) -> tuple[Index, str]:
-        counted, kept = self.shelf.counted(store, self._progress), Catalogue(store.fitted(_FITTED))
-        basis = Basis(sum(speech.length for each in counted for speech in each.speech.values()), release())
-        still_fits = not refit and kept.has("basis") and kept.part("basis", Basis).serves(basis)
+        counted, kept = self.shelf.counted(store, self._progress), Catalogue(store.fitted(CALIBRATION))
+        basis = Basis.of(counted, store.settings)
+        still_fits = not refit and basis.is_served_by(kept)
         fitted = kept if still_fits else calibrate(counted, store.settings, self._progress)
         with step(self._progress, "Building the index"):
             extras = list(biographies.stored(store)), list(voices.samples(store))
-            style = kept.part("style", StyleSpace) if still_fits else None
-            index = build_index(counted, store.settings, *extras, style)
-        if fitted.arrays and not still_fits:
-            fitted = fitted.with_parts(basis=basis, style=index.catalogue.part("style", StyleSpace))
+            kept_style = kept.part("style", StyleSpace) if still_fits else None
+            index = build_index(counted, store.settings, *extras, kept_style)
+
+        style = index.catalogue.part("style", StyleSpace)
+        if fitted.arrays:
+            fitted = fitted.with_parts(style=style, basis=kept.part("basis", Basis) if still_fits else basis)
+        is_unchanged = kept_style and np.array_equal(kept_style.terms, style.terms)
+        if not is_unchanged and (fitted.arrays or kept.arrays):
+            revision = _keep(store, fitted, revision)
         docket = Docket.kept_in(store)
         catalogue = (index.catalogue | fitted).with_parts(aliases=docket.aliases, docket=docket.pack())
-        if not still_fits and (fitted.arrays or kept.arrays):
-            revision = _keep(store, fitted, revision)
         return replace(index, catalogue=catalogue), revision
+
+
+def _serves(index: Index, topics: bool) -> bool:
+    return not topics or "topics" in index.fields
 
 
 def _keep(store: Store, fitted: Catalogue, revision: str) -> str:
     """Keeping a fit gives the store a new revision, which is the index's too if nothing else has changed."""
     with store.transaction():
         is_unchanged = store.revision == revision
-        store.keep_fitted(_FITTED, fitted.arrays)
+        store.keep_fitted(CALIBRATION, fitted.arrays)
     return store.revision if is_unchanged else revision

@@ -9,7 +9,7 @@ from wordprint.archive import biographies, history, people, recordings, traces
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.attribution import as_filed, attribute
 from wordprint.archive.fingerprints import Speech
-from wordprint.archive.forgotten import digest_of, stand_in
+from wordprint.archive.forgotten import digest_of, is_forgotten, stand_in
 from wordprint.archive.standing import standing_of
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
@@ -29,6 +29,8 @@ def find(store: Store, name: str) -> people.Person:
         """
         held = (each for (each,) in store.sql.execute(query) if each and not is_placeholder(each))
         if not (spelling := next((each for each in held if person_key(each) == key), None)):
+            if is_forgotten(store, name):  # an interrupted run may have left the index and clusters behind
+                return people.Person(name, 0, None, [], False)
             raise
         others = aliases.of(spelling)
         guessed = _guessed_labels(store, {key, *map(person_key, others)})
@@ -41,7 +43,7 @@ def forget(store: Store, name: str) -> people.Person:
     spellings = [person.name, *person.aliases]
     keys, tombstone = set(map(person_key, spellings)), digest_of(person.name)
     store.sql.executemany(
-        "REPLACE INTO forgotten VALUES (?, ?)", [(digest_of(s), tombstone) for s in spellings]
+        "INSERT OR IGNORE INTO forgotten VALUES (?, ?)", [(digest_of(s), tombstone) for s in spellings]
     )
 
     theirs = _guessed_labels(store, keys)

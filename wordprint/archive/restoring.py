@@ -2,7 +2,6 @@
 
 import datetime
 import hashlib
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,7 +12,17 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from wordprint.archive import aliases, biographies, decisions, history, identity, recordings, traces, voices
+from wordprint.archive import (
+    aliases,
+    biographies,
+    decisions,
+    export_shapes,
+    history,
+    identity,
+    recordings,
+    traces,
+    voices,
+)
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.articles import Article
 from wordprint.archive.attribution import attribute
@@ -31,65 +40,8 @@ from wordprint.transcripts import Recording, Turn, read_transcripts
 from wordprint.transcripts.labels import is_placeholder, person_key
 from wordprint.transcripts.shapes import check_shape
 
-
-def _is_name(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip())
-
-
-def _is_count(value: object) -> bool:
-    return type(value) is int and 0 <= value < 2**63
-
-
-def _is_seconds(value: object) -> bool:
-    return isinstance(value, int | float) and 0 <= value < 2**63
-
-
-def _is_hashes(value: object) -> bool:
-    return isinstance(value, str) and bool(re.fullmatch("(?:[0-9a-f]{8})+", value))
-
-
-def _is_time(value: object) -> bool:
-    return isinstance(value, str) and 1 < datetime.datetime.fromisoformat(value).year < datetime.MAXYEAR
-
-
 _LARGEST_IN_A_VOICE = 1e15
 """The squares of larger numbers could overflow."""
-
-_TEXT = (str, None)
-_DECISION = {
-    "label": str,
-    "name": (_is_name, None),
-    "ruled_out": bool,
-    "turn": (_is_count, None),
-    "fingerprint": _is_hashes,
-    "made": _is_time,
-    "undone": (_is_time, None),
-}
-_RECORDING = {
-    "id": _is_name,
-    **dict.fromkeys(("show", "date", "source", "stem", "file", "sha256"), _TEXT),
-    "sketch": (_is_hashes, None),
-    "written": {str: str},
-    "decisions": [_DECISION],
-    "forgotten": [{"fingerprint": _is_hashes, "turn": _is_count, "person": str}],
-    "voices": [{"label": str, "model": str, "timing": str, "seconds": _is_seconds, "file": str}],
-}
-_CONTENTS = {
-    "settings": {str: (int, float)},
-    "aliases": {str: _is_name},
-    "forgotten": {str: str},
-    **{table: [list] for table in traces.TABLES},
-    "recordings": [_RECORDING],
-}
-_TRACE = {"fingerprint": _is_hashes, "person": str}
-"""Its other columns are numbers."""
-_BIOGRAPHY = {
-    "name": _is_name,
-    "text": str,
-    "revision": (_is_count, None),
-    **dict.fromkeys(("title", "url", "language"), _TEXT),
-}
-_ARTICLE = {"text": str, "title": str, "date": _TEXT, "source": _TEXT}
 
 
 def export_at(path: Path) -> Path | None:
@@ -104,7 +56,7 @@ def restore(store: Store, folder: Path) -> list[tuple[str, Change]]:
         contents = orjson.loads((folder / EXPORT_FILE).read_bytes())
         if contents["format"] > FORMAT:
             raise WordprintError(f"{folder} was exported by a newer wordprint: upgrade wordprint to read it.")
-        check_shape(contents, _CONTENTS, EXPORT_FILE)
+        check_shape(contents, export_shapes.CONTENTS, EXPORT_FILE)
         if store.settings == Settings():
             store.keep_settings(Settings(**contents["settings"]))
         _restore_people(store, contents, folder)
@@ -121,7 +73,7 @@ def articles_in(folder: Path) -> list[Article]:
                 row["source"],
                 row["title"],
             )
-            for row in _checked_rows(folder / "articles.jsonl", _ARTICLE)
+            for row in _checked_rows(folder / "articles.jsonl", export_shapes.ARTICLE)
         ]
 
 
@@ -146,7 +98,7 @@ def _restore_people(store: Store, contents: Row, folder: Path) -> None:
     )
     for table, columns in traces.TABLES.items():
         rows = [dict(zip(columns, row, strict=True)) for row in contents[table]]
-        check_shape(rows, [{name: _TRACE.get(name, _is_count) for name in columns}], table)
+        check_shape(rows, export_shapes.TRACES[table], table)
         values = ", ".join(f":{column}" for column in columns)
         store.sql.executemany(
             f"INSERT OR IGNORE INTO {table} SELECT {values} FROM forgotten WHERE digest = :person", rows
@@ -155,7 +107,7 @@ def _restore_people(store: Store, contents: Row, folder: Path) -> None:
     for spelling, name in contents["aliases"].items():
         if not (person_key(spelling) in keys or is_forgotten(store, spelling) or is_forgotten(store, name)):
             aliases.put(store, spelling, known.resolve(name))
-    for row in _checked_rows(folder / "biographies.jsonl", _BIOGRAPHY):
+    for row in _checked_rows(folder / "biographies.jsonl", export_shapes.BIOGRAPHY):
         biography = replace(Biography(**row), name=known.resolve(row["name"]))
         if not (is_forgotten(store, biography.name) or biographies.of_person(store, biography.name)):
             biographies.put(store, biography)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.indexer.words import Indices, Terms, paired
+from wordprint.indexer.words import Terms, paired
 
 Floats = NDArray[np.floating]
 
@@ -40,16 +40,6 @@ class Speech:
     @classmethod
     def of(cls, words: Terms) -> Self:
         return cls(len(words), Bag.of(words), Bag.of(phrases_of(words)))
-
-
-def highest(values: Floats, count: int) -> Indices:
-    """The places of the `count` highest values, in ascending order. Among equals, the first are taken."""
-    if len(values) <= count:
-        return np.arange(len(values))
-    lowest = np.partition(values, -count)[-count]
-    chosen = values > lowest
-    chosen[np.flatnonzero(values == lowest)[: count - np.count_nonzero(chosen)]] = True
-    return np.flatnonzero(chosen)
 
 
 def run_edges(ordered: Terms) -> NDArray[np.bool_]:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
 from wordprint.archive.biographies import Biography
-from wordprint.indexer.bags import Bag, Floats, highest, phrases_of
+from wordprint.indexer.arrays import highest
+from wordprint.indexer.bags import Bag, Floats, phrases_of
 from wordprint.indexer.engine import Index, Query
 from wordprint.indexer.vocabulary import Vocabulary, merged, stack, tabulate
 from wordprint.indexer.words import split_words

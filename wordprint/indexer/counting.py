@@ -33,6 +33,7 @@ class CountedRecording:
 
     @property
     def recording(self) -> Recording:
+        """If the counts were kept on disk, this reads the store, which must still be open."""
         return self.fetch()
 
     @classmethod

@@ -7,6 +7,7 @@ the arrays, each at a multiple of 64 bytes.
 
 import math
 import mmap
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,8 @@ from wordprint.indexer.catalogue import Arrays
 
 _ALIGNMENT = 64
 _CHECKSUM, _LISTING_SIZE = slice(0, 8), slice(8, 16)
-_WORTH_MAPPING = 1 << 22
-"""A map keeps its file open, so thousands of small packs must be read instead."""
+_WORTH_MAPPING = math.inf if sys.platform == "win32" else 1 << 22
+"""A map keeps its file open: small packs come in thousands, and Windows cannot replace an open file."""
 
 
 def write_pack(path: Path, arrays: Arrays) -> None:

@@ -11,6 +11,7 @@ from wordprint.indexer.words import Indices
 
 _COMMON_SHARE = 1 / 6
 _QUERIES_FOR_BLAS = 64
+_FILL_FOR_BLAS = 0.1
 _QUERIES_IN_CACHE = 16
 
 
@@ -40,7 +41,10 @@ class Postings:
 
         common_bounds = np.searchsorted(common, bounds).astype(np.int32)
         by_slot = csr_array((weights[common], slots[common], common_bounds), (len(queries), len(self._block)))
-        products = (by_slot.toarray() if len(queries) >= _QUERIES_FOR_BLAS else by_slot) @ self._block
+        is_full = by_slot.nnz > _FILL_FOR_BLAS * len(queries) * len(self._block)
+        products = (
+            by_slot.toarray() if is_full and len(queries) >= _QUERIES_FOR_BLAS else by_slot
+        ) @ self._block
 
         rare_bounds = bounds - common_bounds
         for first in range(0, len(queries), _QUERIES_IN_CACHE):

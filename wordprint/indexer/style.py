@@ -7,12 +7,14 @@ directions in which people differ from themselves are damped, which leaves what 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.indexer.bags import Floats, Speech, highest
+from wordprint.indexer.arrays import highest, lengths_of
+from wordprint.indexer.bags import Floats, Speech
 from wordprint.indexer.lookup import Lookup
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.indexer.words import Terms
@@ -71,7 +73,7 @@ class StyleSpace:
             some = slice(first, first + _PROFILES_AT_ONCE)
             vectors = profiles[some].astype(np.float32)
             lost = (vectors @ self.directions.T) ** 2 @ (1 - (1 - self.damping) ** 2)
-            plain[some] = _lengths(vectors)
+            plain[some] = lengths_of(vectors)
             damped[some] = np.sqrt(np.maximum(plain[some] ** 2 - lost, 1e-12))
         return ProfileLengths(plain, damped)
 
@@ -83,7 +85,11 @@ class StyleSpace:
 def styles(
     people: Sequence[Sequence[Speech]], phrases: Vocabulary, space: StyleSpace | None
 ) -> tuple[StyleSpace, NDArray[np.int8]]:
-    """The space, which is fitted unless it is given, and each person's undamped direction in it."""
+    """A space, and each person's undamped direction in it.
+
+    The given space is used unless it has a phrase that nobody says any more, which must leave no trace.
+    """
+    space = space if space and phrases.locate(space.terms)[1].all() else None
     terms = space.terms if space else phrases.terms[highest(phrases.counts, DIMENSIONS)]
     lookup = Lookup(terms)
     usages: Iterable[list[_Usage]] = ([_Usage.of(speech, lookup) for speech in own] for own in people)
@@ -100,14 +106,6 @@ def styles(
     return space, profiles
 
 
-def unit(vectors: Floats) -> Floats:
-    return vectors / _lengths(vectors)[:, None]
-
-
-def _lengths(vectors: Floats) -> Floats:
-    return np.sqrt(np.vecdot(vectors, vectors) + 1e-12)
-
-
 def _residuals(usages: Sequence[_Usage], rates: Floats) -> Floats:
     residuals = np.empty((len(usages), len(rates)), np.float32)
     for row, usage in zip(residuals, usages, strict=True):
@@ -116,7 +114,7 @@ def _residuals(usages: Sequence[_Usage], rates: Floats) -> Floats:
         np.add.at(excess, usage.places, usage.counts)
         excess /= spread
         excess /= np.sqrt(1 + np.abs(excess) * 0.5)
-        np.multiply(excess, 1 / _lengths(excess), out=row)
+        np.multiply(excess, 1 / lengths_of(excess), out=row)
     return residuals
 
 
@@ -149,11 +147,12 @@ def _sample(people: Sequence[Sequence[_Usage]]) -> list[list[_Usage]]:
 
 def _deviations(people: Sequence[Sequence[_Usage]], rates: Floats) -> Floats:
     """How each appearance differs from its person's mean."""
-    deviations, first = np.empty((sum(map(len, people)), len(rates)), np.float32), 0
-    for own in people:
+    bounds = np.cumsum([0, *map(len, people)])
+    deviations = np.empty((bounds[-1], len(rates)), np.float32)
+    for own, (first, stop) in zip(people, pairwise(bounds), strict=True):
         vectors, weights = _residuals(own, rates), _reliability(own)
         vectors -= weights @ vectors / weights.sum()
-        np.multiply(vectors, weights[:, None], out=deviations[first : (first := first + len(own))])
+        np.multiply(vectors, weights[:, None], out=deviations[first:stop])
     return deviations
 
 

@@ -90,6 +90,8 @@ def _with_repeats(documents: Sequence[Sequence[Bag]], terms: Terms, damped: bool
     columns, counts = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32)
     lookup, first = Lookup(terms), 0
     for bag in (bag for bags in documents for bag in bags):
-        own = slice(first, first := first + len(bag.terms))
-        columns[own], counts[own] = lookup(bag.terms)[0], (bag.damped() if damped else bag).counts
+        stop = first + len(bag.terms)
+        columns[first:stop] = lookup(bag.terms)[0]
+        counts[first:stop] = (bag.damped() if damped else bag).counts
+        first = stop
     return csr_array((counts, columns, bounds), shape=(len(documents), len(terms)))

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csc_array
 
 from wordprint.archive.voices import Sample
+from wordprint.indexer.arrays import unit
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.engine import Index
 from wordprint.indexer.logistic import fit_log_ratio
-from wordprint.indexer.style import unit
 from wordprint.indexer.words import Indices
 
 PREFIX = "voice_"

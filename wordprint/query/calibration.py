@@ -80,7 +80,7 @@ def calibrate(
     rehearsals = [
         trial for each in practice for trial in trials(each.recording, knowledge.people.names, chance)
     ]
-    rehearsals += monologues([each.recording for each in newest], chance)
+    rehearsals += monologues(newest, chance)
     solved = solve(rehearsals, knowledge, without, progress)
     # A few labels, however often they are rehearsed, should move the shipped weights only a little.
     trust = min(1, sum(len(each.speech) for each in newest) / _LABELS_FOR_FULL_TRUST)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wordprint.indexer.arrays import unit
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.style import StyleSpace, unit
+from wordprint.indexer.style import StyleSpace
 from wordprint.indexer.voices import VoiceScale, field_for
 from wordprint.query.answers import Answer
 from wordprint.query.knowledge import Knowledge

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordprint.indexer.bags import Bag, Floats, highest
+from wordprint.indexer.arrays import highest
+from wordprint.indexer.bags import Bag, Floats
 from wordprint.indexer.engine import AsStored, Engine, Hits, Query
 from wordprint.indexer.lifts import BANDS, Baselines, bands
 from wordprint.indexer.vocabulary import Vocabulary

@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 import numpy as np
 from numpy.random import Generator
 
+from wordprint.indexer.counting import CountedRecording
 from wordprint.transcripts import Recording, Turn
 from wordprint.transcripts.labels import is_placeholder
 
@@ -47,15 +48,21 @@ def trials(recording: Recording, everyone: Sequence[str], chance: Generator) -> 
         yield anonymous(_clip(whole, label, chance))
 
 
-def monologues(recordings: Sequence[Recording], chance: Generator) -> Iterator[Trial]:
+def monologues(counted: Sequence[CountedRecording], chance: Generator) -> Iterator[Trial]:
     """For some people, what they say in all the recordings, as one long speech with nothing around it."""
-    texts = defaultdict(list)
-    for turn in (turn for recording in recordings for turn in recording.turns):
-        if turn.speaker is not None:
-            texts[turn.speaker].append(turn.text)
-    for person in chance.permutation(sorted(texts))[:_MONOLOGUES].tolist():
-        words = " ".join(texts[person]).split(maxsplit=_MONOLOGUE_WORDS)[:_MONOLOGUE_WORDS]
-        yield anonymous(Recording(person, (Turn(person, " ".join(words)),)))
+    everyone = sorted({label for each in counted for label in each.turns})
+    speeches: dict[str, list[str]] = {
+        person: [] for person in chance.permutation(everyone)[:_MONOLOGUES].tolist()
+    }
+    for each in counted:
+        if wanted := {
+            label for label in each.turns if label in speeches and len(speeches[label]) < _MONOLOGUE_WORDS
+        }:
+            for turn in each.recording.turns:
+                if turn.speaker in wanted:
+                    speeches[turn.speaker] += turn.text.split()
+    for person, words in speeches.items():
+        yield anonymous(Recording(person, (Turn(person, " ".join(words[:_MONOLOGUE_WORDS])),)))
 
 
 def by_machine(recording: Recording, chance: Generator) -> Trial:
