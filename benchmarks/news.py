@@ -1,6 +1,6 @@
 """New names from the news: the two methods' speed, and the names study's configurations.
 
-    python benchmarks/news.py ../shared/data/news [--test] [--report FILE.html]
+    python benchmarks/news.py FOLDER [--test] [--report FILE.html]
 
 --test measures on the test items, not those for tuning, and --report also writes the plots.
 """

@@ -129,3 +129,11 @@ def test_results_that_cannot_be_delivered(output, cause, format, archive, questi
     with os.fdopen(output(), "wb") as out:
         done = subprocess.run(command, cwd=ROOT, stdout=out, stderr=subprocess.PIPE, text=True)
     assert f"Cannot write to standard output ({cause}" in Ending(done.returncode, "", done.stderr).complaint
+
+
+def test_copies_are_written_even_if_nobody_reads_the_results(archive, question, tmp_path):
+    arguments = "identify", question, "--archive", archive, "--out", tmp_path / "out"
+    with os.fdopen(closed_pipe(), "w") as output:
+        ending = subprocess.run([sys.executable, "-m", "wordprint", *arguments], stdout=output, check=False)
+    assert ending.returncode == 1
+    assert (tmp_path / "out" / question.name).exists()

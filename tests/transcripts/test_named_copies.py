@@ -116,7 +116,7 @@ def test_nothing_of_the_users_is_overwritten(save, name, tmp_path):
     save("busy/ep.txt", "mine")
     with pytest.raises(WordprintError, match="there already"):
         name(original, to=tmp_path / "busy")
-    with pytest.raises(WordprintError, match="folder that you can write to"):
+    with pytest.raises(WordprintError, match="folder that you may write to"):
         name(original, to=original)
     (copy,) = name(original)
     copy.write_text("corrected")

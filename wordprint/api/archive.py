@@ -15,6 +15,7 @@ from wordprint.api.deciding import Decisions
 from wordprint.api.news import add_news, vocabulary
 from wordprint.api.people import People
 from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
+from wordprint.api.reading import given
 from wordprint.api.reports import Indexed, Status
 from wordprint.api.upkeep import CALIBRATION, Upkeep
 from wordprint.archive import Store, articles, biographies, identity, voices
@@ -22,6 +23,7 @@ from wordprint.archive import recordings as stored
 from wordprint.archive.locking import beside_the_writer, reading, writing
 from wordprint.archive.people import person_names
 from wordprint.archive.restoring import articles_in, export_at, restore
+from wordprint.arguments import several
 from wordprint.errors import WordprintError, writing_because
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.evaluation.tables import Evaluation
@@ -43,7 +45,7 @@ class Archive:
     """
 
     def __init__(self, folder: Path | str, *, engine: str | None = None, progress: Progress = silent) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).expanduser()
         self.progress = progress
         self.engine = Address.parse(engine) if engine else None
         self.engine_url = engine
@@ -79,8 +81,8 @@ class Archive:
         """
         if self.engine:
             check_reach(self.engine)
-        report = Indexed()
-        folders = [export_at(path) or path for path in map(Path, exports)]
+        report, listed = Indexed(), given(recordings)
+        folders = [export_at(path) or path for path in map(Path, several(exports))]
         news = [article for folder in folders for article in articles_in(folder)]
         with writing(self.folder, create=True) as store:
             with store.transaction():
@@ -90,7 +92,7 @@ class Archive:
                 store.keep_settings(
                     store.settings.overridden(min_seconds=min_seconds, k1=k1, b=b, alpha=alpha)
                 )
-                for recording in self.progress(list(recordings), "Storing"):
+                for recording in self.progress(listed, "Storing"):
                     placeholders = set(filter(is_placeholder, recording.labels))
                     guesses = frozenset() if trust else recording.guesses
                     report.placeholders.update(placeholders)
@@ -103,6 +105,7 @@ class Archive:
                     if voices.put(store, recording) and outcome == "unchanged":
                         outcome = "replaced"
                     report.note(outcome, recording.id)
+            del listed  # the text is stored, and building the index needs the memory
             if news:
                 articles.add(store, news)
             self.upkeep.refresh(store, topics=bool(publishing and publishing.topics))
@@ -177,7 +180,7 @@ class Archive:
         refusal: WordprintError | None = None
         with self.changing() as store:
             try:
-                found = list(dict.fromkeys(identity.find(store, wanted) for wanted in recording_ids))
+                found = list(dict.fromkeys(identity.find(store, wanted) for wanted in several(recording_ids)))
             except WordprintError as error:
                 # An interrupted run may have removed them, and left the index and the clusters behind.
                 found, refusal = [], error
@@ -191,7 +194,7 @@ class Archive:
         self, recordings: Iterable[Recording], options: IdentifyOptions | None = None
     ) -> list[Answer]:
         """An answer for every label of every recording."""
-        options, listed = options or IdentifyOptions(), list(recordings)
+        options, listed = options or IdentifyOptions(), given(recordings)
         topics = "lda" in options.parts
         if options.needs_store:
             reason = f"The {options.method} method keeps what it fits in the archive."
@@ -224,7 +227,7 @@ class Archive:
     ) -> Evaluation:
         """How well each method names the speakers of named recordings, or of the archive's newest."""
         return measuring.evaluate(
-            self.upkeep, references, methods, front_end or FrontEnd(), source, self.progress
+            self.upkeep, references, several(methods), front_end or FrontEnd(), source, self.progress
         )
 
     def tune(self, references: Iterable[Recording] | None = None) -> Tuning:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from wordprint.api.publishing import consult
+from wordprint.api.reading import given
 from wordprint.api.ruling import answers_under, standing_for
 from wordprint.archive import Settings
 from wordprint.errors import WordprintError
@@ -37,8 +38,8 @@ def identify(
             f"The {options.method} method is fitted on the archive's folder: give --archive."
         )
     if engine:
-        return ask_cluster(Address.parse(engine), list(recordings), options, progress)
-    return ask(EmbeddedEngine(build_index([], Settings())), list(recordings), options, progress)
+        return ask_cluster(Address.parse(engine), given(recordings), options, progress)
+    return ask(EmbeddedEngine(build_index([], Settings())), given(recordings), options, progress)
 
 
 def ask_cluster(

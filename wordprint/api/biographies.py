@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wordprint.archive import Store
+from wordprint.arguments import several
+
 if TYPE_CHECKING:
     from wordprint.api.archive import Archive
     from wordprint.crossmedia.wikipedia.keeping import Gathered
@@ -30,16 +33,11 @@ def add_biographies(
     from wordprint.crossmedia.wikipedia.ledger import Ledger
 
     request = Request(
-        _listed(names), list(map(Path, _listed(paths))), everyone, language, contact, api_url, encoding
+        several(names), list(map(Path, several(paths))), everyone, language, contact, api_url, encoding
     )
     ledger = Ledger(archive.folder, replace=replace)
     gather(request, ledger, archive.progress)
-    if ledger.report.changes:
+    if Store.exists(archive.folder):  # also with nothing new, as an interrupted run may have stored them
         with archive.changing():
             pass  # the ledger has stored them; the index and the clusters now follow
     return ledger.report
-
-
-def _listed(values: Iterable[Path | str] | Path) -> list[str]:
-    """One name or path is not a list of its letters."""
-    return [str(values)] if isinstance(values, str | Path) else list(map(str, values))

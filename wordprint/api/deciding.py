@@ -7,6 +7,7 @@ from wordprint.archive import decisions, history, identity
 from wordprint.archive.fingerprints import Speech
 from wordprint.archive.locking import reading
 from wordprint.archive.standing import Decision, Record
+from wordprint.arguments import several, several_of
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
 
@@ -27,6 +28,7 @@ class Decisions:
     def confirm_all(self, made: Iterable[tuple[Recording, Sequence[Decision]]]) -> list[Record]:
         """Record decisions about several recordings as one step: all of them or none."""
         listed = list(made)
+        several_of(Recording, [recording for recording, _ in listed], "decide about one recording at a time")
         for recording, own in listed:  # before a new archive is made for them
             speech = Speech(recording)
             for decision in own:
@@ -39,7 +41,7 @@ class Decisions:
         with self._archive.saving() as store:
             if numbers is None and not (numbers := [each.number for each in decisions.last_step(store)]):
                 raise WordprintError("There is no decision to undo.")
-            return decisions.undo(store, numbers)
+            return decisions.undo(store, several(numbers))
 
     def history(self, recording_id: str | None = None) -> list[Record]:
         """Every decision, or those about one recording, oldest first. Undone ones are included."""

@@ -18,7 +18,7 @@ def export(archive: Path, out: Path) -> int:
     draft = home / _DRAFT.replace("*", uuid.uuid4().hex)
     try:
         if out.exists() and not (out.is_dir() and all(each.match(_DRAFT) for each in out.iterdir())):
-            raise WordprintError(f"{out} is in use: export to a new or empty folder.")
+            raise WordprintError(f"{out} exists and is not empty: export to a new or empty folder.")
         with reading(archive) as store:
             count = exporting.write(store, draft)
         if home == out:

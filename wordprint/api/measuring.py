@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from wordprint.api.reading import given
 from wordprint.api.upkeep import Upkeep
 from wordprint.archive import Store, biographies, recordings, voices
 from wordprint.archive.locking import reading
@@ -32,7 +33,7 @@ def evaluate(
             raise WordprintError(
                 f"`evaluate` cannot run {method}: choose among {', '.join(TEXT_METHODS)} and voice."
             )
-    asked = None if references is None else list(references)
+    asked = None if references is None else given(references)
     if source == "biography":
         engine = EmbeddedEngine(upkeep.current())
         with reading(upkeep.folder) as store:
@@ -55,7 +56,7 @@ def evaluate(
 
 
 def tune(store: Store, references: Iterable[Recording] | None, progress: Progress) -> tuning.Tuning:
-    asked = None if references is None else list(references)
+    asked = None if references is None else given(references)
     tuned = tuning.tune(
         splits(count_all(recordings.learned(store), progress), asked), store.settings, progress
     )

@@ -1,9 +1,15 @@
 """Reading transcripts where a bad file should stop the program."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from wordprint.arguments import several_of
 from wordprint.errors import WordprintError
 from wordprint.transcripts import ReadOptions, Recording, read_transcripts
+
+
+def given(recordings: Iterable[Recording]) -> list[Recording]:
+    return several_of(Recording, recordings, "`wordprint.read` turns files into recordings")
 
 
 def read(*paths: Path | str, options: ReadOptions | None = None) -> list[Recording]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from wordprint.archive import Store
 from wordprint.archive.entries import Entry, entries
+from wordprint.archive.store import INDEX_FOLDER
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.engine import Index
 from wordprint.indexer.files import load_counts, load_index, save_counts, save_index
@@ -21,7 +22,7 @@ _FORMAT = 4
 
 class Shelf:
     def __init__(self, archive: Path) -> None:
-        self._folder = archive / "archive.index"
+        self._folder = archive / INDEX_FOLDER
         self._counts = self._folder / f"counts-{_FORMAT}"
 
     def index(self, revision: str) -> Index | None:

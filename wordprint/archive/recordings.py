@@ -119,6 +119,8 @@ def _put(
     if stored == (digest, show, date):
         return "unchanged"
 
+    query = "SELECT 1 FROM written JOIN recordings ON number = recording WHERE id = ?"
+    is_new = old_digest in (None, OUTDATED) and not store.sql.execute(query, [recording_id]).fetchone()
     kept = without_forgotten(store, recording, recording_id)
     source = recording.source.resolve().as_posix() if recording.source else None
     [(number, old_sketch)] = store.sql.execute(
@@ -134,7 +136,7 @@ def _put(
         if old_sketch or kept != recording:
             keep_sketch(store, number, recording, replace=True)
         _write_turns(store, number, kept, people)
-    return "replaced" if old_digest not in (None, OUTDATED) else "added"
+    return "added" if is_new else "replaced"
 
 
 def _write_turns(store: Store, number: int, recording: Recording, people: Collection[str]) -> None:

@@ -19,6 +19,7 @@ from wordprint.archive.settings import Settings
 from wordprint.errors import WordprintError, writing_because
 
 STORE_FILE = "archive.sqlite"
+INDEX_FOLDER = "archive.index"
 _HEADER_BYTES = 100
 _UNWRITTEN_PAGES = 500_000
 """A transaction keeps up to 2 GB in memory, as readers are shut out once any of it is in the file."""
@@ -34,10 +35,17 @@ class Store:
 
     @classmethod
     def require(cls, folder: Path) -> None:
-        if not cls.exists(folder):
+        if cls.exists(folder):
+            return
+        if folder.name == STORE_FILE:
+            raise WordprintError(f"{folder} is part of an archive: give its folder, {folder.parent}.")
+        if (folder / INDEX_FOLDER).exists():
             raise WordprintError(
-                f"There is no archive in {folder}: check the name, or make one with `wordprint index`."
+                f"{folder / STORE_FILE} is missing: restore it from a backup, or index the transcripts again."
             )
+        raise WordprintError(
+            f"There is no archive in {folder}: check the name, or make one with `wordprint index`."
+        )
 
     @classmethod
     @contextmanager

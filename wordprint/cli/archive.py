@@ -1,5 +1,6 @@
 """The commands that fill and look after an archive."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -85,12 +86,15 @@ def remove(
     engine: options.EngineUrl = None,
     unpublish: options.Unpublish = False,
 ) -> None:
-    """Take recordings out of the archive, and out of the clusters that serve it."""
+    """Take recordings, and the decisions about them, out of the archive and its clusters for good."""
     if bool(recordings) == unpublish:
         raise WordprintError("Give either the recordings to remove, or --unpublish.")
     target = open_archive(archive, engine)
     if recordings:
-        tell(f"Removed {some_of(target.remove(recordings))}.")
+        decided = Counter(record.recording for record in target.decisions.history() if not record.undone)
+        removed = target.remove(recordings)
+        lost = sum(decided[each] for each in removed)
+        tell(f"Removed {some_of(removed)}" + (f", with {counted(lost, 'decision')}." if lost else "."))
     else:
         target.unpublish()
         tell(f"Nothing is published at {target.engine} now.")
@@ -132,6 +136,8 @@ def _handed_over(recordings: list[Recording]) -> Iterator[Recording]:
 def _summarise(report: Indexed) -> None:
     added, replaced, unchanged = map(len, (report.added, report.replaced, report.unchanged))
     tell(f"{added:,} added, {replaced:,} replaced, {unchanged:,} unchanged.")
+    if report.replaced:
+        tell(f"Replaced: {some_of(report.replaced)}.")
     if report.placeholders:
         tell(f"Skipped placeholders, which are not people: {some_of(sorted(report.placeholders))}.")
     if report.guesses:

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import wordprint
 from wordprint import ReadOptions, Recording, WordprintError
+from wordprint.archive import Store
 from wordprint.archive.standing import Record
 from wordprint.cli import options
 from wordprint.cli.decision_syntax import parse_decisions
@@ -47,7 +48,15 @@ def confirm(
             if listened.failures:
                 raise WordprintError(listened.failures[0])
             [chosen] = listened.recordings
-        _tell_of(target.decisions.confirm(chosen, *made), "Saved")
+        is_new = not Store.exists(target.folder)
+        records = target.decisions.confirm(chosen, *made)
+        if is_new:
+            tell(f"There was no archive in {target.folder}, so one was made.")
+        _tell_of(records, "Saved")
+        named = {record.name for record in records if not record.ruled_out}
+        for pair in target.people.duplicates():
+            if named & {pair.name, pair.of}:
+                tell(f"If {pair.name} is {pair.of}, run `wordprint people merge` with both names.")
 
 
 def undo(

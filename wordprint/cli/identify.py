@@ -61,14 +61,16 @@ def identify(
         if archive or engine or DEFAULT_FOLDER.exists():
             answers = open_archive(archive, engine).identify(recordings, how)
         else:
-            tell("There is no --archive, so only spoken names and guest lists are used.")
+            tell(f"With no --archive or {DEFAULT_FOLDER}, only spoken names and guest lists are used.")
             answers = wordprint.identify(recordings, how, progress=progress_bar)
-        print_answers(answers, format)
+        try:  # the copies come first, as the reader of a pipe may leave early
+            written = wordprint.write_copies(recordings, answers, out, reading) if out else []
+        finally:
+            print_answers(answers, format)
         for answer in answers:
             for clue in (clue for clue in answer.evidence if clue.kind == STALE):
                 tell(f"In {answer.recording}, {clue.text}: confirm it again, or undo it.")
         if out:
-            written = wordprint.write_copies(recordings, answers, out, reading)
             tell(f"Wrote {counted(len(written), 'file')} to {out}.")
 
 

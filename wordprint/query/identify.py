@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Protocol
 
+from wordprint.arguments import several
 from wordprint.indexer.threads import one_thread
 from wordprint.query.answers import Answer, Choice
 from wordprint.query.by_fusion import ByFusion
@@ -57,7 +58,7 @@ class Identifier:
         }
         question = Question(
             scene,
-            cast=entry_for(self._options.cast, recording) or (),
+            cast=several(entry_for(self._options.cast, recording) or ()),
             settled={
                 number: name for number, label in enumerate(scene.labels) if (name := decided.get(label))
             },

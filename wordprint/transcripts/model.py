@@ -7,6 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from wordprint.errors import WordprintError
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -38,6 +40,10 @@ class Recording:
     """The labels that are names given by wordprint, which nobody has confirmed."""
     diarization: Path | None = None
     """The RTTM or MDTM file that holds the labels, when `source` holds only the words."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.date, datetime.date | None):
+            raise WordprintError(f"The date of {self.id} is {self.date!r}: give it as a datetime.date.")
 
     @property
     def labels(self) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from wordprint.arguments import several
 from wordprint.transcripts.dates import date_in_name
 from wordprint.transcripts.diarization import Diarizations, diarized
 from wordprint.transcripts.folders import files_in, stem_of, suffix_of
@@ -47,7 +48,7 @@ def read_transcripts(
     check_encoding(options.encoding)
     metadata = read_metadata(options.metadata) if options.metadata else {}
     batch = Batch()
-    contents = {path: _files(path, batch) for path in map(Path, paths)}
+    contents = {path: _files(path, batch) for path in map(Path, several(paths))}
     files = {file.absolute(): file for files in contents.values() for file in files}
     reader = _Reader(options, batch, lone_transcript=len(files) == 1)
     for file in files.values():
