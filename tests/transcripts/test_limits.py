@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from wordprint.transcripts import limits, read_transcripts
+from wordprint.transcripts.labels import fold
 
 TURN = b'{"speaker": "Ann", "text": "hello"}\n'
 
@@ -58,3 +59,7 @@ def test_an_outside_dtd_is_not_loaded(save):
 def test_a_pipe_is_not_waited_for(tmp_path):
     os.mkfifo(tmp_path / "a.srt")
     assert "not an ordinary file" in read_transcripts([tmp_path / "a.srt"]).failures[0].reason
+
+
+def test_a_name_with_endless_accents_is_folded_like_any_other():
+    assert fold("Zoe" + "\u0301\u0323" * 200_000 + " ROY") == "zoe roy"

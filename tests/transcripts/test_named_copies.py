@@ -146,3 +146,9 @@ def test_a_damaged_manifest_does_not_turn_guesses_into_facts(save, name, out):
     batch = read_transcripts([out])
     assert not batch.recordings
     assert "guessed names" in batch.failures[0].reason
+
+
+def test_a_key_with_no_name_is_no_field(save, name):
+    turns = [{"speaker": "SPEAKER_00", "words": "Hi."}, {"": "SPEAKER_01", "words": "Hello."}]
+    [copy] = name(save("ep.json", [{"session_id": "ep", **turn} for turn in turns]))
+    assert [turn.speaker for turn in read_transcripts([copy]).recordings[0].turns] == ["Ann Lee", None]

@@ -1,11 +1,13 @@
 """Dialogue and Otter's headings, as plain text, Markdown and Word documents."""
 
 import io
+import zipfile
 from datetime import date
 
 import docx
 import pytest
 
+from wordprint import WordprintError
 from wordprint.transcripts import Turn, read_transcripts, write_named_copies
 
 
@@ -136,3 +138,17 @@ def test_word_is_read_and_renamed_across_runs(save, tmp_path):
 
 def test_a_cut_off_word_document(refusal):
     assert "damaged" in refusal("a.docx", word_document(["Ann: Hi."])[:2000])
+
+
+def test_a_word_document_that_opens_but_cannot_be_saved_again_is_called_damaged(save, tmp_path):
+    whole, damaged = zipfile.ZipFile(io.BytesIO(word_document(["A: Hi.", "B: Hello."]))), io.BytesIO()
+    with zipfile.ZipFile(damaged, "w") as file:
+        for part in whole.namelist():
+            untyped = b'<Relationship Id="x" Target="docProps/app.xml"/></Relationships>'
+            content = whole.read(part)
+            file.writestr(
+                part, content.replace(b"</Relationships>", untyped) if part == "_rels/.rels" else content
+            )
+    recordings = read_transcripts([save("a.docx", damaged.getvalue())]).recordings
+    with pytest.raises(WordprintError, match="damaged"):
+        write_named_copies(recordings, {"a": {"A": "Ann Lee"}}, tmp_path / "out")

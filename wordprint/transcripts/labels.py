@@ -35,6 +35,7 @@ _INITIAL = re.compile(r"\s*[^\W\d_]\. ?[^\W\d_]{2}")
 _LETTERS_WITHOUT_ACCENT = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
+_FOLDED_AT_ONCE = 500
 _LATIN_ACCENT = re.compile("[\u0300-\u036f]")
 _SURNAME_FIRST = re.compile(rf"\s*+((?:{_PARTICLES} )*[^\s,]++)\s*+,\s*+([^\W\d_][^,()]*+)")
 _SEPARATORS = re.compile(r"[\s_\-‐‑–—.,'’`´\"“”()\[\]<>#:?*/+&]+")
@@ -43,7 +44,9 @@ _SEPARATORS = re.compile(r"[\s_\-‐‑–—.,'’`´\"“”()\[\]<>#:?*/+&]+"
 @lru_cache(maxsize=1 << 16)
 def fold(text: str) -> str:
     """`text` without case or accents."""
-    bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    # Normalising takes quadratic time over a run of accents, so a long text goes piece by piece.
+    pieces = (text[first : first + _FOLDED_AT_ONCE] for first in range(0, len(text), _FOLDED_AT_ONCE))
+    bare = _LATIN_ACCENT.sub("", "".join(unicodedata.normalize("NFKD", piece) for piece in pieces))
     return bare.casefold().translate(_LETTERS_WITHOUT_ACCENT)
 
 

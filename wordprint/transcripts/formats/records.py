@@ -113,7 +113,9 @@ def _as_text(value: object) -> str:
 def new_label(record: Mapping[str, Any], renamer: Renamer) -> Iterator[tuple[str, str]]:
     """The key of a record's label and what to put there, unless it stays."""
     keys = keys_of_fields(tuple(record))
-    recording, label = (clean_name(record.get(keys.get(field, ""))) for field in ("recording", "speaker"))
+    recording, label = (
+        clean_name(record[keys[field]]) if field in keys else None for field in ("recording", "speaker")
+    )
     if label and (new := renamer(recording, label)):
         yield keys["speaker"], new
 

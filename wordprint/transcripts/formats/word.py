@@ -4,6 +4,7 @@ import io
 import zipfile
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
 
@@ -40,7 +41,8 @@ def rename(source: Source, renamer: Renamer) -> bytes:
                 run.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
                 name = ""
     saved = io.BytesIO()
-    document.save(saved)
+    with _blaming_the_document():
+        document.save(saved)
     return saved.getvalue()
 
 
@@ -54,14 +56,20 @@ def _open(source: Source) -> Any:
     import docx
 
     packed = io.BytesIO(source.data)
-    try:
+    with _blaming_the_document():
         # zipfile never unpacks more than the size that an entry declares.
         unpacked = sum(entry.file_size for entry in zipfile.ZipFile(packed).infolist())
         if unpacked <= min(limits.WHOLE_FILE_BYTES, limits.unpacked_bytes(len(source.data))):
             return docx.Document(packed)
-    except Exception as fault:  # python-docx passes on whatever zipfile, zlib and lxml raise
-        raise UnreadableError("the Word document is damaged; open it in Word and save it again") from fault
     raise too_large(limits.WHOLE_FILE_BYTES) if unpacked > limits.WHOLE_FILE_BYTES else unpacks_too_far()
+
+
+@contextmanager
+def _blaming_the_document() -> Iterator[None]:
+    try:
+        yield
+    except Exception as fault:  # it passes on whatever zipfile, zlib and lxml raise
+        raise UnreadableError("the Word document is damaged; open it in Word and save it again") from fault
 
 
 def _pieces(document: Any) -> Iterator[tuple[str, Any]]:
