@@ -35,14 +35,13 @@ class Appearances:
         rows = []
         for place, each in enumerate(counted):
             total = sum(speech.length for speech in each.speech.values())
-            turns = each.turns
-            opener = next(iter(turns), None)
+            opener = next(iter(each.turns), None)
             rows += [
                 (
                     place,
                     numbers[person],
                     speech.length / total,
-                    speech.length / turns[person],
+                    speech.length / each.turns[person],
                     person == opener,
                 )
                 for person, speech in each.speech.items()
