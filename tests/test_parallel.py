@@ -7,7 +7,8 @@ import pytest
 
 from tests.shows import anonymous, episode
 from wordprint import Archive
-from wordprint.parallel import in_parallel
+from wordprint.api import upkeep
+from wordprint.parallel import in_parallel, meanwhile
 from wordprint.progress import silent
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks workers")
@@ -55,12 +56,20 @@ def test_a_program_with_threads_is_not_forked(monkeypatch):
     assert set(run(lambda _: os.getpid())) == {os.getpid()}
 
 
+def test_a_job_is_done_meanwhile_or_else_when_it_is_wanted():
+    with meanwhile(os.getpid) as beside, meanwhile(os.getpid, is_worthwhile=False) as here:
+        assert beside() != here() == os.getpid()
+    with meanwhile(lambda: 1 / 0) as failed, pytest.raises(ZeroDivisionError):
+        failed()
+
+
 def test_the_number_of_cores_changes_no_answer(tmp_path, monkeypatch):
     def answers(folder):
         archive = Archive(tmp_path / folder)
         archive.index(map(episode, range(32)))
         return archive.identify(anonymous(episode(number))[0] for number in range(40, 70))
 
+    monkeypatch.setattr(upkeep, "_WORDS_TO_BUILD_BESIDE", range(10**6))
     on_three = answers("three")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0})
     assert answers("one") == on_three

@@ -1,7 +1,8 @@
-"""Doing one job for many items on all the cores.
+"""Work on all the cores. A job must change nothing in memory, and use no open file or connection.
 
 Threads would wait for each other's Python, and new processes would each have to be sent an index. So the
 workers are forked, which is safe only on Linux and from a program with one thread. Elsewhere there are none.
+What a worker fails to deliver is done by the caller, so an error is raised just as it would be without them.
 """
 
 import os
@@ -24,10 +25,7 @@ _ITEMS_WORTH_A_WORKER = 12
 def in_parallel(
     job: Callable[[Item], Result], items: Sequence[Item], progress: Progress, description: str
 ) -> list[Result]:
-    """The job's result for each item. The job must change nothing, and use no open file or connection.
-
-    What a worker fails to deliver is done here, so an error is raised just as it would be without them.
-    """
+    """The job's result for each item."""
     count = min(_spare_cores(), _MOST_WORKERS, len(items) // _ITEMS_WORTH_A_WORKER)
     if count < 2:
         return list(map(job, progress(items, description)))
@@ -44,6 +42,22 @@ def in_parallel(
             if place not in results:
                 results[place] = job(items[place])
     return [results[place] for place in range(len(items))]
+
+
+@contextmanager
+def meanwhile(job: Callable[[], Result], *, is_worthwhile: bool = True) -> Iterator[Callable[[], Result]]:
+    """Start a job beside the caller's own work. What is yielded waits for its result."""
+    with ExitStack() as stack:
+        pipes: list[Connection] = []
+        if is_worthwhile and _spare_cores() > 1:
+            with suppress(OSError):
+                pipes.append(stack.enter_context(_worker(((0, each()) for each in [job]), [])))
+
+        def result() -> Result:
+            delivered: dict[int, Result] = dict(_received(pipes)) if pipes else {}
+            return delivered[0] if delivered else job()
+
+        yield result
 
 
 def _spare_cores() -> int:

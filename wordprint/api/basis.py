@@ -34,6 +34,10 @@ class Basis:
         ]
         return cls(release(), settings.min_seconds, np.array(speeches, np.int64))
 
+    @property
+    def words(self) -> int:
+        return _words(self.speeches)
+
     def is_served_by(self, fitted: Catalogue) -> bool:
         """Whether little speech has come or gone since a fit. A new name for the same speech is no change."""
         if not fitted.has("basis") or fitted.arrays["basis.release"] != self.release:
@@ -41,8 +45,8 @@ class Basis:
         then = fitted.part("basis", Basis)
         come = _words(self.speeches[~np.isin(self.speeches, then.speeches)])
         gone = _words(then.speeches[~np.isin(then.speeches, self.speeches)])
-        change = max(come, gone, abs(_words(self.speeches) - _words(then.speeches)))
-        return self.min_seconds == then.min_seconds and change <= _MOST_CHANGE * _words(then.speeches)
+        change = max(come, gone, abs(self.words - then.words))
+        return self.min_seconds == then.min_seconds and change <= _MOST_CHANGE * then.words
 
 
 def _words(speeches: NDArray[np.int64]) -> int:

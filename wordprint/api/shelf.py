@@ -3,19 +3,19 @@
 import hashlib
 import shutil
 from collections.abc import Container
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from wordprint.archive import Store
 from wordprint.archive.entries import Entry, entries
 from wordprint.archive.store import INDEX_FOLDER
+from wordprint.errors import WordprintError
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.engine import Index
 from wordprint.indexer.files import load_counts, load_index, save_counts, save_index
+from wordprint.parallel import in_parallel
 from wordprint.progress import Progress
 from wordprint.query.knowledge import SHIPPED_WEIGHTS
-from wordprint.transcripts import Recording
 
 _FORMAT = 4
 
@@ -46,24 +46,30 @@ class Shelf:
         Their text can be fetched for as long as the store is open.
         """
         self._counts.mkdir(parents=True, exist_ok=True)
-        found = [self._counted(store, entry) for entry in progress(entries(store), "Counting words")]
-        _delete_all_but({digest for digest, _ in found}, self._counts)
-        return [counted for _, counted in found]
+        listed = entries(store)
+        paths, found, uncounted = [], {}, {}
+        for entry in listed:
+            contents = entry.read(store)
+            paths.append(path := self._counts / contents.digest())
+            if counted := _loaded(path, entry, store):
+                found[entry.number] = counted
+            else:
+                uncounted[path] = contents
+        _delete_all_but({path.name for path in paths}, self._counts)
+
+        def count(path: Path) -> None:
+            save_counts(CountedRecording.of(uncounted[path].recording()), path)
+
+        in_parallel(count, list(uncounted), progress, "Counting words")
+        uncounted.clear()
+        return [
+            found.get(entry.number) or _just_saved(path, entry, store)
+            for entry, path in zip(listed, paths, strict=True)
+        ]
 
     def clear(self) -> None:
         if self._folder.exists():
             shutil.rmtree(self._folder)
-
-    def _counted(self, store: Store, entry: Entry) -> tuple[str, CountedRecording]:
-        def fetch() -> Recording:
-            return entry.read(store).recording()
-
-        contents = entry.read(store)
-        path = self._counts / contents.digest()
-        if not (counted := load_counts(path, entry.show, entry.date, fetch)):
-            counted = replace(CountedRecording.of(contents.recording()), fetch=fetch)
-            save_counts(counted, path)
-        return path.name, counted
 
     def _path(self, revision: str) -> Path:
         return self._folder / f"{release()}-{revision}"
@@ -73,6 +79,16 @@ class Shelf:
 def release() -> str:
     """Changes whenever a new wordprint cannot use what an older one derived."""
     return f"{_FORMAT}.{hashlib.sha256(SHIPPED_WEIGHTS.read_bytes()).hexdigest()[:8]}"
+
+
+def _loaded(path: Path, entry: Entry, store: Store) -> CountedRecording | None:
+    return load_counts(path, entry.show, entry.date, lambda: entry.read(store).recording())
+
+
+def _just_saved(path: Path, entry: Entry, store: Store) -> CountedRecording:
+    if not (counted := _loaded(path, entry, store)):
+        raise WordprintError(f"{path} was changed while it was in use: run the command again.")
+    return counted
 
 
 def _delete_all_but(wanted: Container[str], folder: Path) -> None:

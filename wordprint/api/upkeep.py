@@ -1,6 +1,7 @@
 """Keeping an archive's derived index in step with its store."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,14 @@ from wordprint.indexer.documents import build_index
 from wordprint.indexer.engine import Index
 from wordprint.indexer.style import StyleSpace
 from wordprint.indexer.topics import with_topics
+from wordprint.parallel import meanwhile
 from wordprint.progress import Progress, step
 from wordprint.query.calibration import calibrate
 
 CALIBRATION = "calibration"
 """What the store calls the fitted parts."""
+_WORDS_TO_BUILD_BESIDE = range(1_000_000, 40_000_000)
+"""Calibration builds an index of its own. Below this it takes no time, and above, two take much memory."""
 
 
 class Upkeep:
@@ -65,11 +69,15 @@ class Upkeep:
         counted, kept = self.shelf.counted(store, self._progress), Catalogue(store.fitted(CALIBRATION))
         basis = Basis.of(counted, store.settings)
         still_fits = not refit and basis.is_served_by(kept)
-        fitted = kept if still_fits else calibrate(counted, store.settings, self._progress)
-        with step(self._progress, "Building the index"):
-            extras = list(biographies.stored(store)), list(voices.samples(store))
-            kept_style = kept.part("style", StyleSpace) if still_fits else None
-            index = build_index(counted, store.settings, *extras, kept_style)
+        kept_style = kept.part("style", StyleSpace) if still_fits else None
+        extras = list(biographies.stored(store)), list(voices.samples(store))
+        build = partial(build_index, counted, store.settings, *extras, kept_style)
+        # A floor on speaking time is applied to the text, which a worker cannot read from the store.
+        beside = not still_fits and basis.words in _WORDS_TO_BUILD_BESIDE and not basis.min_seconds
+        with meanwhile(build, is_worthwhile=beside) as built:
+            fitted = kept if still_fits else calibrate(counted, store.settings, self._progress)
+            with step(self._progress, "Building the index"):
+                index = built()
 
         style = index.catalogue.part("style", StyleSpace)
         if fitted.arrays:

@@ -115,7 +115,7 @@ class Store:
 
     def keep_fitted(self, name: str, arrays: Mapping[str, NDArray[Any]]) -> None:
         file = io.BytesIO()
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        np.savez(file, allow_pickle=False, **arrays)
         with nullcontext() if self.sql.in_transaction else self.transaction(outdating=False):
             self.sql.execute("REPLACE INTO fitted VALUES (?, ?)", [name, file.getvalue()])
 

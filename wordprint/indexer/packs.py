@@ -25,7 +25,7 @@ _WORTH_MAPPING = math.inf if sys.platform == "win32" else 1 << 22
 def write_pack(path: Path, arrays: Arrays) -> None:
     """The file appears whole or not at all, and those who have mapped an older one keep it."""
     listing = orjson.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()])
-    checksum, draft = xxh3_64(), path.with_name("draft")
+    checksum, draft = xxh3_64(), path.with_name(f".{path.name}.part")
     try:
         with draft.open("wb") as file:
 

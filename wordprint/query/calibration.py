@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, repeat
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.threads import one_thread
-from wordprint.parallel import in_parallel
+from wordprint.parallel import in_parallel, meanwhile
 from wordprint.progress import Progress, silent
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.case import Case, gather
@@ -72,15 +73,9 @@ def calibrate(
     older, newest = hold_out(counted)
     chance = np.random.default_rng(0)
     knowledge = Knowledge(EmbeddedEngine(build_index(_with_strangers(older, newest, chance), settings)))
-    knowledge.cues = knowledge.cues.taught(lessons(older, knowledge, chance, progress))
-
-    practice = within_budget(
-        chain.from_iterable(repeat(shuffled(newest, chance), _MOST_ROUNDS)), _TRIAL_WORDS, _TRIAL_LABELS
-    )[:_TRIAL_RECORDINGS]
-    rehearsals = [
-        trial for each in practice for trial in trials(each.recording, knowledge.people.names, chance)
-    ]
-    rehearsals += monologues(newest, chance)
+    with meanwhile(partial(knowledge.cues.taught, lessons(older, knowledge, chance, progress))) as cues:
+        rehearsals = _rehearsals(newest, knowledge.people.names, chance)
+        knowledge.cues = cues()
     solved = solve(rehearsals, knowledge, without, progress)
     # A few labels, however often they are rehearsed, should move the shipped weights only a little.
     trust = min(1, sum(len(each.speech) for each in newest) / _LABELS_FOR_FULL_TRUST)
@@ -89,6 +84,17 @@ def calibrate(
         start.trained(solved, replace(_FINE_TUNING, rate=_FINE_TUNING.rate * trust)), own_share
     )
     return Catalogue({}).with_parts(cues=knowledge.cues, alone=fusion.alone, together=fusion.together)
+
+
+def _rehearsals(
+    newest: Sequence[CountedRecording], everyone: Sequence[str], chance: np.random.Generator
+) -> list[Trial]:
+    rounds = chain.from_iterable(repeat(shuffled(newest, chance), _MOST_ROUNDS))
+    practice = within_budget(rounds, _TRIAL_WORDS, _TRIAL_LABELS)[:_TRIAL_RECORDINGS]
+    return [
+        *(trial for each in practice for trial in trials(each.recording, everyone, chance)),
+        *monologues(newest, chance),
+    ]
 
 
 def _with_strangers(
