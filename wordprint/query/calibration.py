@@ -33,7 +33,8 @@ Item = TypeVar("Item")
 HELD_OUT_SHARE = 0.2
 FEWEST_RECORDINGS = 25
 _LESSON_WORDS = 3_000_000
-_TRIAL_WORDS = 2_500_000
+_TRIAL_WORDS = 1_750_000
+"""On held-out podcasts, 2.5 million words did no better, and 1.25 million slightly worse."""
 _TRIAL_LABELS = 3000
 _FEWEST_STRANGERS = 0.15
 _TRIAL_RECORDINGS = 250
