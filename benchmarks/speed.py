@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scripting import print_markdown, run
+from threadpoolctl import threadpool_limits
 from timing import apart, command, python, timed
 
 import wordprint
@@ -20,7 +21,6 @@ from wordprint.indexer.bags import Bag, Speech
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.engine import Index
-from wordprint.indexer.threads import one_thread
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.words import split_words
 from wordprint.query.scorers import Scorer, scorer_for
@@ -76,7 +76,6 @@ def peer(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:
     }
 
 
-@one_thread()
 def scorers(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:
     def build() -> tuple[EmbeddedEngine, Scorer]:
         words, counts = tabulate([[Bag.of(split_words(text).terms) for text in own] for own in documents])
@@ -85,9 +84,13 @@ def scorers(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:
         engine.search(scorer, [scorer.query(counted[0])], TOP)  # the first search weights the documents
         return engine, scorer
 
+    def search(threads: int | None) -> None:
+        with threadpool_limits(threads):
+            engine.search(scorer, list(map(scorer.query, counted)), TOP)
+
     counted = [Speech.of(split_words(text).terms) for text in queries]
     building, (engine, scorer) = timed(build)
-    searching, _ = timed(lambda: engine.search(scorer, list(map(scorer.query, counted)), TOP))
+    searching = min(timed(search, threads)[0] for threads in {1, os.cpu_count()})
     return {"build": building, "search": searching}
 
 

@@ -14,11 +14,14 @@ from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.engine import Index
 from wordprint.indexer.lifts import lift
-from wordprint.indexer.style import StyleSpace, styles
+from wordprint.indexer.style import Profiles, StyleSpace, fit_style
 from wordprint.indexer.threads import one_thread
-from wordprint.indexer.vocabulary import tabulate
+from wordprint.indexer.vocabulary import Table, tabulate
 from wordprint.indexer.voices import with_voices
+from wordprint.parallel import meanwhile
 from wordprint.transcripts.measures import speaking_times
+
+_RECORDINGS_WORTH_A_WORKER = 200
 
 
 @dataclass(frozen=True)
@@ -41,19 +44,34 @@ def build_index(
     speech = _speech_by_person(counted, voices, settings.min_seconds)
     appearances = list(speech.values())
     numbers = {name: number for number, name in enumerate(speech)}
-    words, word_counts = tabulate([[each.words for each in own] for own in appearances])
     phrase_bags = [[each.phrases for each in own] for own in appearances]
-    phrases, phrase_lifts = tabulate(phrase_bags, damped=True)
-    lead_ins, lead_in_lifts = tabulate(_lead_ins(counted, speech))
-    phrase_baselines, lead_in_baselines = lift(phrases, phrase_lifts), lift(lead_ins, lead_in_lifts)
-    style, profiles = styles(appearances, phrases, style)
+
+    def all_but_phrases() -> tuple[Table, Table, Table, Profiles | None]:
+        return (
+            tabulate([[each.words for each in own] for own in appearances]),
+            tabulate(_lead_ins(counted, speech)),
+            tabulate([[each.lower_case for each in counted]]),
+            style.profiles(appearances) if style else None,
+        )
+
+    # With no style, this is part of a calibration, which keeps the cores busy itself.
+    with meanwhile(
+        all_but_phrases, is_worthwhile=bool(style) and len(counted) >= _RECORDINGS_WORTH_A_WORKER
+    ) as rest:
+        phrases, phrase_lifts = tabulate(phrase_bags, damped=True)
+        phrase_baselines = lift(phrases, phrase_lifts)
+        (words, word_counts), (lead_ins, lead_in_lifts), (lower_case, _), profiles = rest()
+    lead_in_baselines = lift(lead_ins, lead_in_lifts)
+    # A phrase that nobody says any more must leave no trace.
+    if not style or profiles is None or not phrases.locate(style.terms)[1].all():
+        style, profiles = fit_style(appearances, phrases)
 
     catalogue = Catalogue({}).with_parts(
         settings=settings,
         people=People(list(speech), word_counts.sum(axis=1)),
         appearances=Appearances.of(counted, numbers),
         words=words,
-        lower_case=tabulate([[each.lower_case for each in counted]])[0],
+        lower_case=lower_case,
         phrases=phrases,
         phrases_baselines=phrase_baselines,
         lead_ins=lead_ins,

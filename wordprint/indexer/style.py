@@ -28,6 +28,9 @@ _HALF_WEIGHT_WORDS = 1000
 _APPEARANCES_AT_ONCE = 8
 _PROFILES_AT_ONCE = 256
 
+Profiles = NDArray[np.int8]
+"""Each person's undamped direction, in one byte for each term."""
+
 
 @dataclass(frozen=True)
 class ProfileLengths:
@@ -67,7 +70,11 @@ class StyleSpace:
         along = (vectors[:, None] @ self.directions.T) * (1 - (1 - self.damping) ** times)
         return vectors - (along @ self.directions)[:, 0]
 
-    def lengths(self, profiles: NDArray[np.int8]) -> ProfileLengths:
+    def profiles(self, people: Sequence[Sequence[Speech]]) -> Profiles:
+        usages = ([_Usage.of(speech, self._lookup) for speech in own] for own in people)
+        return _profiles(usages, len(people), self.rates)
+
+    def lengths(self, profiles: Profiles) -> ProfileLengths:
         plain, damped = np.zeros((2, len(profiles)), np.float32)
         for first in range(0, len(profiles), _PROFILES_AT_ONCE):
             some = slice(first, first + _PROFILES_AT_ONCE)
@@ -82,28 +89,24 @@ class StyleSpace:
         return Lookup(self.terms)
 
 
-def styles(
-    people: Sequence[Sequence[Speech]], phrases: Vocabulary, space: StyleSpace | None
-) -> tuple[StyleSpace, NDArray[np.int8]]:
-    """A space, and each person's undamped direction in it.
-
-    The given space is used unless it has a phrase that nobody says any more, which must leave no trace.
-    """
-    space = space if space and phrases.locate(space.terms)[1].all() else None
-    terms = space.terms if space else phrases.terms[highest(phrases.counts, DIMENSIONS)]
+def fit_style(people: Sequence[Sequence[Speech]], phrases: Vocabulary) -> tuple[StyleSpace, Profiles]:
+    """The space that suits some people's appearances, and their profiles in it."""
+    terms = phrases.terms[highest(phrases.counts, DIMENSIONS)]
     lookup = Lookup(terms)
-    usages: Iterable[list[_Usage]] = ([_Usage.of(speech, lookup) for speech in own] for own in people)
-    if not space:
-        usages = list(usages)
-        space = _fitted(terms, usages)
-    profiles = np.zeros((len(people), len(terms)), np.int8)
-    for profile, own in zip(profiles, usages, strict=True):
-        total = np.zeros(len(terms), np.float32)
+    usages = [[_Usage.of(speech, lookup) for speech in own] for own in people]
+    space = _fitted(terms, usages)
+    return space, _profiles(usages, len(people), space.rates)
+
+
+def _profiles(people: Iterable[Sequence[_Usage]], count: int, rates: Floats) -> Profiles:
+    profiles = np.zeros((count, len(rates)), np.int8)
+    for profile, own in zip(profiles, people, strict=True):
+        total = np.zeros(len(rates), np.float32)
         for first in range(0, len(own), _APPEARANCES_AT_ONCE):
             some = own[first : first + _APPEARANCES_AT_ONCE]
-            total += _reliability(some) @ _residuals(some, space.rates)
+            total += _reliability(some) @ _residuals(some, rates)
         profile[:] = np.round(total * (127 / np.abs(total).max(initial=1e-9)))
-    return space, profiles
+    return profiles
 
 
 def _residuals(usages: Sequence[_Usage], rates: Floats) -> Floats:

@@ -48,7 +48,10 @@ class Vocabulary:
         return counts
 
 
-def tabulate(documents: Sequence[Sequence[Bag]], *, damped: bool = False) -> tuple[Vocabulary, csc_array]:
+Table = tuple[Vocabulary, csc_array]
+
+
+def tabulate(documents: Sequence[Sequence[Bag]], *, damped: bool = False) -> Table:
     """The vocabulary of some documents, and their counts with a row for each. A document is some bags."""
     terms = _distinct(bag.terms for bags in documents for bag in bags)
     matrix = _with_repeats(documents, terms, damped).tocsc()
