@@ -135,7 +135,8 @@ class Scene:
         turn = self.word_turns[first]
         turn_first, turn_stop = self.turn_bounds[turn : turn + 2]
         left, right = max(turn_first, first - _QUOTE_WORDS), min(turn_stop, stop + _QUOTE_WORDS)
-        punctuation = self.words.text[self.words.ends[right - 1] :][:12].partition(" ")[0]
+        end = self.words.ends[right - 1]
+        punctuation = self.words.text[end : end + 12].partition(" ")[0]
         text = " ".join((self.words.span(left, right) + punctuation).split())
         segment = self.recording.turns[self._word_segments[first]]
         return Clue(

@@ -1,6 +1,8 @@
 """Spoken names: introductions, hand-overs and thanks, and that people seldom say their own name otherwise."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -95,18 +97,28 @@ class SpokenNames:
 
     def clues(self, label: int, candidate: Candidate) -> list[Clue]:
         """The quotes that point to the label most strongly, with one for the full name if it is said."""
-        links = [own.get(candidate) for own in self._links]
-        trust = np.array([0 if link is None else _TRUST[link] for link in links])[self._mentions.numbers]
-        aimed = (self._strengths * (self._targets == label)).sum(axis=1) * trust
-        best_first = np.argsort(-aimed - self._present * trust / 100, kind="stable")[
-            : np.count_nonzero(trust)
-        ].tolist()
-        full = [place for place in best_first if links[self._mentions.numbers[place]] in _IN_FULL]
-        pointed = [place for place in best_first if aimed[place] > _WORTH_QUOTING]
+        links = self._names_of.get(candidate, {})
+        trust_by_name = np.zeros(len(self._links))
+        trust_by_name[list(links)] = [_TRUST[link] for link in links.values()]
+        own = np.flatnonzero(trust_by_name[self._mentions.numbers])
+        trust = trust_by_name[self._mentions.numbers[own]]
+        aimed = (self._strengths[own] * (self._targets[own] == label)).sum(axis=1) * trust
+        order = np.argsort(-aimed - self._present[own] * trust / 100, kind="stable")
+        full = [place for place in own[order].tolist() if links[self._mentions.numbers[place]] in _IN_FULL]
+        pointed = own[order[aimed[order] > _WORTH_QUOTING]].tolist()
         places = list(dict.fromkeys(pointed[:1] + full[:1] + pointed))[:_QUOTES]
         return [
             self._scene.quote(self._mentions.firsts[place], self._mentions.stops[place]) for place in places
         ]
+
+    @cached_property
+    def _names_of(self) -> dict[Candidate, dict[int, Link]]:
+        """For each candidate, the names that could mean them."""
+        names: dict[Candidate, dict[int, Link]] = defaultdict(dict)
+        for name, links in enumerate(self._links):
+            for candidate, link in links.items():
+                names[candidate][name] = link
+        return names
 
     def _link_grids(self, pool: Pool) -> Floats:
         """For each kind of link, which names (rows) could mean which candidates."""

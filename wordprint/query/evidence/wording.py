@@ -75,8 +75,9 @@ class Wording:
         lengths = self._knowledge.style_lengths
         profiles = self._knowledge.engine.vectors("style", pool.people)
         products = np.empty((len(self._queries), len(profiles)), np.float32)
-        for first in range(0, len(profiles), _PROFILES_IN_CACHE):
-            some = slice(first, first + _PROFILES_IN_CACHE)
+        at_once = max(_PROFILES_IN_CACHE, len(self._queries))  # each batch reads all the queries again
+        for first in range(0, len(profiles), at_once):
+            some = slice(first, first + at_once)
             products[:, some] = self._queries @ profiles[some].astype(np.float32).T
         damped, plain = np.split(10 * products, 2)
         return pool.spread(damped / lengths.damped[pool.people]), pool.spread(
