@@ -5,6 +5,7 @@ garbles fails the checksum. The file is the checksum, the length of a JSON list 
 the arrays, each at a multiple of 64 bytes.
 """
 
+import hashlib
 import math
 import mmap
 import sys
@@ -49,13 +50,15 @@ def read_pack(path: Path) -> Arrays | None:
     """The arrays in a pack, read-only, or None if it is missing or damaged."""
     try:
         with path.open("rb") as file:
-            is_large = path.stat().st_size >= _WORTH_MAPPING
+            # Hashing the map instead would count the whole file towards the process's memory.
+            if file.read(_CHECKSUM.stop) != hashlib.file_digest(file, xxh3_64).digest():
+                return None
+            is_large = file.tell() >= _WORTH_MAPPING
+            file.seek(0)
             data = memoryview(
                 mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_large else file.read()
             )
     except OSError:
-        return None
-    if xxh3_64(data[_CHECKSUM.stop :]).digest() != data[_CHECKSUM]:
         return None
     place = _LISTING_SIZE.stop + int.from_bytes(data[_LISTING_SIZE])
     arrays = {}
