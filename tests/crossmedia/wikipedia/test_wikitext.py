@@ -68,7 +68,11 @@ def test_unclosed_markup_does_not_stall_the_parser(piece):
     assert text("Ada spoke.\n" + piece * 3000).startswith("Ada spoke.")
 
 
-@pytest.mark.parametrize("wikitext", ["{{a|" * 30 + "}}" * 30, "a" * 4_000_001], ids=["deep", "long"])
+@pytest.mark.parametrize(
+    "wikitext",
+    ["{{a|" * 30 + "}}" * 30, "a" * 4_000_001, "{{a" + "|" * 40_000 + "}}", "[[a]]" * 40_001],
+    ids=["deep", "long", "fields", "links"],
+)
 def test_a_page_past_the_limits_is_refused(wikitext):
     with pytest.raises(WordprintError, match="over"):
         text(wikitext)

@@ -14,6 +14,9 @@ PAGE_CHARACTERS = 4_000_000
 
 NESTING = 20
 
+PARTS = 40_000
+"""Links, templates and their fields, outside references and tables. Each costs the parser a node."""
+
 HEADING = "\ue000"
 """Starts the line of a heading, once for each level."""
 
@@ -40,6 +43,8 @@ def simplified(wikitext: str) -> str:
     text = _HEADING.sub(lambda line: HEADING * len(line[1]) + line[2].rstrip().rstrip("="), text)
     # A dropped bracket can leave `=` at the start of a line, and a long heading overflows the parser's stack.
     text = re.sub(r"(?m)^=", "&#61;", _well_nested(text))
+    if sum(map(text.count, ("|", "[[", "{{"))) > PARTS:
+        raise UnreadableError(f"a page has over {PARTS:,} links, templates and fields; cut it down")
     return _DEEP_LIST.sub(r"\1", text)
 
 
