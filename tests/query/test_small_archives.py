@@ -52,6 +52,17 @@ def test_the_evidence_has_the_quote_with_its_time_and_the_telling_phrases(night_
     assert any("honestly" in phrase for clue in tomas.evidence for phrase in clue.phrases)
 
 
+def test_one_sentence_is_quoted_once(night_desk, new_episode):
+    priya = night_desk.identify([new_episode])[2]
+    assert sum("Priya, welcome" in clue.text for clue in priya.evidence) == 1
+
+
+def test_a_stray_word_is_on_no_shortlist(night_desk, new_episode):
+    answers = night_desk.identify([new_episode], IdentifyOptions(top=50))
+    listed = {choice.name for answer in answers for choice in answer.candidates}
+    assert listed == {*night_desk.status().people, "Priya Raman"}
+
+
 def test_probabilities_add_up_with_someone_else(night_desk, new_episode):
     for answer in night_desk.identify([new_episode], IdentifyOptions(top=50)):
         assert answer.someone_else + sum(each.probability for each in answer.candidates) == pytest.approx(

@@ -24,6 +24,7 @@ Explainer = Callable[[int, Candidate], list[Clue]]
 
 WORTH_REVIEWING = 0.5
 _WORTH_SUGGESTING = 0.25
+"""Half a name that is less likely than this is mostly a stray capital, and is not listed."""
 _NEXT_TO_NOTHING = 1e-300
 
 
@@ -49,9 +50,14 @@ class ByFusion:
             chances = dict(zip(candidates[first:stop], limited[first:stop].tolist(), strict=True))
             chances = biography.revised(label, chances) if biography else chances
             chances = voice.revised(label, chances)
-            # What was ruled out goes to someone else: a refusal is no evidence for the runner-up.
-            refused = [candidate for candidate in chances if candidate.name in question.ruled_out[label]]
-            chances[SOMEONE_ELSE] += sum(map(chances.pop, refused))
+            # These go to someone else, as dropping them is no evidence for the runner-up.
+            dropped = [
+                candidate
+                for candidate, chance in chances.items()
+                if candidate.name in question.ruled_out[label]
+                or (candidate.partial and chance < _WORTH_SUGGESTING)
+            ]
+            chances[SOMEONE_ELSE] += sum(map(chances.pop, dropped))
             answers.append(self._answer(scene, label, chances, explainers))
         self._fill_shortlists(question, answers, biography)
         return answers
@@ -66,9 +72,7 @@ class ByFusion:
         is_heard = scene.lengths[label] or any(
             scene.labels[label] in own for own in scene.recording.voices.values()
         )
-        status: Status = (
-            "review" if probability >= (_WORTH_SUGGESTING if best.partial else WORTH_REVIEWING) else "unknown"
-        )
+        status: Status = "review" if best.partial or probability >= WORTH_REVIEWING else "unknown"
         if ranked and probability >= self._options.min_probability and is_heard and not best.partial:
             status = "named"
         return Answer(

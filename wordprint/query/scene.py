@@ -1,5 +1,6 @@
 """A recording taken apart into words, turns and labels."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ from wordprint.indexer.bags import Bag, Speech, phrases_of
 from wordprint.indexer.lookup import Lookup, locate
 from wordprint.indexer.words import Indices, Terms, code_points, split_words
 from wordprint.query.answers import Clue
-from wordprint.transcripts import Recording
+from wordprint.transcripts import Recording, Turn
 
 NOBODY = -1
 _QUOTE_WORDS = 12
@@ -130,18 +131,19 @@ class Scene:
         stop += int(self.marks[stop - 1] == Mark.APOSTROPHE)
         return " ".join(self.words.span(first, stop).split())
 
-    def quote(self, first: int, stop: int) -> Clue:
-        """Some words in their context, with who said them and when."""
-        turn = self.word_turns[first]
-        turn_first, turn_stop = self.turn_bounds[turn : turn + 2]
-        left, right = max(turn_first, first - _QUOTE_WORDS), min(turn_stop, stop + _QUOTE_WORDS)
+    def quotes(self, spans: Iterable[tuple[int, int]]) -> Iterator[Clue]:
+        """A quote around each span of words, unless an earlier quote shows it."""
+        shown: list[tuple[int, int]] = []
+        for first, stop in spans:
+            if not any(left <= first and stop <= right for left, right in shown):
+                turn_first, turn_stop = self.turn_bounds[self.word_turns[first] :][:2]
+                shown.append((max(turn_first, first - _QUOTE_WORDS), min(turn_stop, stop + _QUOTE_WORDS)))
+                yield self._quote(*shown[-1], self.recording.turns[self._word_segments[first]])
+
+    def _quote(self, left: int, right: int, segment: Turn) -> Clue:
         end = self.words.ends[right - 1]
         punctuation = self.words.text[end : end + 12].partition(" ")[0]
         text = " ".join((self.words.span(left, right) + punctuation).split())
-        segment = self.recording.turns[self._word_segments[first]]
-        return Clue(
-            "spoken_name",
-            "… " * int(left > turn_first) + text + " …" * int(right < turn_stop),
-            segment.speaker,
-            segment.start,
-        )
+        before = "" if self.marks[left - 1] == Mark.END_OF_TURN else "… "
+        after = "" if self.marks[right - 1] == Mark.END_OF_TURN else " …"
+        return Clue("spoken_name", before + text + after, segment.speaker, segment.start)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -106,10 +107,10 @@ class SpokenNames:
         order = np.argsort(-aimed - self._present[own] * trust / 100, kind="stable")
         full = [place for place in own[order].tolist() if links[self._mentions.numbers[place]] in _IN_FULL]
         pointed = own[order[aimed[order] > _WORTH_QUOTING]].tolist()
-        places = list(dict.fromkeys(pointed[:1] + full[:1] + pointed))[:_QUOTES]
-        return [
-            self._scene.quote(self._mentions.firsts[place], self._mentions.stops[place]) for place in places
-        ]
+        opening = full[:1] if full and full[0] in pointed else pointed[:1]
+        places = opening + full[:1] + pointed
+        spans = zip(self._mentions.firsts[places], self._mentions.stops[places], strict=True)
+        return list(islice(self._scene.quotes(spans), _QUOTES))
 
     @cached_property
     def _names_of(self) -> dict[Candidate, dict[int, Link]]:
