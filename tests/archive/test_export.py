@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from tests.faults.stores import connect
 from tests.night_desk import confirmed, night_desk, relabelled, traces, weather
 from tests.shows import NIGHT_DESK, talk
 from wordprint import Archive, Decision, WordprintError, read
@@ -110,6 +111,45 @@ def test_an_export_loses_none_of_the_names_that_the_archive_has(archive, tmp_pat
         1,
         2,
     )
+
+
+def draft(word, **details):
+    return talk(f"Ann Lee: It was {word}.", id="draft", **details)
+
+
+@pytest.mark.parametrize("corrected", [draft("Tuesday and cold"), draft("Monday", show="Other")])
+@pytest.mark.parametrize("has_decisions", [False, True])
+def test_of_two_exports_the_later_wins_in_any_order(tmp_path, corrected, has_decisions):
+    live, forwards, backwards = (Archive(tmp_path / name) for name in ("live", "forwards", "backwards"))
+    live.index([draft("Monday", show="News")])
+    if has_decisions:
+        live.decisions.confirm(draft("Monday"), Decision("Ann Lee", "Bo Ray", ruled_out=True))
+        live.decisions.undo()
+    live.export(old := tmp_path / "old")
+    live.index([corrected])
+    live.export(new := tmp_path / "new")
+    expected = live.status()
+
+    assert live.restore(old).superseded == ["draft"]
+    assert forwards.index([], exports=[old, new]).replaced == ["draft"]
+    assert backwards.index([], exports=[new, old]).superseded == ["draft"]
+    assert live.status() == forwards.status() == backwards.status() == expected
+
+
+def test_where_neither_has_a_time_of_change_the_archive_wins(tmp_path, wordprint_command):
+    live = Archive(tmp_path / "live")
+    live.index([draft("Monday")])
+    live.export(tmp_path / "old")
+    contents = json.loads((file := tmp_path / "old" / "wordprint-export.json").read_text())
+    del contents["recordings"][0]["changed"]
+    file.write_text(json.dumps(contents))
+    live.index([draft("Tuesday and cold")])
+    with connect(live.folder) as sql:
+        sql.executescript("ALTER TABLE recordings DROP COLUMN changed; PRAGMA user_version = 5")
+    assert "older version of draft" in wordprint_command("index", "old", "--archive", "live").err
+    assert live.status().words == 5
+    wordprint_command("index", "old/transcripts", "--archive", "live")
+    assert live.status().words == 3
 
 
 def test_a_folder_in_use_or_a_damaged_export_changes_nothing(archive, tmp_path):

@@ -15,6 +15,8 @@ class Indexed:
     added: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
+    superseded: list[str] = field(default_factory=list)
+    """Recordings of an export that were left out because the archive has a later version."""
     unnamed: list[str] = field(default_factory=list)
     """Recordings that were left out because they name nobody."""
     placeholders: Counter[str] = field(default_factory=Counter)
@@ -25,6 +27,7 @@ class Indexed:
             "added": self.added,
             "replaced": self.replaced,
             "unchanged": self.unchanged,
+            "superseded": self.superseded,
             "unnamed": self.unnamed,
         }
         lists[outcome].append(recording_id)

@@ -38,7 +38,7 @@ _DECISION = {
 }
 _RECORDING = {
     "id": _is_name,
-    **dict.fromkeys(("show", "date", "source", "stem", "file", "sha256"), _TEXT),
+    **dict.fromkeys(("show", "date", "changed", "source", "stem", "file", "sha256"), _TEXT),
     "sketch": (_is_hashes, None),
     "written": {str: str},
     "decisions": [_DECISION],

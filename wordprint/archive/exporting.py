@@ -28,7 +28,7 @@ def write(store: Store, folder: Path) -> int:
     (folder / "transcripts").mkdir(parents=True)
     (folder / "voices").mkdir()
     listed = _rows(
-        store, "SELECT number, id, show, date, source, stem, sketch FROM recordings ORDER BY number"
+        store, "SELECT number, id, show, date, changed, source, stem, sketch FROM recordings ORDER BY number"
     )
     for place, entry in enumerate(listed, 1):
         number = entry.pop("number")

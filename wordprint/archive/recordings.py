@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import orjson
 
@@ -17,7 +17,7 @@ from wordprint.archive.store import Store
 from wordprint.transcripts import Recording
 from wordprint.transcripts.likeness import sketch
 
-Change = Literal["added", "replaced", "unchanged"]
+Change = Literal["added", "replaced", "unchanged", "superseded"]
 OUTDATED = "outdated"
 """The digest of a recording that the store no longer holds as its file has it."""
 
@@ -29,6 +29,13 @@ class Show:
     words: int
     first_date: str | None
     last_date: str | None
+
+
+class _Version(NamedTuple):
+    digest: str
+    show: str | None
+    date: str | None
+    changed: str
 
 
 def put(store: Store, recording: Recording, people: Collection[str]) -> Change:
@@ -46,14 +53,30 @@ def hold(store: Store, recording: Recording) -> int:
     It does not replace an indexed form that has names which it lacks.
     """
     recording_id = identity.place(store, recording, _digest(recording, ()))
-    query = "SELECT label FROM written JOIN recordings ON number = recording WHERE id = ?"
-    people = {label for (label,) in store.sql.execute(query, [recording_id])}
+    people = _names(store, recording_id)
     if people <= set(recording.labels):
         _put(store, recording_id, recording, people, _digest(recording, people))
         voices.put(store, recording)
     [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
     keep_sketch(store, number, recording, replace=False)
     return number
+
+
+def put_as_of(store: Store, recording: Recording, people: Collection[str], changed: str) -> Change:
+    """Put or hold a recording as it was at some time. A later version stays, unless it holds less."""
+    recording_id = identity.place(store, recording, "")
+    before = _version(store, recording_id)
+    if before and before.changed > changed and _is_as_full(store, recording_id, before, people):
+        is_same = before == _overlaid(before, recording, _digest(recording, people))
+        return "unchanged" if is_same else "superseded"
+    if people:
+        put(store, recording, people)
+    elif recording.turns or not before:
+        hold(store, recording)
+    if _version(store, recording_id) == before:
+        return "unchanged"
+    store.sql.execute("UPDATE recordings SET changed = ? WHERE id = ?", [changed, recording_id])
+    return "replaced" if before else "added"
 
 
 def keep_sketch(store: Store, number: int, recording: Recording, *, replace: bool) -> None:
@@ -108,31 +131,49 @@ def _digest(recording: Recording, people: Collection[str]) -> str:
     return hashlib.sha256(orjson.dumps([recording.turns, sorted(people)])).hexdigest()
 
 
+def _version(store: Store, recording_id: str) -> _Version | None:
+    query = "SELECT digest, show, date, changed FROM recordings WHERE id = ?"
+    row = store.sql.execute(query, [recording_id]).fetchone()
+    return _Version(*row) if row else None
+
+
+def _overlaid(old: _Version, recording: Recording, digest: str) -> _Version:
+    date = recording.date.isoformat() if recording.date else old.date
+    return old._replace(digest=digest, show=recording.show or old.show, date=date)
+
+
+def _names(store: Store, recording_id: str) -> set[str]:
+    """The labels that its indexed file gave as names."""
+    query = "SELECT label FROM written JOIN recordings ON number = recording WHERE id = ?"
+    return {label for (label,) in store.sql.execute(query, [recording_id])}
+
+
+def _is_as_full(store: Store, recording_id: str, stored: _Version, people: Collection[str]) -> bool:
+    """Whether a stored recording has names or, against a version with none, at least its speech."""
+    return bool(_names(store, recording_id)) or not (people or stored.digest == OUTDATED)
+
+
 def _put(
     store: Store, recording_id: str, recording: Recording, people: Collection[str], digest: str
 ) -> Change:
-    stored = store.sql.execute(
-        "SELECT digest, show, date FROM recordings WHERE id = ?", [recording_id]
-    ).fetchone()
-    old_digest, old_show, old_date = stored or (None, None, None)
-    show, date = recording.show or old_show, recording.date.isoformat() if recording.date else old_date
-    if stored == (digest, show, date):
+    old = _version(store, recording_id) or _Version(OUTDATED, None, None, "")
+    if (new := _overlaid(old, recording, digest)) == old:
         return "unchanged"
 
-    query = "SELECT 1 FROM written JOIN recordings ON number = recording WHERE id = ?"
-    is_new = old_digest in (None, OUTDATED) and not store.sql.execute(query, [recording_id]).fetchone()
+    new = new._replace(changed=history.now(store))
+    is_new = old.digest == OUTDATED and not _names(store, recording_id)
     kept = without_forgotten(store, recording, recording_id)
     source = recording.source.resolve().as_posix() if recording.source else None
     [(number, old_sketch)] = store.sql.execute(
         """
-        INSERT INTO recordings (id, show, date, source, stem, digest, words) VALUES (?, ?, ?, ?, ?, ?, ?)
-        ON CONFLICT (id) DO UPDATE SET (show, date, source, digest, words)
-            = (excluded.show, excluded.date, excluded.source, excluded.digest, excluded.words)
+        INSERT INTO recordings (id, stem, source, words, digest, show, date, changed)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+        ON CONFLICT (id) DO UPDATE SET (source, words, digest, show, date, changed) = (?3, ?4, ?5, ?6, ?7, ?8)
         RETURNING number, sketch
         """,
-        [recording_id, show, date, source, identity.stem(recording), digest, word_count(kept)],
+        [recording_id, identity.stem(recording), source, word_count(kept), *new],
     )
-    if digest != old_digest:
+    if digest != old.digest:
         if old_sketch or kept != recording:
             keep_sketch(store, number, recording, replace=True)
         _write_turns(store, number, kept, people)

@@ -115,23 +115,19 @@ def _restore_people(store: Store, contents: Row, folder: Path) -> None:
 
 def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
     recording, written, is_edited = _recording(entry, folder)
+    changed = history.now(store) if is_edited else entry.get("changed") or ""
     recording_id = identity.place(store, recording, "")
-    query = "SELECT number, digest FROM recordings WHERE id = ?"
-    before = store.sql.execute(query, [recording_id]).fetchone()
-    if written:
-        recordings.put(store, recording, written)
-    elif recording.turns or not before:
-        recordings.hold(store, recording)
-    number, digest = store.sql.execute(query, [recording_id]).fetchone()
+    change = recordings.put_as_of(store, recording, written, changed)
+    [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
 
     changes = store.sql.total_changes
-    if not before:
+    if change == "added":
         store.sql.execute("UPDATE recordings SET sketch = ? WHERE number = ?", [entry["sketch"], number])
         store.sql.executemany(
             "UPDATE written SET since = ? WHERE recording = ? AND label = ?",
             [(since, number, label) for label, since in written.items() if since],
         )
-    elif entry["sketch"] and recording.turns:
+    elif change != "superseded" and entry["sketch"] and recording.turns:
         recordings.keep_sketch(store, number, recording, replace=False)
     _restore_decisions(store, number, entry)
     if is_edited:
@@ -144,10 +140,10 @@ def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
     if store.sql.total_changes != changes:
         attribute(store, number, Aliases.kept_in(store))
         recordings.release(store, number)
-    return "added" if not before else "unchanged" if before[1] == digest else "replaced"
+    return change
 
 
-def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str | None], bool]:
+def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str], bool]:
     """The recording as it was indexed, since when each name has been written in it, and if it was edited.
 
     A transcript that was edited after the export is read like any other, so that the edits count.
@@ -170,7 +166,7 @@ def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str | Non
     [edited] = batch.recordings
     names = (label for label in edited.labels if not is_placeholder(label))
     recording = replace(recording, turns=edited.turns, show=edited.show, date=edited.date)
-    return recording, dict.fromkeys(names), True
+    return recording, dict.fromkeys(names, ""), True
 
 
 def _restore_decisions(store: Store, number: int, entry: Row) -> None:

@@ -138,6 +138,8 @@ def _summarise(report: Indexed) -> None:
     tell(f"{added:,} added, {replaced:,} replaced, {unchanged:,} unchanged.")
     if report.replaced:
         tell(f"Replaced: {some_of(report.replaced)}.")
+    if report.superseded:
+        tell(f"Skipped the export's older version of {some_of(report.superseded)}.")
     if report.placeholders:
         tell(f"Skipped placeholders, which are not people: {some_of(sorted(report.placeholders))}.")
     if report.guesses:
