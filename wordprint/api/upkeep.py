@@ -1,5 +1,6 @@
 """Keeping an archive's derived index in step with its store."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,8 @@ CALIBRATION = "calibration"
 """What the store calls the fitted parts."""
 _WORDS_TO_BUILD_BESIDE = range(1_000_000, 40_000_000)
 """Calibration builds an index of its own. Below this it takes no time, and above, two take much memory."""
+
+_Builder = Callable[[StyleSpace | None], Index]
 
 
 class Upkeep:
@@ -68,26 +71,38 @@ class Upkeep:
     def _built(self, store: Store, revision: str, refit: bool) -> tuple[Index, str]:
         counted, kept = self.shelf.counted(store, self._progress), Catalogue(store.fitted(CALIBRATION))
         basis = Basis.of(counted, store.settings)
-        still_fits = not refit and basis.is_served_by(kept)
-        kept_style = kept.part("style", StyleSpace) if still_fits else None
         extras = list(biographies.stored(store)), list(voices.samples(store))
-        build = partial(build_index, counted, store.settings, *extras, kept_style)
-        # A floor on speaking time is applied to the text, which a worker cannot read from the store.
-        beside = not still_fits and basis.words in _WORDS_TO_BUILD_BESIDE and not basis.min_seconds
-        with meanwhile(build, is_worthwhile=beside) as built:
-            fitted = kept if still_fits else calibrate(counted, store.settings, self._progress)
-            with step(self._progress, "Building the index"):
-                index = built()
-
-        style = index.catalogue.part("style", StyleSpace)
-        if fitted.arrays:
-            fitted = fitted.with_parts(style=style, basis=kept.part("basis", Basis) if still_fits else basis)
-        is_unchanged = kept_style and np.array_equal(kept_style.terms, style.terms)
-        if not is_unchanged and (fitted.arrays or kept.arrays):
+        build = partial(build_index, counted, store.settings, *extras)
+        if not refit and basis.is_served_by(kept):
+            index, fitted = self._with_kept_fit(build, kept)
+        else:
+            fit = partial(calibrate, counted, store.settings, self._progress)
+            index, fitted = self._with_new_fit(build, fit, basis)
+        if fitted is not kept and (fitted.arrays or kept.arrays):
             revision = _keep(store, fitted, revision)
         docket = Docket.kept_in(store)
         catalogue = (index.catalogue | fitted).with_parts(aliases=docket.aliases, docket=docket.pack())
         return replace(index, catalogue=catalogue), revision
+
+    def _with_kept_fit(self, build: _Builder, kept: Catalogue) -> tuple[Index, Catalogue]:
+        """The fit is `kept` itself, unless its style had a phrase that has since gone."""
+        with step(self._progress, "Building the index"):
+            index = build(old := kept.part("style", StyleSpace))
+        style = index.catalogue.part("style", StyleSpace)
+        return index, kept if np.array_equal(old.terms, style.terms) else kept.with_parts(style=style)
+
+    def _with_new_fit(
+        self, build: _Builder, fit: Callable[[], Catalogue], basis: Basis
+    ) -> tuple[Index, Catalogue]:
+        """The fit is empty for an archive that is too small for one."""
+        # A floor on speaking time is applied to the text, which a worker cannot read from the store.
+        beside = basis.words in _WORDS_TO_BUILD_BESIDE and not basis.min_seconds
+        with meanwhile(partial(build, None), is_worthwhile=beside) as built:
+            fitted = fit()
+            with step(self._progress, "Building the index"):
+                index = built()
+        style = index.catalogue.part("style", StyleSpace)
+        return index, fitted.with_parts(style=style, basis=basis) if fitted.arrays else fitted
 
 
 def _serves(index: Index, topics: bool) -> bool:
