@@ -1,8 +1,12 @@
 """The errors that a user can act on."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_NO_ROOM = ("ENOSPC", "EDQUOT", "SQLITE_FULL")
+_NO_PERMISSION = ("EACCES", "EPERM", "EROFS", "SQLITE_READONLY", "SQLITE_PERM")
 
 
 class WordprintError(Exception):
@@ -14,10 +18,14 @@ class UnwritableError(WordprintError):
 
 
 def cannot_write(folder: Path, cause: Exception) -> UnwritableError:
-    return UnwritableError(
-        f"Cannot write to {folder} ({getattr(cause, 'strerror', None) or cause}): "
-        "check that it is a folder that you may write to, and that the disk has room."
-    )
+    kind = errno.errorcode.get(getattr(cause, "errno", 0)) or getattr(cause, "sqlite_errorname", "")
+    if kind in _NO_ROOM:
+        fix = "make room on its disk"
+    elif kind.startswith(_NO_PERMISSION):
+        fix = "get permission to write there, or choose another folder"
+    else:
+        fix = "check that it is a folder that you may write to, and that the disk has room"
+    return UnwritableError(f"Cannot write to {folder} ({getattr(cause, 'strerror', None) or cause}): {fix}.")
 
 
 @contextmanager

@@ -15,6 +15,8 @@ ROOT = Path(__file__).parents[2]
 
 
 class SmallDisk:
+    advice = "make room on its disk"
+
     def __init__(self, folder):
         self.folder = folder
 
@@ -28,6 +30,8 @@ class SmallDisk:
 
 class SmallFiles(SmallDisk):
     """A limit on the size of files, which needs no privilege."""
+
+    advice = "check that it is a folder that you may write to, and that the disk has room"
 
     @contextmanager
     def with_room(self, size):
@@ -56,7 +60,7 @@ def test_work_on_the_archive_wherever_the_room_runs_out(job, disk, wordprint_com
         if room and not ending.code:
             break
         assert f"Cannot write to {archive}" in ending.complaint
-        assert "the disk has room" in ending.complaint
+        assert disk.advice in ending.complaint
         job.check_nothing_is_lost(archive, ending, wordprint_command)
 
 
@@ -82,7 +86,7 @@ def test_an_export_is_whole_or_absent(exists, archive, disk):
         out.mkdir()
     before = files_in(disk.folder)
     with disk.with_room(2**12) as cramped:
-        assert "the disk has room" in cramped("export", out, "--archive", archive).complaint
+        assert disk.advice in cramped("export", out, "--archive", archive).complaint
     assert files_in(disk.folder) == before
     assert run("export", out, "--archive", archive).code == 0
     assert (out / "wordprint-export.json").exists()
@@ -96,7 +100,7 @@ def test_earlier_named_copies_stay(archive, question, disk):
     with disk.with_room(2**12) as cramped:
         complaint = cramped(*arguments, "--min-probability", 0.1).complaint
     assert "No space left" in complaint or "File too large" in complaint
-    assert "the disk has room" in complaint
+    assert disk.advice in complaint
     assert files_in(disk.folder) == before
 
 

@@ -28,6 +28,7 @@ def test_work_on_the_archive_is_refused(job, protect, tmp_path):
     before = protect(tmp_path)
     complaint = as_a_user(*job.arguments, "--archive", archive).complaint
     assert f"Cannot write to {archive}" in complaint
+    assert "get permission" in complaint
     assert files_in(tmp_path) == before
 
 
