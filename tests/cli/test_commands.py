@@ -44,6 +44,7 @@ def test_users_text_stays_text_in_a_spreadsheet_and_on_a_terminal(run, tmp_path)
         ("--method MTW --b 1 --alpha 0.7 --min-probability 0.5", ["--b", "--min-probability"]),
         ("--method bm25+mtw --k1 3 --alpha 0.7", []),
         ("--language fr --model small", ["--language", "--model"]),
+        ("--voice-model resemblyzer", ["--voice-model"]),
     ],
 )
 def test_an_option_that_has_no_effect_is_pointed_out(run, arguments, ignored):

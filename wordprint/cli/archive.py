@@ -13,7 +13,7 @@ from wordprint.archive import Store
 from wordprint.archive.restoring import export_at
 from wordprint.cli import options
 from wordprint.cli.inputs import with_read_options
-from wordprint.cli.listening import recordings_heard
+from wordprint.cli.listening import recordings_heard, tell_if_unused
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import print_table
 from wordprint.cli.terminal import counted, printable, some_of, tell
@@ -49,6 +49,7 @@ def index(
         raise WordprintError(
             "--shards, --replicas and --overwrite are about a cluster: name it with --engine URL."
         )
+    tell_if_unused(voice_model, audio)
     target, publishing = open_archive(archive, engine), PublishOptions(shards, replicas, topics, overwrite)
     if not paths:
         Store.require(target.folder)

@@ -13,6 +13,7 @@ from wordprint.archive.standing import Record
 from wordprint.cli import options
 from wordprint.cli.decision_syntax import parse_decisions
 from wordprint.cli.inputs import recordings_in, with_read_options
+from wordprint.cli.listening import tell_if_unused
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import counted, some_of, tell
@@ -39,6 +40,7 @@ def confirm(
     reading: ReadOptions,
 ) -> None:
     """Record who a label or a turn is. No rerun overrides it, and the archive learns the speech."""
+    tell_if_unused(voice_model, audio)
     target = open_archive(archive, engine)
     with recordings_in([path], reading) as recordings:
         chosen = _one_of(recordings, recording, path)
@@ -53,8 +55,8 @@ def confirm(
         if is_new:
             tell(f"There was no archive in {target.folder}, so one was made.")
         _tell_of(records, "Saved")
-        named = {record.name for record in records if not record.ruled_out}
-        for pair in target.people.duplicates():
+        named = {record.name for record in records if record.name and not record.ruled_out}
+        for pair in target.people.duplicates() if named else ():
             if named & {pair.name, pair.of}:
                 tell(f"If {pair.name} is {pair.of}, run `wordprint people merge` with both names.")
 

@@ -12,7 +12,7 @@ from wordprint.archive import Store
 from wordprint.cli import options
 from wordprint.cli.answers import print_answers
 from wordprint.cli.inputs import with_read_options
-from wordprint.cli.listening import as_transcripts, recordings_heard
+from wordprint.cli.listening import as_transcripts, recordings_heard, tell_if_unused
 from wordprint.cli.options import DEFAULT_FOLDER, open_archive, tell_unused
 from wordprint.cli.tables import Format
 from wordprint.cli.terminal import counted, progress_bar, some_of, tell
@@ -50,6 +50,7 @@ def identify(
     guests = wordprint.read_cast(cast) if cast else {}
     how = IdentifyOptions(method.lower(), top, min_probability, guests, relabel, source, link, k1, b, alpha)
     _tell_unused_by_method(how)
+    tell_if_unused(voice_model, audio, paths)
     if archive and not engine:
         Store.require(archive)  # before any audio is transcribed
     with (

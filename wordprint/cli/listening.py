@@ -14,6 +14,12 @@ from wordprint.cli.terminal import complain, progress_bar, some_of, tell
 from wordprint.transcripts.media import is_only_audio
 
 
+def tell_if_unused(voice_model: str | None, audio: Path | None, paths: Sequence[Path] = ()) -> None:
+    """`paths` are given where audio among them would be transcribed."""
+    if voice_model and not audio and not any(map(is_only_audio, paths)):
+        tell_unused("no voices are taken from audio", voice_model=voice_model)
+
+
 @contextmanager
 def recordings_heard(
     paths: Sequence[Path], reading: ReadOptions, audio: Path | None, voice_model: str | None
