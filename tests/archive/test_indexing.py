@@ -93,6 +93,16 @@ def test_remove_takes_a_recording_and_its_people_out_or_does_nothing(archive):
     assert archive.identify([talk("A: bees")])[0].status == "unknown"
 
 
+def test_the_spellings_of_a_show_are_one_show(archive):
+    spellings = ["PANEL", "Panel", "Panel", "panel "] * 2
+    recordings = [replace(episode(number), show=show) for number, show in enumerate(spellings)]
+    archive.index(recordings)
+    [show] = archive.status().shows
+    assert (show.name, show.recordings, show.last_date) == ("Panel", 8, "2024-01-08")
+    [by_show] = [t for t in archive.evaluate(recordings, ["mtw"]).tables if "Open-set" in t.title]
+    assert list(by_show.rows) == ["Panel", "All together"]
+
+
 def test_the_floor_on_training_speech_is_off_until_asked_for(archive):
     archive.index([talk("Ann Lee: bees", "Bo Ek: bees " + "trams " * 40)])
     assert best(archive, "bees") == "Ann Lee"

@@ -23,6 +23,7 @@ from wordprint.archive import recordings as stored
 from wordprint.archive.locking import beside_the_writer, reading, writing
 from wordprint.archive.people import person_names
 from wordprint.archive.restoring import articles_in, export_at, restore
+from wordprint.archive.shows import shows
 from wordprint.arguments import several
 from wordprint.errors import WordprintError, writing_because
 from wordprint.evaluation.configurations import FrontEnd
@@ -242,7 +243,7 @@ class Archive:
                 people=sorted(person_names(store).values()),
                 biographies=biographies.count(store),
                 voices=len({sample.person for sample in voices.samples(store)}),
-                shows=stored.shows(store),
+                shows=shows(store),
                 settings=store.settings,
                 calibrated=bool(store.fitted(CALIBRATION)),
                 clusters=clusters(store),

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from wordprint.archive import Settings
-from wordprint.archive.recordings import Change, Show
+from wordprint.archive.recordings import Change
+from wordprint.archive.shows import Show
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import orjson
@@ -20,15 +19,6 @@ from wordprint.transcripts.likeness import sketch
 Change = Literal["added", "replaced", "unchanged", "superseded"]
 OUTDATED = "outdated"
 """The digest of a recording that the store no longer holds as its file has it."""
-
-
-@dataclass(frozen=True)
-class Show:
-    name: str | None
-    recordings: int
-    words: int
-    first_date: str | None
-    last_date: str | None
 
 
 class _Version(NamedTuple):
@@ -114,13 +104,6 @@ def learned(store: Store) -> Iterator[Recording]:
 
 def ids(store: Store) -> list[str]:
     return [each for (each,) in store.sql.execute(f"SELECT id FROM {LEARNED} ORDER BY date, number")]
-
-
-def shows(store: Store) -> list[Show]:
-    query = (
-        f"SELECT show, count(*), sum(words), min(date), max(date) FROM {LEARNED} GROUP BY show ORDER BY show"
-    )
-    return [Show(*row) for row in store.sql.execute(query)]
 
 
 def word_count(recording: Recording) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from wordprint.archive.shows import usual_spellings
 from wordprint.evaluation.protocol import Guess, Measurements, Speaking
 from wordprint.transcripts.measures import WORDS_A_SECOND
 
@@ -83,6 +84,10 @@ def _error_tables(measured: Measurements, configuration: str) -> list[Table]:
         Speaking(each.show, each.role, None, each.seconds, 0 if _in_archive(each) else each.seconds)
         for each in next(iter(systems.values()))
     ]
+    usual = usual_spellings(each.show for each in oracle)
+
+    def show(speaking: Speaking) -> str:
+        return usual[speaking.show] or "(none)"
 
     def table(
         title: str,
@@ -100,10 +105,8 @@ def _error_tables(measured: Measurements, configuration: str) -> list[Table]:
         return Table(f"{title} ({configuration})", [heading, *columns], rows | {"All together": total})
 
     return [
-        table("Closed-set IER by show", "Show", closed, lambda each: each.show or "(none)"),
-        table(
-            "Open-set IER by show", "Show", {"oracle": oracle} | systems, lambda each: each.show or "(none)"
-        ),
+        table("Closed-set IER by show", "Show", closed, show),
+        table("Open-set IER by show", "Show", {"oracle": oracle} | systems, show),
         table("Closed-set IER by role", "Role", closed, lambda each: each.role or "(none)"),
         table("Closed-set IER by training speech", "Speech", closed, _duration, list(_TRAINING_DURATIONS)),
     ]

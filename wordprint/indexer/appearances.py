@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from wordprint.archive.shows import show_key
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.counting import CountedRecording
-from wordprint.transcripts.labels import person_key
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,3 @@ class Appearances:
             turn_words=turn_words.astype(np.float32),
             opened=opened.astype(bool),
         )
-
-
-def show_key(show: str | None) -> str:
-    """What the spellings of a show's name have in common."""
-    return person_key(show or "")

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from wordprint.archive import Settings
-from wordprint.indexer.appearances import show_key
+from wordprint.archive.shows import show_key
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index

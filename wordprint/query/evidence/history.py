@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordprint.indexer.appearances import Appearances, show_key
+from wordprint.archive.shows import show_key
+from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.bags import Floats
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import Candidate, Findings, Pool, best_few
