@@ -137,3 +137,12 @@ def test_transcriber_is_renamed_in_its_own_encoding(read, tmp_path):
         [read("a.trs", TRS, "latin-1")], {"a": {"L2": "Łuk O'Neil"}}, tmp_path / "out"
     )
     assert copy.read_bytes() == TRS.replace("'L2'", "'&#321;uk O&#x27;Neil'").encode("latin-1")
+
+
+def test_a_named_diarization_holds_guesses_for_the_original_words_too(save, tmp_path):
+    save("in/a.rttm", RTTM)
+    words = save("in/a.ctm", CTM)
+    recordings = read_transcripts([words]).recordings
+    _, labels = write_named_copies(recordings, {"ep": {"spk1": "Ann"}}, tmp_path / "out")
+    (again,) = read_transcripts([words], ReadOptions(diarization=labels)).recordings
+    assert again.guesses == {"Ann"}

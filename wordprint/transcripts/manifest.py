@@ -89,7 +89,11 @@ class GuessFinder:
         self._indexes: dict[Path, _Index] = {}
 
     def guesses_in(self, recording: Recording, path: Path) -> frozenset[str]:
-        real = path.resolve()
+        """A named diarization holds guesses whichever transcript it is read with, so its folder counts."""
+        files = [file.resolve() for file in (path, recording.diarization) if file]
+        return frozenset().union(*(self._guesses_above(file, recording) for file in files))
+
+    def _guesses_above(self, real: Path, recording: Recording) -> frozenset[str]:
         indexes = [index for folder in real.parents if (index := self._index(folder)).keys]
         keys = {label: guess_key(label) for label in recording.labels} if indexes else {}
         if not any(key in index.keys for index in indexes for key in keys.values()):
