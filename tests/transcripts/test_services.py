@@ -145,3 +145,9 @@ def test_assemblyai(read, renamed):
 
     assert read("a.json", document("A")).turns == (Turn("A", "A", 0.17, 2.5),)
     assert renamed(document("A"), {"A": "Ann"}) == document("Ann")
+
+
+def test_a_corrected_label_beats_stale_words(said):
+    assert said("a.json", [segment("Ann Lee", "I/A do/A not/A know/A why/A")]) == [
+        ("Ann Lee", "I do not know why")
+    ]

@@ -73,6 +73,8 @@ def rename(source: Source, renamer: Renamer) -> bytes:
 
 def _turns_of(segment: Turn, words: list[Turn]) -> list[Turn]:
     """The segment, cut where its words show a real change of speaker."""
+    if segment.speaker and all(word.speaker != segment.speaker for word in words):
+        return [segment]  # someone corrected its label, and left those of its words
     settled: list[Turn] = []
     for speaker, group in groupby(_with_gaps_closed(words), key=lambda word: word.speaker):
         run = list(group)
