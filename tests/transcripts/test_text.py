@@ -47,7 +47,19 @@ def test_a_turn_runs_on_over_lines(said, line):
 
 
 @pytest.mark.parametrize(
-    "label", ["me011", "reader-19", "ann lee", "M. le président", "Dr. Ann Lee, Jr.", "Q", "王伟"]
+    "label",
+    [
+        "me011",
+        "reader-19",
+        "ann lee",
+        "M. le président",
+        "Dr. Ann Lee, Jr.",
+        "Q",
+        "王伟",
+        "Elle",
+        "Can",
+        "You",
+    ],
 )
 def test_unusual_labels(said, label):
     assert said("a.txt", f"{label}: One.\nBob: Two.\n{label}: Three.")[::2] == [
