@@ -118,3 +118,14 @@ def test_brackets_that_tell_speakers_apart_stay(speakers):
 def test_a_damaged_cue_is_not_dropped_in_silence(refusal):
     assert "repair it" in refusal("b.srt", "1\n00:00 --> x\nAnn: One.\nAnn: Two.\n")
     assert "line 6" in refusal("a.srt", srt("Ann: One.") + "2\n00:00:02,000 --> 00:0x\nBob: Two.\n")
+
+
+@pytest.mark.parametrize("mark", [">> ", "&gt;&gt; ", "- ", "<i>-", "— "])
+@pytest.mark.parametrize("asked", [["ANN: Did you?\n{}I did."], ["ANN: Did you?", "{}I did."]])
+def test_a_marked_change_of_speaker_ends_a_label(speakers, mark, asked):
+    cues = srt(*(cue.format(mark) for cue in asked), "Twice.", "BOB: Oh.", "Well.")
+    assert speakers("a.srt", cues) == ["ANN", None, None, "BOB", "BOB"]
+
+
+def test_not_every_dash_is_a_change_of_speaker(speakers):
+    assert speakers("a.srt", srt("ANN:\n- It was cold\n- you know,", "-5 or so.")) == ["ANN", "ANN"]

@@ -164,3 +164,11 @@ def test_a_word_document_that_opens_but_cannot_be_saved_again_is_called_damaged(
     recordings = read_transcripts([save("a.docx", damaged.getvalue())]).recordings
     with pytest.raises(WordprintError, match="damaged"):
         write_named_copies(recordings, {"a": {"A": "Ann Lee"}}, tmp_path / "out")
+
+
+def test_a_marked_change_of_speaker_ends_a_turn(said):
+    assert said("a.txt", ">> ANN: Did you?\n>> I did,\ntwice.\n>> BOB: Oh.\n") == [
+        ("ANN", "Did you?"),
+        (None, ">> I did, twice."),
+        ("BOB", "Oh."),
+    ]

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import Protocol
 
@@ -19,6 +19,7 @@ Edit = tuple[int, int, str]
 """The start and end of a stretch of text, and what replaces it."""
 
 _LINE = re.compile(r"[^\r\n]+")
+_CHANGE_MARK = re.compile(r">>|[-–—] ?([^\W\d_])")
 _GLUED_TO_PREVIOUS = frozenset(",.?!;:…。、，？！")
 
 
@@ -138,10 +139,18 @@ def carried_forward(turns: Sequence[Turn]) -> list[Turn]:
     A tool that labels all it can, as Zoom does, repeats a label more often than it leaves one out.
     There a missing label means nobody.
     """
-    labels = [turn.speaker for turn in turns]
-    repeats = sum(label is not None and label == following for label, following in pairwise(labels))
-    if repeats >= labels.count(None):
+    settled = [bool(turn.speaker) or marks_a_change(turn.text) for turn in turns]
+    repeats = sum(bool(one.speaker) and one.speaker == other.speaker for one, other in pairwise(turns))
+    if repeats >= settled.count(False):
         return list(turns)
-    return list(
-        accumulate(turns, lambda last, turn: turn if turn.speaker else replace(turn, speaker=last.speaker))
-    )
+    carried, speaker = [], None
+    for turn, is_settled in zip(turns, settled, strict=True):
+        speaker = turn.speaker if is_settled else speaker
+        carried.append(turn if is_settled else replace(turn, speaker=speaker))
+    return carried
+
+
+def marks_a_change(speech: str) -> bool:
+    """Whether speech opens with `>>` or `- Yes`, as captions do when someone else speaks."""
+    mark = _CHANGE_MARK.match(speech)
+    return mark is not None and not (mark[1] or "").islower()

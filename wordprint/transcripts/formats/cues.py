@@ -5,7 +5,15 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from wordprint.transcripts.formats.base import Draft, Renamer, Scan, carried_forward, edited, line_number
+from wordprint.transcripts.formats.base import (
+    Draft,
+    Renamer,
+    Scan,
+    carried_forward,
+    edited,
+    line_number,
+    marks_a_change,
+)
 from wordprint.transcripts.formats.prefixes import as_prefix, speaker_prefixes
 from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
 from wordprint.transcripts.model import Turn
@@ -34,8 +42,11 @@ class _Cue:
     """Each with its offset in the file."""
 
     def turn(self, speaker: str | None, markup: str) -> Turn:
-        spoken = _TAG.sub(lambda tag: " " if tag[0].lower().startswith("<br") else "", markup)
-        return Turn(speaker, clean_text(unescape(spoken)), self.start, self.end)
+        return Turn(speaker, _speech(markup), self.start, self.end)
+
+
+def _speech(markup: str) -> str:
+    return clean_text(unescape(_TAG.sub(lambda tag: " " if tag[0].lower().startswith("<br") else "", markup)))
 
 
 def fits(text: str) -> bool:
@@ -164,7 +175,7 @@ def _by_prefixes(cues: list[_Cue]) -> Scan:
         for (offset, line), prefix in zip(cue.lines, prefixes, strict=False):
             if prefix:
                 found.sites.append((offset + prefix.span[0], offset + prefix.span[1], prefix.label))
-            if prefix or not passages:
+            if prefix or not passages or (passages[-1][1][-1].strip() and marks_a_change(_speech(line))):
                 passages.append((prefix.label if prefix else None, []))
             passages[-1][1].append(line[prefix.speech_at :] if prefix else line)
         found.draft.turns += [cue.turn(speaker, " ".join(held)) for speaker, held in passages]

@@ -75,6 +75,9 @@ def scan(text: str) -> Scan:
             clock = parse_seconds(time[1])
         elif _HEADING.match(line):
             speaking = False
+        elif line.lstrip().startswith(">>"):  # captions' mark for a change of speaker
+            passages.append((Turn(None, ""), [line]))
+            speaking = True
         elif speaking:
             passages[-1][1].append(line)
         else:
