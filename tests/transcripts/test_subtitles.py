@@ -110,9 +110,12 @@ def test_highlighted_words_count_once(read):
     assert read("a.srt", cues).turns == (Turn("SPEAKER_00", "Good day", 1.0, 2.9),)
 
 
-def test_brackets_that_tell_speakers_apart_stay(speakers):
-    cues = srt("Alex (Acme): One.", "Alex (Initech): Two.", "Bob (laughing): Ha.", "Bob: Three.")
-    assert speakers("a.srt", cues) == ["Alex (Acme)", "Alex (Initech)", "Bob", "Bob"]
+@pytest.mark.parametrize(
+    "labels", [("Alex (Acme)", "Alex (Initech)"), ("Alex (host)", "Alex (guest)"), ("王 (北京)", "王 (上海)")]
+)
+def test_brackets_that_tell_speakers_apart_stay(speakers, labels):
+    cues = srt(*(f"{label}: Yes." for label in (*labels, "Bob (laughter)", "Bob (host)", "Bob")))
+    assert speakers("a.srt", cues) == [*labels, "Bob", "Bob", "Bob"]
 
 
 def test_a_damaged_cue_is_not_dropped_in_silence(refusal):

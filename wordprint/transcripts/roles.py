@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from wordprint.transcripts.labels import is_placeholder
+from wordprint.transcripts.labels import fold, is_placeholder
 from wordprint.transcripts.model import Turn
 
 _WITH_NOTE = re.compile(r"([^()]*[^()\s]) ?\(([^()]*[^\W\d][^()]*)\)")
 _LONGEST_LABEL = 200
+_SOUNDS = frozenset({"crosstalk", "overlap", "inaudible", "noise", "music", "applause", "laughter"})
 
 
 def name_and_note(label: str) -> tuple[str, str | None]:
@@ -44,6 +45,12 @@ def _split_roles(labels: Iterable[str]) -> dict[str, tuple[str, str]]:
     return {
         label: (name, note)
         for name, own in notes.items()
-        if sum(is_placeholder(name) or note[0].isupper() for note in own.values()) < 2
+        if sum(_may_tell_apart(name, note) for note in own.values()) < 2
         for label, note in own.items()
     }
+
+
+def _may_tell_apart(name: str, note: str) -> bool:
+    """A firm or a place may, and so may a role after a first name. A manner, as `laughing`, does not."""
+    is_role = is_placeholder(note) and fold(note) not in _SOUNDS
+    return is_placeholder(name) or not note[0].islower() or (is_role and " " not in name)
