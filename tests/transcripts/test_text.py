@@ -84,9 +84,10 @@ def test_a_reporters_question_is_not_the_spokespersons(said):
     ]
 
 
-def test_a_header_is_not_speech(read):
+@pytest.mark.parametrize("title", ["# Tides", "# Night Desk: Tides"])
+def test_a_header_is_not_speech(read, title):
     recording = read(
-        "a.md", "# Tides\n\nShow: Night Desk\nDate: 1 March 2024\nHost: Ann Lee\n\nAnn: Hi.\nBob: Hello.\n"
+        "a.md", f"{title}\n\nShow: Night Desk\nDate: 1 March 2024\nHost: Ann Lee\n\nAnn: Hi.\nBob: Hello.\n"
     )
     assert (recording.show, recording.date) == ("Night Desk", date(2024, 3, 1))
     assert recording.turns == (Turn("Ann", "Hi."), Turn("Bob", "Hello."))
@@ -172,3 +173,8 @@ def test_a_marked_change_of_speaker_ends_a_turn(said):
         (None, ">> I did, twice."),
         ("BOB", "Oh."),
     ]
+
+
+def test_a_header_goes_on_below_a_title_with_a_colon(read):
+    recording = read("a.txt", "Episode 12: Tides\nDate: 2024-03-01\nHost: Ann Lee\nAnn: Hi.\nBob: Hello.\n")
+    assert (recording.date, recording.labels) == (date(2024, 3, 1), ["Ann", "Bob"])

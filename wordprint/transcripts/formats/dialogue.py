@@ -16,7 +16,7 @@ from wordprint.transcripts.formats.prefixes import (
     prefixed_lines,
     speaker_prefixes,
 )
-from wordprint.transcripts.formats.wording import is_name_shaped
+from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.model import Recording, Turn
 from wordprint.transcripts.problems import UnreadableError
@@ -33,6 +33,7 @@ _FACT = re.compile(
     r"|speakers|participants|attendees|hosts|guests)[*_ ]*+:[*_\s]*+(.*)",
     re.IGNORECASE,
 )
+_HEADER_WITHIN_LINES = 20
 _CREDITS = frozenset({"host", "co-host", "guest", "interviewer", "interviewee", "moderator", "presenter"})
 
 
@@ -100,8 +101,14 @@ def _below_header(text: str, draft: Draft) -> list[tuple[int, str]]:
                 draft.show = clean_name(fact[2].strip("\"' "))
         elif not (front_matter and offset < front_matter.end()) and not (in_header and _is_credit(line)):
             kept.append((offset, line))
-            in_header = in_header and number < 20 and not prefix_of(line)
+            in_header = in_header and number < _HEADER_WITHIN_LINES and not _may_open_a_turn(line)
     return kept
+
+
+def _may_open_a_turn(line: str) -> bool:
+    """A title may have a colon too: `Episode 12: Tides`."""
+    prefix = None if _HEADING.match(line) else prefix_of(line)
+    return prefix is not None and (prefix.bracketed or could_be_label(prefix.label))
 
 
 def _is_credit(line: str) -> bool:
