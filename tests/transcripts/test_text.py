@@ -178,3 +178,9 @@ def test_a_marked_change_of_speaker_ends_a_turn(said):
 def test_a_header_goes_on_below_a_title_with_a_colon(read):
     recording = read("a.txt", "Episode 12: Tides\nDate: 2024-03-01\nHost: Ann Lee\nAnn: Hi.\nBob: Hello.\n")
     assert (recording.date, recording.labels) == (date(2024, 3, 1), ["Ann", "Bob"])
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_a_list_in_speech_is_no_table_header(said, gap):
+    turns = [("Bob", "The date, name, transcript, and so on."), ("Ann", "Well, yes, good.")]
+    assert said("a.txt", "".join(f"{label}:{gap}{text}\n" for label, text in turns)) == turns

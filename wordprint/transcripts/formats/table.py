@@ -6,8 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats import records
 from wordprint.transcripts.formats.base import Draft, Edit, Renamer, edited
+from wordprint.transcripts.formats.prefixes import prefix_of
 from wordprint.transcripts.labels import name_parts
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.source import Source
@@ -86,9 +88,16 @@ def write(recordings: Sequence[Recording]) -> str:
 
 def _header(source: Source) -> Header | None:
     for other in ("speaker", "start", "recording"):
-        if header := find_header(source.head, _COLUMNS, ("text", other)):
+        header = find_header(source.head, _COLUMNS, ("text", other))
+        if header and (suffix_of(source.path) in SUFFIXES or not _is_speech(header)):
             return header
     return None
+
+
+def _is_speech(header: Header) -> bool:
+    """A sentence may list what could be headings: `Bob: The date, name, transcript, and so on.`"""
+    line = header.separator.join(header.headings)
+    return header.separator != "\t" and (line.rstrip().endswith((".", "?", "!")) or bool(prefix_of(line)))
 
 
 def _rows(source: Source) -> tuple[Header, list[Row]]:
