@@ -152,3 +152,10 @@ def test_a_key_with_no_name_is_no_field(save, name):
     turns = [{"speaker": "SPEAKER_00", "words": "Hi."}, {"": "SPEAKER_01", "words": "Hello."}]
     [copy] = name(save("ep.json", [{"session_id": "ep", **turn} for turn in turns]))
     assert [turn.speaker for turn in read_transcripts([copy]).recordings[0].turns] == ["Ann Lee", None]
+
+
+@pytest.mark.parametrize("text", ['"Well, ""no"""', 'Well, "no"'])
+def test_quotes_in_a_name_leave_the_speech_of_a_tsv_alone(save, name, text):
+    copies = name(save("a.tsv", f"speaker\ttext\nS1\t{text}\n"), names={"S1": 'Ann "Red" Lee'})
+    (turn,) = read_transcripts(copies).recordings[0].turns
+    assert (turn.speaker, turn.text) == ('Ann "Red" Lee', 'Well, "no"')

@@ -77,6 +77,9 @@ def test_one_recording_cannot_have_two_dates(refusal):
         "1,5;3;Zoé;Déjà vu, l’été.\r\n;;;\r\n;;;Applause\r\n",
         "Locuteur\tTexte\tDébut\tFin\nZoé\tDéjà vu, l’été.\t00:00:01,500\t0:03\n\tApplause\n",
         "start\tend\tspeaker\ttext\n1500\t3000\tZoé\tDéjà vu, l’été.\n\t\t\tApplause\n",
+        "speaker;text;startMs;endMs\nZoé;Déjà vu, l’été.;1500;3000\n;Applause\n",
+        "| speaker | text | start | end |\n|:--|---|--:|--:|\n"
+        "| Zoé | Déjà vu, l’été. | 1.5 | 3 |\n| | Applause | | |\n",
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])

@@ -89,12 +89,13 @@ def find_header(text: str, columns: Columns, required: Collection[str]) -> Heade
 
 
 def rows_under(header: Header, text: str) -> Iterator[Row]:
-    """The rows below `header`, without empty ones or repeats of the header."""
+    """The rows below `header`, without empty ones, Markdown's rule or repeats of the header."""
     width = len(header.headings)
     for line, cells, span in _records(header, text):
         if any(cell.strip() for cell in cells[width:]):
             raise at_line(line, f"there are more cells than headings; quote any {header.separator!r} in text")
-        if cells != header.headings and any(cell.strip() for cell in cells):
+        is_rule = header.separator == "|" and not "".join(cells).strip("-: ")
+        if cells != header.headings and any(cell.strip() for cell in cells) and not is_rule:
             yield Row(line, {field: _plain(cells, at) for field, at in header.positions.items()}, span)
 
 

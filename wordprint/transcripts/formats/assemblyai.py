@@ -1,9 +1,8 @@
 """AssemblyAI JSON: words, and utterances if it was diarized, timed in milliseconds."""
 
-from dataclasses import replace
 from typing import Any
 
-from wordprint.transcripts.formats.base import Draft, Renamer, turns_from_words
+from wordprint.transcripts.formats.base import Draft, Renamer, from_milliseconds, turns_from_words
 from wordprint.transcripts.formats.documents import document, objects_at, turn_from, value_at, with_new_labels
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.source import Source
@@ -32,7 +31,4 @@ def _turns(data: dict[str, Any], key: str) -> list[Turn]:
     ]
     if any(isinstance(item.get("end"), float) for item in items):  # other tools use this shape with seconds
         return turns
-    return [
-        replace(turn, start=turn.start and turn.start / 1000, end=turn.end and turn.end / 1000)
-        for turn in turns
-    ]
+    return from_milliseconds(turns)

@@ -101,6 +101,13 @@ def turns_from_words(words: Iterable[Turn]) -> list[Turn]:
     return turns
 
 
+def from_milliseconds(turns: Iterable[Turn]) -> list[Turn]:
+    return [
+        replace(turn, start=turn.start and turn.start / 1000, end=turn.end and turn.end / 1000)
+        for turn in turns
+    ]
+
+
 def label_with_role(turn: Turn) -> str | None:
     """`Ann Lee (host)`, for formats that have no other place for a role."""
     return f"{turn.speaker} ({turn.role})" if turn.speaker and turn.role else turn.speaker

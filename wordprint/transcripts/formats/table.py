@@ -4,13 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats import records
-from wordprint.transcripts.formats.base import Draft, Edit, Renamer, edited
+from wordprint.transcripts.formats.base import Draft, Edit, Renamer, edited, from_milliseconds
 from wordprint.transcripts.formats.prefixes import prefix_of
-from wordprint.transcripts.labels import name_parts
+from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.tables import Header, Row, find_header, is_unquoted, rows_under, safe_cell
@@ -46,10 +45,7 @@ def read(source: Source) -> list[Draft]:
     drafts = records.collect(((row.line, row.cells) for row in rows), "line")
     if _counts_milliseconds(header, drafts):
         for draft in drafts:
-            draft.turns = [
-                replace(turn, start=turn.start and turn.start / 1000, end=turn.end and turn.end / 1000)
-                for turn in draft.turns
-            ]
+            draft.turns = from_milliseconds(draft.turns)
     return drafts
 
 
@@ -57,7 +53,8 @@ def rename(source: Source, renamer: Renamer) -> bytes:
     header, rows = _rows(source)
     separator = re.escape(header.separator)
     cell = rf"[^{separator}\r\n]*+"
-    if not is_unquoted(header, source.text):
+    may_quote = not is_unquoted(header, source.text)
+    if may_quote:
         cell = rf'(?:"(?:[^"]|"")*+"|{cell})'
     speaker_cell = re.compile(rf"(?: *+{cell}{separator}){{{header.positions.get('speaker', 0)}}} *+({cell})")
     edits: list[Edit] = []
@@ -65,7 +62,7 @@ def rename(source: Source, renamer: Renamer) -> bytes:
         for _, name in records.new_label(row.cells, renamer):
             if old := speaker_cell.match(source.text, *row.span):
                 new = safe_cell(name)
-                if old[1].startswith('"') or header.separator in new or new.startswith('"'):
+                if may_quote and (old[1].startswith('"') or header.separator in new or '"' in new):
                     new = '"' + new.replace('"', '""') + '"'
                 edits.append((*old.span(1), new))
     return source.encode(edited(source.text, edits))
@@ -108,7 +105,7 @@ def _rows(source: Source) -> tuple[Header, list[Row]]:
 
 
 def _counts_milliseconds(header: Header, drafts: list[Draft]) -> bool:
-    if "start" in header.positions and "ms" in name_parts(header.headings[header.positions["start"]]):
+    if "start" in header.positions and person_key(header.headings[header.positions["start"]]).endswith("ms"):
         return True
     spans = [
         (turn.end - turn.start, len(turn.text))
