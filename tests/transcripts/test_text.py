@@ -184,3 +184,7 @@ def test_a_header_goes_on_below_a_title_with_a_colon(read):
 def test_a_list_in_speech_is_no_table_header(said, gap):
     turns = [("Bob", "The date, name, transcript, and so on."), ("Ann", "Well, yes, good.")]
     assert said("a.txt", "".join(f"{label}:{gap}{text}\n" for label, text in turns)) == turns
+
+
+def test_rtf_is_not_read_as_plain_text(refusal):
+    assert "is RTF" in refusal("a.rtf", "{\\rtf1\\ansi\n\\f0 Ann: Hi.\\\nBob: Hello.\\\nBob: Yes.}")

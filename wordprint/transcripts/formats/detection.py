@@ -65,6 +65,8 @@ def detect(source: Source) -> Format:
 def _text_format(source: Source) -> Format | None:
     if not source.head.strip() and not source.text.strip():
         raise NotATranscriptError("it is empty; export the transcript again")
+    if source.head.startswith("{\\rtf"):  # its lines would pass for dialogue, markup and all
+        raise NotATranscriptError("it is RTF; save it as plain text or as .docx")
     if jsonl.recognises(source):
         return jsonl
     if len(jsonl.opening(source)) > 1:
