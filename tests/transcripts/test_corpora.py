@@ -146,3 +146,7 @@ def test_a_named_diarization_holds_guesses_for_the_original_words_too(save, tmp_
     _, labels = write_named_copies(recordings, {"ep": {"spk1": "Ann"}}, tmp_path / "out")
     (again,) = read_transcripts([words], ReadOptions(diarization=labels)).recordings
     assert again.guesses == {"Ann"}
+
+
+def test_an_old_air_date(read):
+    assert read("a.trs", TRS.replace("980428", "650428")).date == date(1965, 4, 28)

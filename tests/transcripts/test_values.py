@@ -91,3 +91,8 @@ def test_formulas_are_made_text(text):
 
 def test_ordinary_cells_stay():
     assert safe_cell("'Tis Ann") == "'Tis Ann"
+
+
+@pytest.mark.parametrize("text", ["13/02/65", "13-Feb-65", "13 février 65"])
+def test_a_short_year_is_in_the_past(text):
+    assert parse_date(text) == date(1965, 2, 13)

@@ -48,7 +48,7 @@ class DateColumn:
             raise UnreadableError(f"{shown(text)} is not a full date; write it as in 2024-03-01") from None
 
     def _with_year_last(self, text: str, first: int, second: int, digits: str) -> datetime.date:
-        year = int(digits) if len(digits) == 4 else datetime.datetime.strptime(digits, "%y").year
+        year = int(digits) if len(digits) == 4 else full_year(int(digits))
         if first == second or max(first, second) > 12:
             return datetime.date(year, min(first, second), max(first, second))
         day_first, month_first = datetime.date(year, second, first), datetime.date(year, first, second)
@@ -70,7 +70,13 @@ def _with_month_name(text: str) -> datetime.date:
     )
     if one != other:
         raise ValueError(text)
-    return one
+    return one if str(one.year) in english else one.replace(year=full_year(one.year % 100))
+
+
+def full_year(last_digits: int) -> int:
+    """`65` is 1965: a recording may be old, but is dated next year at the latest."""
+    latest = datetime.date.today().year + 1
+    return latest - (latest - last_digits) % 100
 
 
 def date_in_name(name: str) -> datetime.date | None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from wordprint.transcripts import limits
-from wordprint.transcripts.dates import parse_date
+from wordprint.transcripts.dates import full_year, parse_date
 from wordprint.transcripts.formats.base import Draft, Renamer
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError, shown
@@ -108,8 +108,8 @@ def _turns_of(turn: "Element", names: Mapping[str | None, str | None]) -> Iterat
 def _air_date(text: str) -> datetime.date | None:
     """The attribute is free text: Transcriber's own sample has `980428:0700`, and others no date at all."""
     day = text.partition(":")[0]
-    with suppress(ValueError, UnreadableError):
+    with suppress(UnreadableError):
         if re.fullmatch(r"\d{6}", day):
-            return datetime.datetime.strptime(day, "%y%m%d").date()
+            return parse_date(f"{full_year(int(day[:2]))}{day[2:]}")
         return parse_date(day if day.isdigit() else text)
     return None
