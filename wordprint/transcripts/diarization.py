@@ -65,12 +65,14 @@ class _Shelf:
         namesakes = self._by_stem.get(stem, [])
         if fault := next((self._faults[file] for file in namesakes if file in self._faults), None):
             raise UnreadableError(f"its diarization cannot be read: {str(fault).removesuffix('.')}")
-        matches = {
-            file: turns
-            for file in namesakes
-            for name, turns in self.contents[file].items()
-            if name == recording or (alone and len(self.contents[file]) == 1)
-        } or {file: self.contents[file][recording] for file in self._by_recording.get(recording, [])}
+        matches = {}
+        for file in namesakes:
+            held = self.contents[file]
+            name = next(iter(held)) if alone and len(held) == 1 else recording
+            if name in held:
+                matches[file] = held[name]
+        if not matches:
+            matches = {file: self.contents[file][recording] for file in self._by_recording.get(recording, [])}
         if len({tuple(turns) for turns in matches.values()}) > 1:
             one, other, *_ = matches
             raise UnreadableError(
