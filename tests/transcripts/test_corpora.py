@@ -150,3 +150,10 @@ def test_a_named_diarization_holds_guesses_for_the_original_words_too(save, tmp_
 
 def test_an_old_air_date(read):
     assert read("a.trs", TRS.replace("980428", "650428")).date == date(1965, 4, 28)
+
+
+def test_cues_stay_cues_though_one_is_a_single_word(save, said):
+    save("a.rttm", RTTM)
+    texts = ["One two.", "Yes.", "Three four."]
+    cues = "".join(f"00:00:00,{n}00 --> 00:00:00,{n}99\n{text}\n\n" for n, text in enumerate(texts))
+    assert said("a.srt", cues) == [("NA", text) for text in texts]

@@ -119,7 +119,8 @@ def diarized(draft: Draft, segments: Sequence[Turn]) -> list[Turn]:
     for index, unit in enumerate(units):
         speaker = speakers.get(index, speaker)  # a word with no time goes with the one before
         labelled.append(replace(unit, speaker=speaker))
-    return labelled if all(" " in unit.text for unit in units) else turns_from_words(labelled)
+    are_cues = 2 * sum(" " in unit.text for unit in units) > len(units)
+    return labelled if are_cues else turns_from_words(labelled)
 
 
 def _speakers(units: Sequence[Turn], segments: Sequence[Turn]) -> Iterator[tuple[int, str | None]]:
