@@ -157,3 +157,17 @@ def test_cues_stay_cues_though_one_is_a_single_word(save, said):
     texts = ["One two.", "Yes.", "Three four."]
     cues = "".join(f"00:00:00,{n}00 --> 00:00:00,{n}99\n{text}\n\n" for n, text in enumerate(texts))
     assert said("a.srt", cues) == [("NA", text) for text in texts]
+
+
+def test_two_diarizations_with_one_id_are_the_same_only_if_their_segments_are(save):
+    first, same, other = (
+        save("a.rttm", RTTM),
+        save("a.mdtm", MDTM),
+        save("b.rttm", RTTM.replace("1.0", "7.0")),
+    )
+    as_they_are = ReadOptions(need_speakers=False)
+    assert len(read_transcripts([first, same], as_they_are).recordings) == 1
+    assert [failure.path for failure in read_transcripts([first, other], as_they_are).failures] == [
+        first,
+        other,
+    ]

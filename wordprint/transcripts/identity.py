@@ -92,6 +92,8 @@ def _repeats_under_one_id(found: list[Found]) -> Iterator[tuple[Found, Found]]:
 
 
 def _is_repeat(one: Found, kept: Found) -> bool:
+    if not any(turn.text for turn in one.recording.turns):  # a diarization has no words to go by
+        return one.recording.turns == kept.recording.turns
     alike = likeness(one.sketch, kept.sketch)
     other_format = suffix_of(one.path) != suffix_of(kept.path)
     if one.folder == kept.folder and other_format:
