@@ -1,3 +1,4 @@
+import unicodedata
 from datetime import date
 
 import pytest
@@ -33,8 +34,11 @@ def test_a_missing_file_is_named(tmp_path):
         read_cast(tmp_path / "gone.csv")
 
 
-def test_a_listing_may_give_the_name_of_the_file(read):
-    assert entry_for({"ep1.txt": ["Ann"]}, read("ep1.txt", "Ann: Hello.")) == ["Ann"]
+@pytest.mark.parametrize("listed", ["été.txt", "Noël/été", "Noël/été.txt"])
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_listing_may_give_the_name_of_the_file(read, listed, form):
+    recording = read(unicodedata.normalize(form, "Noël/été.txt"), "Ann: Hello.")
+    assert entry_for({listed: ["Ann"]}, recording) == ["Ann"]
 
 
 def test_any_table(save):

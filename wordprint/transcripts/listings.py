@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from wordprint.transcripts.dates import DateColumn
+from wordprint.transcripts.folders import as_id
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.problems import UnreadableError, at_line, blaming, shown
 from wordprint.transcripts.tables import Row, read_table
@@ -66,8 +67,9 @@ def entry_for(listing: Mapping[str, Entry], recording: Recording) -> Entry | Non
     """What a listing holds for a recording: under its id, or else under the name of its file."""
     keys = [recording.id]
     if recording.named_after_file and recording.source:
-        stem, folder = recording.id.rpartition("/")[2], recording.source.absolute().parent.name
-        keys += [f"{folder}/{recording.source.name}", f"{folder}/{stem}", recording.source.name, stem]
+        folder, name = as_id(recording.source.absolute().parent.name), as_id(recording.source.name)
+        stem = recording.id.rpartition("/")[2]
+        keys += [f"{folder}/{name}", f"{folder}/{stem}", name, stem]
     return next((listing[key] for key in keys if key in listing), None)
 
 
