@@ -171,3 +171,11 @@ def test_two_diarizations_with_one_id_are_the_same_only_if_their_segments_are(sa
         first,
         other,
     ]
+
+
+def test_a_name_confirmed_in_a_later_copy_of_a_diarization_is_no_guess(save, tmp_path):
+    save("in/a.rttm", RTTM)
+    recordings = read_transcripts([save("in/a.ctm", CTM)]).recordings
+    for confirmed in ({}, {"ep": ["spk1"]}):
+        write_named_copies(recordings, {"ep": {"spk1": "Ann"}}, tmp_path / "out", confirmed=confirmed)
+    assert read_transcripts([tmp_path / "out"]).recordings[0].guesses == set()

@@ -90,10 +90,12 @@ class GuessFinder:
 
     def guesses_in(self, recording: Recording, path: Path) -> frozenset[str]:
         """A named diarization holds guesses whichever transcript it is read with, so its folder counts."""
-        files = [file.resolve() for file in (path, recording.diarization) if file]
-        return frozenset().union(*(self._guesses_above(file, recording) for file in files))
+        places = {path.resolve()}
+        if recording.diarization:  # its guesses are listed under the name of the transcript
+            places.add(recording.diarization.resolve().with_name(path.name))
+        return frozenset().union(*(self._guesses_at(place, recording) for place in places))
 
-    def _guesses_above(self, real: Path, recording: Recording) -> frozenset[str]:
+    def _guesses_at(self, real: Path, recording: Recording) -> frozenset[str]:
         indexes = [index for folder in real.parents if (index := self._index(folder)).keys]
         keys = {label: guess_key(label) for label in recording.labels} if indexes else {}
         if not any(key in index.keys for index in indexes for key in keys.values()):
