@@ -137,3 +137,45 @@ def test_transcriber_is_renamed_in_its_own_encoding(read, tmp_path):
         [read("a.trs", TRS, "latin-1")], {"a": {"L2": "Łuk O'Neil"}}, tmp_path / "out"
     )
     assert copy.read_bytes() == TRS.replace("'L2'", "'&#321;uk O&#x27;Neil'").encode("latin-1")
+
+
+def test_a_named_diarization_holds_guesses_for_the_original_words_too(save, tmp_path):
+    save("in/a.rttm", RTTM)
+    words = save("in/a.ctm", CTM)
+    recordings = read_transcripts([words]).recordings
+    _, labels = write_named_copies(recordings, {"ep": {"spk1": "Ann"}}, tmp_path / "out")
+    (again,) = read_transcripts([words], ReadOptions(diarization=labels)).recordings
+    assert again.guesses == {"Ann"}
+
+
+def test_an_old_air_date(read):
+    assert read("a.trs", TRS.replace("980428", "650428")).date == date(1965, 4, 28)
+
+
+def test_cues_stay_cues_though_one_is_a_single_word(save, said):
+    save("a.rttm", RTTM)
+    texts = ["One two.", "Yes.", "Three four."]
+    cues = "".join(f"00:00:00,{n}00 --> 00:00:00,{n}99\n{text}\n\n" for n, text in enumerate(texts))
+    assert said("a.srt", cues) == [("NA", text) for text in texts]
+
+
+def test_two_diarizations_with_one_id_are_the_same_only_if_their_segments_are(save):
+    first, same, other = (
+        save("a.rttm", RTTM),
+        save("a.mdtm", MDTM),
+        save("b.rttm", RTTM.replace("1.0", "7.0")),
+    )
+    as_they_are = ReadOptions(need_speakers=False)
+    assert len(read_transcripts([first, same], as_they_are).recordings) == 1
+    assert [failure.path for failure in read_transcripts([first, other], as_they_are).failures] == [
+        first,
+        other,
+    ]
+
+
+def test_a_name_confirmed_in_a_later_copy_of_a_diarization_is_no_guess(save, tmp_path):
+    save("in/a.rttm", RTTM)
+    recordings = read_transcripts([save("in/a.ctm", CTM)]).recordings
+    for confirmed in ({}, {"ep": ["spk1"]}):
+        write_named_copies(recordings, {"ep": {"spk1": "Ann"}}, tmp_path / "out", confirmed=confirmed)
+    assert read_transcripts([tmp_path / "out"]).recordings[0].guesses == set()

@@ -47,7 +47,19 @@ def test_a_turn_runs_on_over_lines(said, line):
 
 
 @pytest.mark.parametrize(
-    "label", ["me011", "reader-19", "ann lee", "M. le président", "Dr. Ann Lee, Jr.", "Q", "王伟"]
+    "label",
+    [
+        "me011",
+        "reader-19",
+        "ann lee",
+        "M. le président",
+        "Dr. Ann Lee, Jr.",
+        "Q",
+        "王伟",
+        "Elle",
+        "Can",
+        "You",
+    ],
 )
 def test_unusual_labels(said, label):
     assert said("a.txt", f"{label}: One.\nBob: Two.\n{label}: Three.")[::2] == [
@@ -72,9 +84,10 @@ def test_a_reporters_question_is_not_the_spokespersons(said):
     ]
 
 
-def test_a_header_is_not_speech(read):
+@pytest.mark.parametrize("title", ["# Tides", "# Night Desk: Tides"])
+def test_a_header_is_not_speech(read, title):
     recording = read(
-        "a.md", "# Tides\n\nShow: Night Desk\nDate: 1 March 2024\nHost: Ann Lee\n\nAnn: Hi.\nBob: Hello.\n"
+        "a.md", f"{title}\n\nShow: Night Desk\nDate: 1 March 2024\nHost: Ann Lee\n\nAnn: Hi.\nBob: Hello.\n"
     )
     assert (recording.show, recording.date) == ("Night Desk", date(2024, 3, 1))
     assert recording.turns == (Turn("Ann", "Hi."), Turn("Bob", "Hello."))
@@ -152,3 +165,26 @@ def test_a_word_document_that_opens_but_cannot_be_saved_again_is_called_damaged(
     recordings = read_transcripts([save("a.docx", damaged.getvalue())]).recordings
     with pytest.raises(WordprintError, match="damaged"):
         write_named_copies(recordings, {"a": {"A": "Ann Lee"}}, tmp_path / "out")
+
+
+def test_a_marked_change_of_speaker_ends_a_turn(said):
+    assert said("a.txt", ">> ANN: Did you?\n>> I did,\ntwice.\n>> BOB: Oh.\n") == [
+        ("ANN", "Did you?"),
+        (None, ">> I did, twice."),
+        ("BOB", "Oh."),
+    ]
+
+
+def test_a_header_goes_on_below_a_title_with_a_colon(read):
+    recording = read("a.txt", "Episode 12: Tides\nDate: 2024-03-01\nHost: Ann Lee\nAnn: Hi.\nBob: Hello.\n")
+    assert (recording.date, recording.labels) == (date(2024, 3, 1), ["Ann", "Bob"])
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_a_list_in_speech_is_no_table_header(said, gap):
+    turns = [("Bob", "The date, name, transcript, and so on."), ("Ann", "Well, yes, good.")]
+    assert said("a.txt", "".join(f"{label}:{gap}{text}\n" for label, text in turns)) == turns
+
+
+def test_rtf_is_not_read_as_plain_text(refusal):
+    assert "is RTF" in refusal("a.rtf", "{\\rtf1\\ansi\n\\f0 Ann: Hi.\\\nBob: Hello.\\\nBob: Yes.}")

@@ -89,7 +89,13 @@ class GuessFinder:
         self._indexes: dict[Path, _Index] = {}
 
     def guesses_in(self, recording: Recording, path: Path) -> frozenset[str]:
-        real = path.resolve()
+        """A named diarization holds guesses whichever transcript it is read with, so its folder counts."""
+        places = {path.resolve()}
+        if recording.diarization:  # its guesses are listed under the name of the transcript
+            places.add(recording.diarization.resolve().with_name(path.name))
+        return frozenset().union(*(self._guesses_at(place, recording) for place in places))
+
+    def _guesses_at(self, real: Path, recording: Recording) -> frozenset[str]:
         indexes = [index for folder in real.parents if (index := self._index(folder)).keys]
         keys = {label: guess_key(label) for label in recording.labels} if indexes else {}
         if not any(key in index.keys for index in indexes for key in keys.values()):
