@@ -14,7 +14,7 @@ from wordprint.api import news as api
 from wordprint.cli import options
 from wordprint.cli.figures import check_report_path, print_figures
 from wordprint.cli.inputs import read_options, recordings_in
-from wordprint.cli.options import open_archive
+from wordprint.cli.options import open_archive, tell_unused
 from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import complain, counted, progress_bar, some_of, tell
 from wordprint.crossmedia.news.lexicon import Lexicon
@@ -48,6 +48,7 @@ def news(
     """Add dated articles to the archive. Safe to repeat. With no PATH, list its sources."""
     target = open_archive(archive)
     if not paths:
+        tell_unused("there is no PATH to read", source=source, date=date, encoding=encoding)
         rows = [
             (each.name or "(none)", f"{each.articles:,}", each.first_date or "", each.last_date or "")
             for each in api.news_sources(target)
@@ -90,8 +91,14 @@ def vocabulary(
     top_up: Annotated[
         list[str] | None, Option(help="Add this source's articles on rare names.", rich_help_panel=_CORPUS)
     ] = None,
-    topics: Annotated[int, Option(help="How many topics.", rich_help_panel=_LDA)] = VocabularyOptions.topics,
-    seed: Annotated[int, Option(help="The sampler's seed.", rich_help_panel=_LDA)] = VocabularyOptions.seed,
+    topics: Annotated[
+        int | None,
+        Option(help="How many topics.", show_default=str(VocabularyOptions.topics), rich_help_panel=_LDA),
+    ] = None,
+    seed: Annotated[
+        int | None,
+        Option(help="The sampler's seed.", show_default=str(VocabularyOptions.seed), rich_help_panel=_LDA),
+    ] = None,
     evaluate: Annotated[
         bool, Option("--evaluate", help="Measure on correct transcripts instead.", rich_help_panel=_MEASURING)
     ] = False,
@@ -112,7 +119,13 @@ def vocabulary(
         raise WordprintError("An evaluation is not a list of names: choose the format table, jsonl or csv.")
     check_report_path(report)
     first, last = (parse_date(day) if day else None for day in (since, until))
-    how = VocabularyOptions(method.lower(), top, source or (), first, last, top_up or (), topics, seed)
+    how = VocabularyOptions(method.lower(), top, source or (), first, last, top_up or ())
+    if how.method == "lda":
+        how = replace(
+            how, topics=how.topics if topics is None else topics, seed=how.seed if seed is None else seed
+        )
+    else:
+        tell_unused("it is for --method lda", topics=topics, seed=seed)
     known = Lexicon.read(lexicon) if lexicon else None
     reading = replace(read_options(metadata, date=date, encoding=encoding), need_speakers=False)
     with recordings_in(paths, reading) as recordings:

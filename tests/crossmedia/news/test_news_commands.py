@@ -53,9 +53,21 @@ def test_an_evaluation_prints_figures_and_writes_plots(ask, tmp_path):
         (("--since", "01/02/2024"), "ambiguous"),
         (("--archive", "absent"), "make one with `wordprint news`"),
         (("--report", "report.html"), "add --evaluate"),
+        (("--method", "lda", "--topics", "0"), "topics is 0"),
+        (("--method", "lda", "--seed", "-1"), "seed is -1"),
     ],
 )
 def test_a_mistake_is_explained(ask, options, message):
     status, output, messages = ask(*options)
     assert (status, output) == (1, "")
     assert message in messages
+
+
+def test_an_option_that_has_no_effect_is_pointed_out(ask, run, archive):
+    status, output, messages = ask("--topics", 300, "--seed", 0)
+    assert ask() == (status, output, "")
+    assert messages.splitlines() == [
+        "--topics is ignored: it is for --method lda.",
+        "--seed is ignored: it is for --method lda.",
+    ]
+    assert "--source is ignored" in run("news", "--source", "Herald", "--archive", archive.folder)[2]
