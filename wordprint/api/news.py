@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from wordprint.api.reading import given
 from wordprint.archive import STORE_FILE, Store
 from wordprint.archive import articles as stored
 from wordprint.archive.articles import Article, NewsSource
 from wordprint.archive.locking import writing
 from wordprint.archive.recordings import learned
+from wordprint.arguments import several_of
 from wordprint.crossmedia.news.evaluation import NameEvaluation, Retrieval, trials
 from wordprint.crossmedia.news.lexicon import Lexicon, speech_of
 from wordprint.crossmedia.news.options import VocabularyOptions
@@ -32,7 +34,7 @@ class NewsAdded:
 
 def add_news(archive: "Archive", articles: Iterable[Article]) -> NewsAdded:
     """Add articles, each once. The speaker index stays as it is."""
-    listed = list(articles)
+    listed = several_of(Article, articles, "give the `.articles` of what `read_articles` returns")
     with writing(archive.folder, create=True) as store:
         added = stored.add(store, archive.progress(listed, "Storing"))
     return NewsAdded(added, len(listed) - added)
@@ -54,8 +56,9 @@ def vocabulary(
 
     With no lexicon, the words of the archive's transcripts stand in.
     """
+    listed = given(recordings)
     ranker = name_ranker(archive, lexicon, options)
-    return [ranker.rank(recording) for recording in archive.progress(list(recordings), "Ranking names")]
+    return [ranker.rank(recording) for recording in archive.progress(listed, "Ranking names")]
 
 
 def name_ranker(
@@ -84,7 +87,7 @@ def evaluate_vocabulary(
     configurations = configurations or {"default": VocabularyOptions()}
     _require(archive)
     lexicon = lexicon or _own_words(archive)
-    tests = trials(list(references), lexicon, expected)
+    tests = trials(given(references), lexicon, expected)
     return NameEvaluation(
         recordings=len(tests),
         missing=sum(len(test.missing) for test in tests),

@@ -61,7 +61,7 @@ def test_a_lexicon_that_has_every_name_leaves_none(names, lexicon_text):
 def test_an_answer_depends_on_neither_the_cutting_nor_the_other_recordings(archive, lexicon):
     whole = Recording("clip", (Turn("A", STORM),))
     cut = Recording("clip", tuple(Turn("A", word) for word in STORM.split()))
-    [alone] = vocabulary(archive, [whole], lexicon)
+    [alone] = vocabulary(archive, whole, lexicon)
     assert vocabulary(archive, [Recording("other", (Turn("A", MATCH),)), cut], lexicon)[1] == alone
     assert sum(each.score for each in alone.names) == pytest.approx(1)
 
@@ -104,3 +104,10 @@ def test_a_name_that_came_ten_times_is_not_topped_up(archive, names):
 def test_a_choice_that_cannot_work_is_explained(archive, options, message):
     with pytest.raises(WordprintError, match=message):
         vocabulary(archive, [], None, VocabularyOptions(**options))
+
+
+def test_paths_in_place_of_what_they_hold_are_explained(archive):
+    with pytest.raises(WordprintError, match="read_articles"):
+        add_news(archive, ["news.jsonl"])
+    with pytest.raises(WordprintError, match="turns files into recordings"):
+        vocabulary(archive, ["episode.srt"])

@@ -2,13 +2,14 @@ import csv
 import datetime
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from wordprint.archive.articles import Article
-from wordprint.crossmedia.news.reading import read_articles
+from wordprint.crossmedia.news.reading import ArticleBatch, read_articles
 
 ARTICLE = Article("Le maire, Zoé Lançon, a démissionné.", datetime.date(2024, 3, 13), "L'Écho", "Départ")
 FIELDS = {"source": ARTICLE.source, "date": "2024-03-13", "title": ARTICLE.title, "text": ARTICLE.text}
@@ -84,3 +85,10 @@ def test_other_files_in_a_folder_are_skipped(tmp_path):
     written(tmp_path / "a.jsonl", json.dumps(FIELDS))
     batch = read_articles([tmp_path])
     assert (batch.articles, [each.path for each in batch.skipped], batch.failures) == ([ARTICLE], [photo], [])
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_one_path_needs_no_list(tmp_path, monkeypatch, kind):
+    monkeypatch.chdir(tmp_path)
+    written(tmp_path / "wire", json.dumps(FIELDS))
+    assert read_articles(kind("wire")) == ArticleBatch([ARTICLE])

@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from wordprint.archive.articles import Article
+from wordprint.arguments import several
 from wordprint.transcripts import DateColumn, Problem, parse_date
 from wordprint.transcripts.dates import date_in_name
 from wordprint.transcripts.folders import as_id, files_in, suffix_of
@@ -57,7 +58,7 @@ def read_articles(
     def fail(path: Path, fault: UnreadableError | OSError) -> None:
         batch.failures.append(Problem(path, reason_for(fault)))
 
-    for given in map(Path, paths):
+    for given in map(Path, several(paths)):
         before = len(batch.articles), len(batch.failures)
         for path in files_in(given, fail):
             try:
