@@ -32,6 +32,8 @@ def written(path, content):
         ("a.txt", json.dumps({key.title(): value for key, value in FIELDS.items()}).encode("utf-16")),
         ("a.json", json.dumps([FIELDS | {"date": "2024-03-13T08:00:00Z"}], indent=2)),
         ("a.json", json.dumps(FIELDS, indent=2)),
+        ("a.json", json.dumps(FIELDS, separators=(",\n", ": "))),
+        ("a.json", f"{json.dumps(FIELDS)}\n"),
         ("a.CSV", SPREADSHEET.encode("cp1252")),
         ("L'Écho/2024-03-13-maire.txt", f"Départ\n\n{ARTICLE.text}\n"),
         ("L'Écho/2024/03/13/maire.md", f"# Départ\r\n{ARTICLE.text}"),

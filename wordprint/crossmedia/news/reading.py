@@ -101,7 +101,7 @@ def _json_records(file: Source) -> Iterator[Record]:
     values: Iterable[tuple[str, object]]
     if opening.startswith("["):
         values = ((f"in item {number}", value) for number, value in enumerate(file.json, 1))
-    elif opening.partition("\n")[0].strip() == "{":
+    elif _is_one_object(opening, suffix_of(file.path)):
         values = [("at its top level", file.json)]
     else:
         lines = enumerate((line.strip("\ufeff \t\r") for line in file.lines()), 1)
@@ -110,6 +110,12 @@ def _json_records(file: Source) -> Iterator[Record]:
         if not isinstance(value, dict) or "text" not in (keys := _keys_of_fields(tuple(value))):
             raise UnreadableError(f'{place}, an article has no "text"; give each a date, a source and a text')
         yield place, {name: value[key] for name, key in keys.items()}
+
+
+def _is_one_object(opening: str, suffix: str) -> bool:
+    """Whether the first line leaves an object open. In JSON Lines, that is more likely damage."""
+    line, line_end, _ = opening.partition("\n")
+    return line.strip() == "{" or (suffix == ".json" and bool(line_end) and not line.rstrip().endswith("}"))
 
 
 @lru_cache(maxsize=256)
