@@ -80,5 +80,5 @@ def test_old_models_are_dropped(archive, names):
 
 def test_a_missing_sampler_says_what_to_install(names, monkeypatch):
     monkeypatch.setitem(sys.modules, "tomotopy", None)
-    with pytest.raises(WordprintError, match=r"wordprint\[gibbs\]"):
+    with pytest.raises(WordprintError, match=r'pip install "\.\[gibbs\]"'):
         names("storms", **LDA)

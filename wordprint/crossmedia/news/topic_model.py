@@ -57,7 +57,7 @@ class Training:
             from tomotopy import LDAModel
         except ImportError:
             raise WordprintError(
-                "The lda method needs a Gibbs sampler: run `pip install 'wordprint[gibbs]'`."
+                'lda needs the gibbs extra: in wordprint\'s source folder, run pip install ".[gibbs]".'
             ) from None
 
         seed = 1 + _CHAINS * self.seed + chain
