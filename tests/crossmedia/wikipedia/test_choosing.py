@@ -123,6 +123,8 @@ def test_bad_requests_are_refused_before_any_is_sent(wiki, add, archive, names, 
     "content",
     [
         "# guests\r\nZoé Roux\r\n\r\nAl Ng=Al Ng (poet)\r\n".encode("cp1252"),
+        "# hosts\nZoé Roux\n# guests\nAl Ng=Al Ng (poet)\n".encode(),
+        "# guests\n#,Name,Page\n1,Zoé Roux,\n2,Al Ng,Al Ng (poet)\n".encode(),
         "Spring guests\nEpisode;Guest;Title;Page\n1;Zoé Roux;CEO;\n2;Al Ng;;Al Ng (poet)\n".encode("utf-16"),
     ],
 )

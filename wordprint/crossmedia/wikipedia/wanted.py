@@ -7,15 +7,17 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from wordprint.errors import WordprintError
-from wordprint.transcripts import read_table, read_text
+from wordprint.transcripts import read_text
 from wordprint.transcripts.labels import person_key
-from wordprint.transcripts.tables import find_header
+from wordprint.transcripts.problems import blaming
+from wordprint.transcripts.tables import find_header, rows_under
 from wordprint.transcripts.values import clean_name
 
 _COLUMNS = {
     "name": ("full name", "guest", "speaker", "person", "nom", "invité", "names", "guests", "noms"),
     "page": ("wikipedia", "wikipedia page", "wikipedia title"),
 }
+_COMMENT = re.compile(r"^ *#[^,;\t|\n]*$", re.MULTILINE)  # `# guests` is no header, but `#,Name` is
 _ADDRESS = re.compile(r"https?://([a-z-]+)(?:\.m)?\.wikipedia\.org/wiki/([^?#]+).*")
 
 
@@ -29,8 +31,9 @@ class Wanted:
 def read_names(path: Path | str, encoding: str | None = None) -> list[str]:
     """Each `NAME` or `NAME=TITLE` in a file: one a line, or a table with `name` and perhaps `page`."""
     text = read_text(path, encoding)
-    if find_header(text, _COLUMNS, ("name",)):
-        rows = [row.cells for row in read_table(path, _COLUMNS, ("name",), encoding)]
+    if header := find_header(_COMMENT.sub("", text), _COLUMNS, ("name",)):
+        with blaming(Path(path)):
+            rows = [row.cells for row in rows_under(header, text)]
         names = [f"{row['name']}={row['page']}" if row.get("page") else row["name"] for row in rows]
     else:
         names = [
