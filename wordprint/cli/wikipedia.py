@@ -56,8 +56,8 @@ def wikipedia(
     """Add biographies, from Wikipedia or from files. Safe to interrupt and to repeat."""
     from wordprint.crossmedia.wikipedia.wanted import read_names
 
-    typed = [name for name in names or [] if "=" in name or not name.lower().endswith(_LISTS)]
-    files = [*(lists or []), *(Path(name) for name in names or [] if name not in typed)]
+    typed = [name for name in names or [] if not _is_list(name)]
+    files = [*(lists or []), *map(Path, filter(_is_list, names or []))]
     report = options.open_archive(archive, engine).add_biographies(
         [*typed, *(name for file in files for name in read_names(file, encoding))],
         paths=paths or [],
@@ -74,6 +74,10 @@ def wikipedia(
         raise typer.Exit(1)
     if not (report.changes or report.forgotten):
         raise WordprintError("No biography was found: give full names, or files with pages about people.")
+
+
+def _is_list(argument: str) -> bool:
+    return "=" not in argument and argument.lower().endswith(_LISTS)
 
 
 def _list_names(report: "Gathered", output: Format) -> None:
