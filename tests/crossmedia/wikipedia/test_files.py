@@ -203,3 +203,28 @@ def test_a_dump_in_an_encoding_that_expat_lacks(write, encoding):
 def test_a_tag_that_never_ends(write):
     with pytest.raises(WordprintError, match="over the limit"):
         list(read_dump(write("a.xml", '<mediawiki a="' + "a" * 13_000_000)))
+
+
+def test_people_whose_rows_share_a_title_keep_their_own_text(add, kept, write):
+    texts = {"Ada Okafor": "She hosts.", "Al Ng": "He reads."}
+    rows = [{"name": name, "title": "Presenter", "text": text} for name, text in texts.items()]
+    both = write("both.jsonl", rows)
+    assert add(*texts, paths=[both]).changes == {"added": 2}
+    assert add(*texts, paths=[both]).changes == {"unchanged": 2}
+    assert not add("Ada Okafor", paths=[write("al.jsonl", rows[1:])]).changes
+    assert {name: it.text for name, it in kept().items()} == texts
+
+
+def test_a_pin_to_the_row_of_another_name_outlasts_renewal(add, write):
+    path = write("people.jsonl", [{"name": "Robert Ng", "text": "Verse."}])
+    add("Bob Ng=Robert Ng", paths=[path])
+    assert add("Bob Ng", paths=[path]).changes == {"unchanged": 1}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_order_of_files_does_not_choose_a_page(add, kept, write, order):
+    old, new = (write(f"{n}.xml", xml({"Al Ng": life(f"is at {n}")}, n)) for n in (7, 9))
+    [doubt] = add("Al Ng", paths=[write("Al Ng.txt", "Our own notes."), new][::order]).doubts
+    assert "different pages" in doubt.reason
+    add("Al Ng", paths=[old, new][::order])
+    assert kept()["Al Ng"].text == "He is at 9."

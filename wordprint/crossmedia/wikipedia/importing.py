@@ -10,7 +10,7 @@ from wordprint.crossmedia.wikipedia.keeping import Find, find_of
 from wordprint.crossmedia.wikipedia.ledger import Ledger
 from wordprint.crossmedia.wikipedia.pages import Page, bare_key
 from wordprint.crossmedia.wikipedia.shelf import Shelf
-from wordprint.crossmedia.wikipedia.subject import is_about_a_person
+from wordprint.crossmedia.wikipedia.subject import is_about_a_person, is_namesake
 from wordprint.crossmedia.wikipedia.wanted import Wanted
 from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.problems import UnreadableError
@@ -57,22 +57,38 @@ def _as_it_is(page: Page) -> Find | Doubt:
         return Doubt(name, reason)
     if not (page.person or is_about_a_person(page)):
         return Doubt(name, f"“{page.title}” does not seem to be about a person", (page.title,))
-    return unfit_name(name) or Find(page.biography_of(name), is_unclaimed=not page.person)
+    return unfit_name(name) or Find(page.biography_of(name), is_given=bool(page.person))
 
 
 def _look_up(people: Sequence[Wanted], shelf: Shelf, ledger: Ledger) -> None:
     stored = ledger.stored(each.name for each in people)
-    outcomes: list[Find | Doubt] = []
-    for wanted in people:
-        title = wanted.title or _title_again(stored.get(wanted.name), shelf) or shelf.page_for(wanted.name)
-        known = replace(wanted, title=title)
-        page = shelf.pages([title_to_try(known)]).get(title_to_try(known))
-        outcomes.append(find_of(wanted, choose(known, page, shelf, ledger.first_heard(wanted.name))))
-    ledger.write(outcomes)
+    ledger.write(
+        find_of(each, _verdict(each, stored.get(each.name), shelf, ledger.first_heard(each.name)))
+        for each in people
+    )
+
+
+def _verdict(wanted: Wanted, stored: Biography | None, shelf: Shelf, first_heard: int | None) -> Page | Doubt:
+    given = shelf.given_to(wanted.name)
+    only_title = next(iter(given)) if len(given) == 1 else None
+    known = replace(wanted, title=wanted.title or _title_again(stored, shelf) or only_title)
+    title = title_to_try(known)
+    if title in given:
+        return choose(known, given[title], shelf, first_heard)
+    verdict = choose(known, shelf.pages([title]).get(title), shelf, first_heard)
+    if isinstance(verdict, Page) and verdict.title in shelf.shared_titles:
+        return Doubt(wanted.name, f"the files have different pages called “{verdict.title}”; give only one")
+    return verdict
 
 
 def _title_again(stored: Biography | None, shelf: Shelf) -> str | None:
     """A biography is renewed from the page that it came from, which the user may have had to pin."""
-    if stored and stored.title and (page := shelf.pages([stored.title]).get(stored.title)):
-        return stored.title if bool(page.url) == bool(stored.url) else None
-    return None
+    if not (stored and stored.title):
+        return None
+    page = shelf.given_to(stored.name).get(stored.title) or shelf.pages([stored.title]).get(stored.title)
+    if not page or bool(page.url) != bool(stored.url):
+        return None
+    if page.person and not page.is_given_to(stored.name) and not is_namesake(page.title, page.person):
+        # The title of someone else's row may be no more than a job that the two share.
+        return stored.title if page.url and page.url == stored.url else None
+    return stored.title

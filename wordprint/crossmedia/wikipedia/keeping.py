@@ -8,7 +8,7 @@ from wordprint.archive import Store, biographies
 from wordprint.archive.biographies import Biography
 from wordprint.archive.recordings import Change
 from wordprint.crossmedia.wikipedia.choosing import Doubt
-from wordprint.crossmedia.wikipedia.pages import Page
+from wordprint.crossmedia.wikipedia.pages import Page, is_same_page
 from wordprint.crossmedia.wikipedia.wanted import Wanted
 from wordprint.transcripts.labels import person_key
 
@@ -22,8 +22,13 @@ class Find:
     """The user chose this page, so it takes the place of any other."""
     is_matched: bool = False
     """The page was looked up by name, so the user should see whom it is about."""
-    is_unclaimed: bool = False
-    """Nobody said whose page it is, so the person goes by its title."""
+    is_given: bool = False
+    """Its file says that it is this person's, whoever else has a page of the same title."""
+
+    @property
+    def is_unclaimed(self) -> bool:
+        """Nobody said whose page it is, so the person goes by its title."""
+        return not (self.is_matched or self.is_given)
 
 
 @dataclass(frozen=True)
@@ -65,14 +70,19 @@ class Gathered:
 def find_of(wanted: Wanted, verdict: Page | Doubt) -> Find | Doubt:
     if isinstance(verdict, Doubt):
         return verdict
-    return Find(verdict.biography_of(wanted.name), is_pinned=bool(wanted.title), is_matched=True)
+    return Find(
+        verdict.biography_of(wanted.name),
+        is_pinned=bool(wanted.title),
+        is_matched=True,
+        is_given=verdict.is_given_to(wanted.name),
+    )
 
 
 def keep(store: Store, find: Find, *, replace: bool) -> Change | Doubt:
     new = find.biography
     old = biographies.of_person(store, new.name)
     if old and not (replace or find.is_pinned):
-        if not _is_same_page(old, new):
+        if not is_same_page(old, new):
             reason = (
                 f"the archive already has “{old.title}” from {old.url or 'a file'}; give --replace or a pin"
             )
@@ -80,21 +90,17 @@ def keep(store: Store, find: Find, *, replace: bool) -> Change | Doubt:
         if old.revision and new.revision and new.revision < old.revision:
             return "unchanged"
 
+    if find.is_given and not find.is_pinned:
+        return biographies.put(store, new)
     for other in biographies.with_title(store, new.title):
-        if person_key(other.name) == person_key(new.name) or not _is_same_page(other, new):
+        if person_key(other.name) == person_key(new.name) or not is_same_page(other, new):
             continue
         if find.is_unclaimed:
             return "unchanged"  # someone has already claimed this page
         if find.is_pinned and other.name == other.title and not biographies.is_heard(store, other.name):
             biographies.remove(store, other.name)  # the page stood in for the person who now claims it
-        elif find.is_matched and not find.is_pinned and not old:
+        elif not (find.is_pinned or old):
             return Doubt(
                 new.name, f"“{new.title}” is already the biography of {other.name}", (str(new.title),)
             )
     return biographies.put(store, new)
-
-
-def _is_same_page(one: Biography, other: Biography) -> bool:
-    """Someone's own notes are not the Wikipedia page of the same title, which may be about a namesake."""
-    languages = {one.language, other.language} - {None}
-    return one.title == other.title and len(languages) <= 1 and bool(one.url) == bool(other.url)

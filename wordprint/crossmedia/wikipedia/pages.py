@@ -45,8 +45,17 @@ class Page:
         found = _REDIRECT.match(self.source)
         return as_title(found[1]) if found else None
 
+    def is_given_to(self, name: str) -> bool:
+        return self.person is not None and person_key(self.person) == person_key(name)
+
     def biography_of(self, name: str) -> Biography:
         return Biography(name, self.article.text, self.title, self.revision, self.url, self.language)
+
+
+def is_same_page(one: Page | Biography, other: Page | Biography) -> bool:
+    """Someone's own notes are not the Wikipedia page of the same title, which may be about a namesake."""
+    languages = {one.language, other.language} - {None}
+    return one.title == other.title and len(languages) <= 1 and bool(one.url) == bool(other.url)
 
 
 def has_markup(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from wordprint.crossmedia.wikipedia.files import Files
-from wordprint.crossmedia.wikipedia.pages import Page, bare_key, is_qualified
+from wordprint.crossmedia.wikipedia.pages import Page, bare_key, is_qualified, is_same_page
 from wordprint.transcripts.labels import person_key
 
 _REDIRECTS_IN_A_ROW = 2
@@ -14,7 +14,10 @@ _REDIRECTS_IN_A_ROW = 2
 class Shelf:
     def __init__(self) -> None:
         self._pages: dict[str, Page] = {}
-        self._titles: defaultdict[str, list[str]] = defaultdict(list)
+        self._titles: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self._given: defaultdict[str, dict[str, Page]] = defaultdict(dict)
+        self.shared_titles: set[str] = set()
+        """Those that different pages have: the shelf holds only the first of them by its title."""
 
     @classmethod
     def of(cls, files: Files, titles: Collection[str]) -> "Shelf":
@@ -30,17 +33,23 @@ class Shelf:
         return shelf
 
     def add(self, page: Page) -> None:
-        self._pages[page.title] = page
+        first = self._pages.setdefault(page.title, page)
+        if first.source != page.source:
+            if not is_same_page(first, page) or first.person != page.person:
+                self.shared_titles.add(page.title)
+            elif (page.revision or 0) >= (first.revision or 0):
+                self._pages[page.title] = page
         for key in _keys_of(page):
-            self._titles[key].append(page.title)
+            self._titles[key][page.title] = None
+        if page.person and not page.redirect:
+            self._given[person_key(page.person)][page.title] = page
 
     def pages(self, titles: Sequence[str]) -> dict[str, Page]:
         return {title: page for title in titles if (page := self._followed(title))}
 
-    def page_for(self, name: str) -> str | None:
-        """The title of the one page that its file gives to this person."""
-        titles = [t for t in self.search(name) if person_key(self._pages[t].person or "") == person_key(name)]
-        return titles[0] if len(titles) == 1 else None
+    def given_to(self, name: str) -> dict[str, Page]:
+        """The pages that their files give to this person, by title."""
+        return self._given.get(person_key(name), {})
 
     def search(self, name: str) -> list[str]:
         """A redirect is a further choice only if it has a qualifier, and leads to none of the others."""
@@ -52,7 +61,7 @@ class Shelf:
         ]
 
     def _named(self, name: str) -> list[str]:
-        return list(dict.fromkeys(self._titles.get(bare_key(name), ())))
+        return list(self._titles.get(bare_key(name), ()))
 
     def _followed(self, title: str) -> Page | None:
         spellings = [each for each in self._named(title) if person_key(each) == person_key(title)]
