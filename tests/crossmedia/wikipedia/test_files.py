@@ -228,3 +228,16 @@ def test_the_order_of_files_does_not_choose_a_page(add, kept, write, order):
     assert "different pages" in doubt.reason
     add("Al Ng", paths=[old, new][::order])
     assert kept()["Al Ng"].text == "He is at 9."
+
+
+def test_an_old_name_does_not_become_a_person_again(add, kept, write, archive):
+    path = write("people.jsonl", [{"name": "Al Ng", "text": "He reads."}])
+    add(paths=[path])
+    archive.people.rename("Al Ng", "Albert Ng")
+    assert add(paths=[path]).changes == add("Al Ng", paths=[path]).changes == {"unchanged": 1}
+
+    dump = write("dump.xml", xml({"Al Ng": life("writes verse")}))
+    assert "Albert Ng=Al Ng" in add(paths=[dump]).doubts[0].reason
+    add("Al Ng=Al Ng", paths=[dump])
+    assert add(paths=[dump]).changes == {"unchanged": 1}
+    assert {name: it.text for name, it in kept().items()} == {"Albert Ng": "He writes verse."}

@@ -96,6 +96,11 @@ def unfit_name(name: str) -> Doubt | None:
     return Doubt(name, "this is a placeholder, not a name") if is_placeholder(name) else None
 
 
+def maybe_known(title: str, person: str) -> Doubt:
+    """For a page that would make a second candidate of someone whom the archive has."""
+    return Doubt(title, f"this may be the archive's {person}; if so, write “{person}={title}”", (title,))
+
+
 def _without_a_page(wanted: Wanted, library: Library, first_heard: int | None) -> Page | Doubt:
     """Titles are strict about case and accents, but names are not."""
     title = title_to_try(wanted)

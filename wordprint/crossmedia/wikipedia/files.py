@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from wordprint.archive.aliases import Aliases
 from wordprint.crossmedia.wikipedia.dump import read_dump
 from wordprint.crossmedia.wikipedia.jsonl import read_jsonl
 from wordprint.crossmedia.wikipedia.pages import Page, as_title, has_markup
@@ -25,8 +26,15 @@ _OWN_NAME = re.compile(r"'''([^'\n][^\n]{0,100}?)'''|\|\s*+(?:name|nom)\s*+=([^\
 class Files:
     """The pages under some paths. A bad file is listed among the `problems`, and costs none of the others."""
 
-    def __init__(self, paths: Iterable[Path], encoding: str | None, language: str | None) -> None:
+    def __init__(
+        self,
+        paths: Iterable[Path],
+        encoding: str | None,
+        language: str | None,
+        aliases: Aliases | None = None,
+    ) -> None:
         self._encoding, self._language = encoding, language
+        self._aliases = aliases or Aliases([], [])
         self._problems: dict[Problem, None] = {}
         self._files = [file for path in paths for file in self._files_at(path)]
 
@@ -53,7 +61,7 @@ class Files:
             elif suffix_of(file) in _JSON_LINES:
                 for page in read_jsonl(file, self._encoding):
                     if isinstance(page, Page):
-                        yield page
+                        yield replace(page, person=page.person and self._aliases.resolve(page.person))
                     else:
                         self._note(file, page)
             else:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from wordprint.crossmedia.wikipedia.choosing import Doubt, unfit_name
+from wordprint.crossmedia.wikipedia.choosing import Doubt, maybe_known, unfit_name
 from wordprint.crossmedia.wikipedia.files import Files
 from wordprint.crossmedia.wikipedia.importing import import_all, import_people
 from wordprint.crossmedia.wikipedia.ledger import Ledger
@@ -36,7 +36,7 @@ def gather(request: Request, ledger: Ledger, progress: Progress) -> None:
     people = _people(request, language, ledger)
 
     if request.paths:
-        files = Files(request.paths, request.encoding, request.language and language)
+        files = Files(request.paths, request.encoding, request.language and language, ledger.aliases)
         with step(progress, "Reading biographies"):
             if request.names or request.everyone:
                 import_people(people, files, ledger)
@@ -53,7 +53,7 @@ def gather(request: Request, ledger: Ledger, progress: Progress) -> None:
 
 def _people(request: Request, language: str, ledger: Ledger) -> list[Wanted]:
     """Those who can be looked up. The others go in the report."""
-    people = parse_names(request.names, language)
+    people = parse_names(request.names, language, ledger.aliases)
     if request.everyone:
         named = {person_key(each.name) for each in people}
         for name in sorted(name for key, name in ledger.speakers.items() if key not in named):
@@ -70,9 +70,5 @@ def _double(wanted: Wanted, ledger: Ledger) -> Doubt | None:
     """`Adam Smith (politician)` would be a second candidate beside the archive's own Adam Smith."""
     speaker = ledger.speakers.get(bare_key(wanted.name))
     if speaker and not wanted.title and person_key(wanted.name) not in ledger.speakers:
-        return Doubt(
-            wanted.name,
-            f"this may be the archive's {speaker}; if so, write “{speaker}={wanted.name}”",
-            (wanted.name,),
-        )
+        return maybe_known(wanted.name, speaker)
     return None

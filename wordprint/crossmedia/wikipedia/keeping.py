@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from wordprint.archive import Store, biographies
+from wordprint.archive.aliases import Aliases
 from wordprint.archive.biographies import Biography
 from wordprint.archive.recordings import Change
-from wordprint.crossmedia.wikipedia.choosing import Doubt
+from wordprint.crossmedia.wikipedia.choosing import Doubt, maybe_known
 from wordprint.crossmedia.wikipedia.pages import Page, is_same_page
 from wordprint.crossmedia.wikipedia.wanted import Wanted
 from wordprint.transcripts.labels import person_key
@@ -78,7 +79,7 @@ def find_of(wanted: Wanted, verdict: Page | Doubt) -> Find | Doubt:
     )
 
 
-def keep(store: Store, find: Find, *, replace: bool) -> Change | Doubt:
+def keep(store: Store, find: Find, aliases: Aliases, *, replace: bool) -> Change | Doubt:
     new = find.biography
     old = biographies.of_person(store, new.name)
     if old and not (replace or find.is_pinned):
@@ -103,4 +104,7 @@ def keep(store: Store, find: Find, *, replace: bool) -> Change | Doubt:
             return Doubt(
                 new.name, f"“{new.title}” is already the biography of {other.name}", (str(new.title),)
             )
+    person = aliases.resolve(new.name)
+    if find.is_unclaimed and not old and person_key(person) != person_key(new.name):
+        return maybe_known(new.name, person)
     return biographies.put(store, new)

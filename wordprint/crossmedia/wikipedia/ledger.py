@@ -6,6 +6,7 @@ from pathlib import Path
 import orjson
 
 from wordprint.archive import Store, biographies
+from wordprint.archive.aliases import Aliases
 from wordprint.archive.biographies import Biography
 from wordprint.archive.forgotten import is_forgotten
 from wordprint.archive.locking import reading, writing
@@ -24,12 +25,14 @@ class Ledger:
         self.report = Gathered()
         self.speakers: dict[str, str] = {}
         """The name of everyone who speaks in the archive, by their key."""
+        self.aliases = Aliases([], [])
         self.lookups: dict[str, str | None] = {}
         self._years: dict[str, int | None] = {}
         if Store.exists(self._folder):
             with reading(folder) as store:
                 self._years = biographies.years_heard(store)
                 self.speakers = {key: name for key, name in person_names(store).items() if key in self._years}
+                self.aliases = Aliases.kept_in(store)
                 self.lookups = biographies.lookups(store)
 
     def first_heard(self, name: str) -> int | None:
@@ -50,7 +53,7 @@ class Ledger:
                 for place, find in finds:
                     if is_forgotten(store, find.biography.name):
                         self.report.forgotten.append(find.biography.name)
-                    elif isinstance(change := keep(store, find, replace=self.replace), Doubt):
+                    elif isinstance(change := keep(store, find, self.aliases, replace=self.replace), Doubt):
                         doubts[place] = change
                     else:
                         self.report.note(find, change)
