@@ -241,3 +241,12 @@ def test_an_old_name_does_not_become_a_person_again(add, kept, write, archive):
     add("Al Ng=Al Ng", paths=[dump])
     assert add(paths=[dump]).changes == {"unchanged": 1}
     assert {name: it.text for name, it in kept().items()} == {"Albert Ng": "He writes verse."}
+
+
+def test_a_dump_does_not_bring_a_forgotten_person_back_under_their_page_s_title(add, kept, write, archive):
+    dump = write("dump.xml", xml({"Al Ng (poet)": life("writes verse")}))
+    add("Al Ng=Al Ng (poet)", paths=[dump])
+    archive.people.forget("Al Ng")
+    assert add(paths=[dump]).forgotten == ["Al Ng (poet)"]
+    assert not kept()
+    assert add("Al Ng (poet)", paths=[dump]).changes == {"added": 1}

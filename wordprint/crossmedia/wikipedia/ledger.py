@@ -13,6 +13,7 @@ from wordprint.archive.locking import reading, writing
 from wordprint.archive.people import person_names
 from wordprint.crossmedia.wikipedia.choosing import Doubt
 from wordprint.crossmedia.wikipedia.keeping import Find, Gathered, keep
+from wordprint.crossmedia.wikipedia.pages import bare_name
 from wordprint.transcripts.labels import person_key
 
 
@@ -51,7 +52,7 @@ class Ledger:
         if finds := [(place, each) for place, each in enumerate(outcomes) if isinstance(each, Find)]:
             with writing(self._folder, create=True) as store, store.transaction():
                 for place, find in finds:
-                    if is_forgotten(store, find.biography.name):
+                    if _may_be_forgotten(store, find):
                         self.report.forgotten.append(find.biography.name)
                     elif isinstance(change := keep(store, find, self.aliases, replace=self.replace), Doubt):
                         doubts[place] = change
@@ -75,3 +76,9 @@ class Ledger:
         if known := [question for question in questions if question in self.lookups]:
             with writing(self._folder, create=True) as store:
                 biographies.drop_lookups(store, known)
+
+
+def _may_be_forgotten(store: Store, find: Find) -> bool:
+    """Nothing tells whether `Al Ng (poet)` is the Al Ng who was forgotten, until someone names him."""
+    name = find.biography.name
+    return is_forgotten(store, name) or (find.is_unclaimed and is_forgotten(store, bare_name(name)))

@@ -68,7 +68,11 @@ def as_title(text: str) -> str:
 
 def bare_key(title: str) -> str:
     """The key of the name in a title: the same for `Adam Smith` and `Adam Smith (politician)`."""
-    return person_key(_QUALIFIER.sub("", title))
+    return person_key(bare_name(title))
+
+
+def bare_name(title: str) -> str:
+    return _QUALIFIER.sub("", title)
 
 
 def is_qualified(title: str) -> bool:
