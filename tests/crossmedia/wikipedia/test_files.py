@@ -224,8 +224,10 @@ def test_a_pin_to_the_row_of_another_name_outlasts_renewal(add, write):
 @pytest.mark.parametrize("order", [1, -1])
 def test_the_order_of_files_does_not_choose_a_page(add, kept, write, order):
     old, new = (write(f"{n}.xml", xml({"Al Ng": life(f"is at {n}")}, n)) for n in (7, 9))
-    [doubt] = add("Al Ng", paths=[write("Al Ng.txt", "Our own notes."), new][::order]).doubts
-    assert "different pages" in doubt.reason
+    moved = write("moved.xml", xml({"Al Ng": "#REDIRECT [[Albert Ng]]", "Albert Ng": life("is elsewhere")}))
+    for dump in (new, moved):
+        [doubt] = add("Al Ng", paths=[write("Al Ng.txt", "Our own notes."), dump][::order]).doubts
+        assert "different pages" in doubt.reason
     add("Al Ng", paths=[old, new][::order])
     assert kept()["Al Ng"].text == "He is at 9."
 
@@ -250,3 +252,10 @@ def test_a_dump_does_not_bring_a_forgotten_person_back_under_their_page_s_title(
     assert add(paths=[dump]).forgotten == ["Al Ng (poet)"]
     assert not kept()
     assert add("Al Ng (poet)", paths=[dump]).changes == {"added": 1}
+
+
+def test_a_row_is_not_looked_up_for_one_name_when_another_has_its_page(add, write):
+    add(paths=[write("dump.xml", xml({"Robert Ng": life("writes verse")}))])
+    row = {"name": "Bob Ng", "title": "Robert Ng", "lang": "en", "text": life("writes verse")}
+    [doubt] = add("Bob Ng", paths=[write("people.jsonl", [row])]).doubts
+    assert "already the biography of Robert Ng" in doubt.reason

@@ -76,8 +76,8 @@ def _verdict(wanted: Wanted, stored: Biography | None, shelf: Shelf, first_heard
     if title in given:
         return choose(known, given[title], shelf, first_heard)
     verdict = choose(known, shelf.pages([title]).get(title), shelf, first_heard)
-    if isinstance(verdict, Page) and verdict.title in shelf.shared_titles:
-        return Doubt(wanted.name, f"the files have different pages called “{verdict.title}”; give only one")
+    if isinstance(verdict, Page) and (shared := shelf.shared_titles & {title, verdict.title}):
+        return Doubt(wanted.name, f"the files have different pages called “{min(shared)}”; give only one")
     return verdict
 
 

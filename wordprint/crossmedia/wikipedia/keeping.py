@@ -24,7 +24,7 @@ class Find:
     is_matched: bool = False
     """The page was looked up by name, so the user should see whom it is about."""
     is_given: bool = False
-    """Its file says that it is this person's, whoever else has a page of the same title."""
+    """Its file says that it is this person's."""
 
     @property
     def is_unclaimed(self) -> bool:
@@ -91,8 +91,8 @@ def keep(store: Store, find: Find, aliases: Aliases, *, replace: bool) -> Change
         if old.revision and new.revision and new.revision < old.revision:
             return "unchanged"
 
-    if find.is_given and not find.is_pinned:
-        return biographies.put(store, new)
+    if find.is_given and not (find.is_pinned or (find.is_matched and new.url)):
+        return biographies.put(store, new)  # others may have its title, which can be no more than a job
     for other in biographies.with_title(store, new.title):
         if person_key(other.name) == person_key(new.name) or not is_same_page(other, new):
             continue
