@@ -203,3 +203,59 @@ def test_a_dump_in_an_encoding_that_expat_lacks(write, encoding):
 def test_a_tag_that_never_ends(write):
     with pytest.raises(WordprintError, match="over the limit"):
         list(read_dump(write("a.xml", '<mediawiki a="' + "a" * 13_000_000)))
+
+
+def test_people_whose_rows_share_a_title_keep_their_own_text(add, kept, write):
+    texts = {"Ada Okafor": "She hosts.", "Al Ng": "He reads."}
+    rows = [{"name": name, "title": "Presenter", "text": text} for name, text in texts.items()]
+    both = write("both.jsonl", rows)
+    assert add(*texts, paths=[both]).changes == {"added": 2}
+    assert add(*texts, paths=[both]).changes == {"unchanged": 2}
+    assert not add("Ada Okafor", paths=[write("al.jsonl", rows[1:])]).changes
+    assert {name: it.text for name, it in kept().items()} == texts
+
+
+def test_a_pin_to_the_row_of_another_name_outlasts_renewal(add, write):
+    path = write("people.jsonl", [{"name": "Robert Ng", "text": "Verse."}])
+    add("Bob Ng=Robert Ng", paths=[path])
+    assert add("Bob Ng", paths=[path]).changes == {"unchanged": 1}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_order_of_files_does_not_choose_a_page(add, kept, write, order):
+    old, new = (write(f"{n}.xml", xml({"Al Ng": life(f"is at {n}")}, n)) for n in (7, 9))
+    moved = write("moved.xml", xml({"Al Ng": "#REDIRECT [[Albert Ng]]", "Albert Ng": life("is elsewhere")}))
+    for dump in (new, moved):
+        [doubt] = add("Al Ng", paths=[write("Al Ng.txt", "Our own notes."), dump][::order]).doubts
+        assert "different pages" in doubt.reason
+    add("Al Ng", paths=[old, new][::order])
+    assert kept()["Al Ng"].text == "He is at 9."
+
+
+def test_an_old_name_does_not_become_a_person_again(add, kept, write, archive):
+    path = write("people.jsonl", [{"name": "Al Ng", "text": "He reads."}])
+    add(paths=[path])
+    archive.people.rename("Al Ng", "Albert Ng")
+    assert add(paths=[path]).changes == add("Al Ng", paths=[path]).changes == {"unchanged": 1}
+
+    dump = write("dump.xml", xml({"Al Ng": life("writes verse")}))
+    assert "Albert Ng=Al Ng" in add(paths=[dump]).doubts[0].reason
+    add("Al Ng=Al Ng", paths=[dump])
+    assert add(paths=[dump]).changes == {"unchanged": 1}
+    assert {name: it.text for name, it in kept().items()} == {"Albert Ng": "He writes verse."}
+
+
+def test_a_dump_does_not_bring_a_forgotten_person_back_under_their_page_s_title(add, kept, write, archive):
+    dump = write("dump.xml", xml({"Al Ng (poet)": life("writes verse")}))
+    add("Al Ng=Al Ng (poet)", paths=[dump])
+    archive.people.forget("Al Ng")
+    assert add(paths=[dump]).forgotten == ["Al Ng (poet)"]
+    assert not kept()
+    assert add("Al Ng (poet)", paths=[dump]).changes == {"added": 1}
+
+
+def test_a_row_is_not_looked_up_for_one_name_when_another_has_its_page(add, write):
+    add(paths=[write("dump.xml", xml({"Robert Ng": life("writes verse")}))])
+    row = {"name": "Bob Ng", "title": "Robert Ng", "lang": "en", "text": life("writes verse")}
+    [doubt] = add("Bob Ng", paths=[write("people.jsonl", [row])]).doubts
+    assert "already the biography of Robert Ng" in doubt.reason

@@ -6,12 +6,14 @@ from pathlib import Path
 import orjson
 
 from wordprint.archive import Store, biographies
+from wordprint.archive.aliases import Aliases
 from wordprint.archive.biographies import Biography
 from wordprint.archive.forgotten import is_forgotten
 from wordprint.archive.locking import reading, writing
 from wordprint.archive.people import person_names
 from wordprint.crossmedia.wikipedia.choosing import Doubt
 from wordprint.crossmedia.wikipedia.keeping import Find, Gathered, keep
+from wordprint.crossmedia.wikipedia.pages import bare_name
 from wordprint.transcripts.labels import person_key
 
 
@@ -24,12 +26,14 @@ class Ledger:
         self.report = Gathered()
         self.speakers: dict[str, str] = {}
         """The name of everyone who speaks in the archive, by their key."""
+        self.aliases = Aliases([], [])
         self.lookups: dict[str, str | None] = {}
         self._years: dict[str, int | None] = {}
         if Store.exists(self._folder):
             with reading(folder) as store:
                 self._years = biographies.years_heard(store)
                 self.speakers = {key: name for key, name in person_names(store).items() if key in self._years}
+                self.aliases = Aliases.kept_in(store)
                 self.lookups = biographies.lookups(store)
 
     def first_heard(self, name: str) -> int | None:
@@ -48,9 +52,9 @@ class Ledger:
         if finds := [(place, each) for place, each in enumerate(outcomes) if isinstance(each, Find)]:
             with writing(self._folder, create=True) as store, store.transaction():
                 for place, find in finds:
-                    if is_forgotten(store, find.biography.name):
+                    if _may_be_forgotten(store, find):
                         self.report.forgotten.append(find.biography.name)
-                    elif isinstance(change := keep(store, find, replace=self.replace), Doubt):
+                    elif isinstance(change := keep(store, find, self.aliases, replace=self.replace), Doubt):
                         doubts[place] = change
                     else:
                         self.report.note(find, change)
@@ -72,3 +76,9 @@ class Ledger:
         if known := [question for question in questions if question in self.lookups]:
             with writing(self._folder, create=True) as store:
                 biographies.drop_lookups(store, known)
+
+
+def _may_be_forgotten(store: Store, find: Find) -> bool:
+    """Nothing tells whether `Al Ng (poet)` is the Al Ng who was forgotten, until someone names him."""
+    name = find.biography.name
+    return is_forgotten(store, name) or (find.is_unclaimed and is_forgotten(store, bare_name(name)))

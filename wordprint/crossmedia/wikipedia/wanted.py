@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
+from wordprint.archive.aliases import Aliases
 from wordprint.errors import WordprintError
-from wordprint.transcripts import read_table, read_text
+from wordprint.transcripts import read_text
 from wordprint.transcripts.labels import person_key
-from wordprint.transcripts.tables import find_header
+from wordprint.transcripts.problems import blaming
+from wordprint.transcripts.tables import find_header, rows_under
 from wordprint.transcripts.values import clean_name
 
 _COLUMNS = {
     "name": ("full name", "guest", "speaker", "person", "nom", "invité", "names", "guests", "noms"),
     "page": ("wikipedia", "wikipedia page", "wikipedia title"),
 }
+_COMMENT = re.compile(r"^ *#[^,;\t|\n]*$", re.MULTILINE)  # `# guests` is no header, but `#,Name` is
 _ADDRESS = re.compile(r"https?://([a-z-]+)(?:\.m)?\.wikipedia\.org/wiki/([^?#]+).*")
 
 
@@ -29,8 +32,9 @@ class Wanted:
 def read_names(path: Path | str, encoding: str | None = None) -> list[str]:
     """Each `NAME` or `NAME=TITLE` in a file: one a line, or a table with `name` and perhaps `page`."""
     text = read_text(path, encoding)
-    if find_header(text, _COLUMNS, ("name",)):
-        rows = [row.cells for row in read_table(path, _COLUMNS, ("name",), encoding)]
+    if header := find_header(_COMMENT.sub("", text), _COLUMNS, ("name",)):
+        with blaming(Path(path)):
+            rows = [row.cells for row in rows_under(header, text)]
         names = [f"{row['name']}={row['page']}" if row.get("page") else row["name"] for row in rows]
     else:
         names = [
@@ -41,10 +45,10 @@ def read_names(path: Path | str, encoding: str | None = None) -> list[str]:
     raise WordprintError(f"{path} holds no names: write one on each line.")
 
 
-def parse_names(entries: Iterable[str], language: str) -> list[Wanted]:
+def parse_names(entries: Iterable[str], language: str, aliases: Aliases) -> list[Wanted]:
     """One entry for each person. A pin wins over the bare name."""
     people: dict[str, Wanted] = {}
-    for wanted in (_parse(entry, language) for entry in entries):
+    for wanted in (_parse(entry, language, aliases) for entry in entries):
         first = people.setdefault(person_key(wanted.name), wanted)
         if first.title and wanted.title and first.title != wanted.title:
             raise WordprintError(
@@ -55,7 +59,7 @@ def parse_names(entries: Iterable[str], language: str) -> list[Wanted]:
     return list(people.values())
 
 
-def _parse(entry: str, language: str) -> Wanted:
+def _parse(entry: str, language: str, aliases: Aliases) -> Wanted:
     name, _, title = (clean_name(part) or "" for part in entry.partition("="))
     if not person_key(name) or "://" in name:
         raise WordprintError(
@@ -65,4 +69,4 @@ def _parse(entry: str, language: str) -> Wanted:
         if found[1] != language:
             raise WordprintError(f"{title} is on another Wikipedia: give --language {found[1]}.")
         title = unquote(found[2])
-    return Wanted(name, clean_name(title.replace("_", " ")))
+    return Wanted(aliases.resolve(name), clean_name(title.replace("_", " ")))
