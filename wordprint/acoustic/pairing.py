@@ -10,77 +10,120 @@ from wordprint.transcripts.folders import as_id, files_in, stem_of
 from wordprint.transcripts.media import SUFFIXES_BEST_FIRST, is_audio
 from wordprint.transcripts.problems import blaming
 
+_PLAYED_BY_BROWSERS = {".wav", ".flac", ".opus", ".m4a", ".aac", ".ogg", ".oga", ".mp3", ".mp4", ".webm"}
+PLAYABLE_FIRST = sorted(SUFFIXES_BEST_FIRST, key=lambda suffix: suffix not in _PLAYED_BY_BROWSERS)
+
 
 def audio_in(folder: Path) -> list[Path]:
     """The audio and video in and below a folder. Of `ep1.wav` and `ep1.mp3`, only the better form."""
-    with blaming(folder):
-        folder.stat()
-    forms = defaultdict(list)
-    for path in filter(is_audio, files_in(folder, _refuse)):
-        forms[path.with_suffix("")].append(path)
-    if not forms:
-        raise WordprintError(f"{folder} holds no audio or video: check the path.")
-    return list(map(_best_form, forms.values()))
+    return _best_forms(_files_in(folder), SUFFIXES_BEST_FIRST)
 
 
-def pair(recordings: Iterable[Recording], folder: Path | str) -> dict[str, Path]:
-    """The audio of each recording that has some, by id. Letter case does not matter."""
-    namesakes = defaultdict(list)
-    for path in audio_in(Path(folder)):
-        for name in {_key(stem_of(path)), _key(path.name)}:
-            namesakes[name].append(path)
-    paired: dict[str, Path] = {}
+def pair(
+    recordings: Iterable[Recording], folder: Path | str, suffixes: Sequence[str] = SUFFIXES_BEST_FIRST
+) -> dict[str, Path]:
+    """The audio of each recording that has some, by id, in the form that comes first in `suffixes`."""
+    files = _by_name(_files_in(Path(folder)), suffixes)
+    namesakes = {name: _Namesakes(paths) for name, paths in files.items()}
     claims = defaultdict(list)
     for recording in recordings:
         if candidates := namesakes.get(_key(PurePosixPath(recording.id).name)):
-            path = _closest(recording, candidates)
-            claims[path].append(recording)
-    for path, rivals in claims.items():
-        kinship = [_kinship(recording, path) for recording in rivals]
-        if kinship.count(max(kinship)) > 1:
-            raise WordprintError(
-                f"{path} could be the audio of {rivals[0].id} or of {rivals[1].id}: "
-                "put it in a folder that is named like its transcript's."
-            )
-        paired[rivals[kinship.index(max(kinship))].id] = path
-    return paired
+            claims[candidates.closest_to(recording)].append(recording)
+    return {_owner(path, rivals).id: path for path, rivals in claims.items()}
 
 
 def beside(recordings: Sequence[Recording]) -> dict[str, Path]:
-    """The audio that lies beside each transcript of one recording, under the same name in any case."""
+    """The audio to play for each transcript of one recording: what lies beside it, under the same name."""
     held = Counter(each.source for each in recordings)
-    forms = defaultdict(list)
-    for folder in {source.parent for source in held if source}:
-        for path in filter(is_audio, sorted(folder.glob("*"))):
-            forms[folder, _key(stem_of(path))].append(path)
+    neighbours = {
+        folder: _by_name(sorted(filter(is_audio, folder.glob("*"))), PLAYABLE_FIRST)
+        for folder in {source.parent for source in held if source}
+    }
     return {
-        each.id: _best_form(found)
+        each.id: _best(found, PLAYABLE_FIRST)
         for each in recordings
         if each.source and held[each.source] == 1
-        if (found := forms.get((each.source.parent, _key(stem_of(each.source)))))
+        if (found := neighbours[each.source.parent].get(_key(stem_of(each.source))))
     }
 
 
-def _best_form(paths: Iterable[Path]) -> Path:
-    return min(paths, key=lambda path: SUFFIXES_BEST_FIRST.index(path.suffix.lower()))
+class _Namesakes:
+    """Files of one name. There are thousands where every episode has a folder with its `main.mp3`."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        self._paths = paths
+        under = defaultdict(list)
+        for place, path in enumerate(paths):
+            for folder in _folders_above(path):
+                under[folder].append(place)
+        # A folder that holds them all tells none apart.
+        self._under = {folder: places for folder, places in under.items() if len(places) < len(paths)}
+
+    def closest_to(self, recording: Recording) -> Path:
+        if len(self._paths) == 1:
+            return self._paths[0]
+        shared = Counter({0: 0, 1: 0})  # two to name, even if none shares a folder
+        for folder in _folders_of(recording):
+            shared.update(self._under.get(folder, ()))
+        (best, most), (second, next_most) = shared.most_common(2)
+        if most == next_most:
+            raise WordprintError(
+                f"Both {self._paths[best]} and {self._paths[second]} could be the audio of {recording.id}: "
+                "put the right one in a folder that is named like the transcript's, or rename the other."
+            )
+        return self._paths[best]
 
 
-def _closest(recording: Recording, candidates: list[Path]) -> Path:
-    best, *others = sorted(candidates, key=lambda path: _kinship(recording, path), reverse=True)
-    if others and _kinship(recording, others[0]) == _kinship(recording, best):
+def _owner(audio: Path, rivals: Sequence[Recording]) -> Recording:
+    folders = _folders_above(audio)
+    shared = [len(folders & _folders_of(each)) for each in rivals]
+    most = max(shared)
+    best, *equals = (each for each, count in zip(rivals, shared, strict=True) if count == most)
+    if equals:
         raise WordprintError(
-            f"Both {best} and {others[0]} could be the audio of {recording.id}: "
-            "put the right one in a folder that is named like the transcript's, or rename the other."
+            f"{audio} could be the audio of {best.id} or of {equals[0].id}: "
+            "put it in a folder that is named like its transcript's."
         )
     return best
 
 
-def _kinship(recording: Recording, audio: Path) -> int:
-    """How many folders of the audio are named like the recording's own, or like its show."""
-    own = [*PurePosixPath(recording.id).parent.parts, recording.show or ""]
-    if recording.source:
-        own += recording.source.absolute().parent.parts
-    return len(set(map(_key, own)) & set(map(_key, audio.absolute().parent.parts)))
+def _folders_of(recording: Recording) -> set[str]:
+    """What the folders of its audio may be called: like its own, or like its show."""
+    named = set(map(_key, [*PurePosixPath(recording.id).parent.parts, recording.show or ""]))
+    return named | _folders_above(recording.source) if recording.source else named
+
+
+def _folders_above(file: Path) -> set[str]:
+    return set(map(_key, file.absolute().parent.parts))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    with blaming(folder):
+        folder.stat()
+    if files := list(filter(is_audio, files_in(folder, _refuse))):
+        return files
+    raise WordprintError(f"{folder} holds no audio or video: check the path.")
+
+
+def _by_name(files: Sequence[Path], suffixes: Sequence[str]) -> dict[str, list[Path]]:
+    """`ep1` is the best form. `ep1.mp3`, as in `ep1.mp3.srt`, is that very file."""
+    named = defaultdict(list)
+    for path in _best_forms(files, suffixes):
+        named[_key(stem_of(path))].append(path)
+    for path in files:
+        named[_key(path.name)].append(path)
+    return named
+
+
+def _best_forms(files: Iterable[Path], suffixes: Sequence[str]) -> list[Path]:
+    forms = defaultdict(list)
+    for path in files:
+        forms[path.with_suffix("")].append(path)
+    return [_best(paths, suffixes) for paths in forms.values()]
+
+
+def _best(paths: Iterable[Path], suffixes: Sequence[str]) -> Path:
+    return min(paths, key=lambda path: suffixes.index(path.suffix.lower()))
 
 
 def _key(name: str) -> str:

@@ -34,7 +34,7 @@ def review(
     """Check and correct the names in a browser. Each decision is saved at once."""
     import webbrowser
 
-    from wordprint.acoustic.pairing import beside, pair
+    from wordprint.acoustic.pairing import PLAYABLE_FIRST, beside, pair
     from wordprint.review import Desk, serving
 
     if voices and not audio:
@@ -43,7 +43,7 @@ def review(
         min_probability=min_probability, cast=wordprint.read_cast(cast) if cast else {}, relabel=relabel
     )
     with recordings_heard(paths, reading, audio if voices else None, voice_model) as recordings:
-        sounds = pair(recordings, audio) if audio else beside(recordings)
+        sounds = pair(recordings, audio, PLAYABLE_FIRST) if audio else beside(recordings)
         if audio and not voices and (silent := [each.id for each in recordings if each.id not in sounds]):
             tell(f"{audio} has no audio for {some_of(silent)}.")
         desk = Desk(open_archive(archive, engine), recordings, how, reading, sounds)
