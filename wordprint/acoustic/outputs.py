@@ -5,6 +5,7 @@ import os
 import uuid
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ import orjson
 from wordprint.errors import WordprintError
 from wordprint.transcripts.folders import stem_of
 from wordprint.transcripts.identity import telling_folders
-from wordprint.transcripts.problems import blaming
+from wordprint.transcripts.problems import UnreadableError, blaming
+from wordprint.transcripts.source import Source
 
 _ORIGIN = "transcribed_by_wordprint"
 
@@ -44,28 +46,15 @@ class Output:
 
     def is_done(self, asked: Mapping[str, object]) -> bool:
         """Whether the file is there, made with each setting that is not None. If not, it may be written."""
-        if not os.path.lexists(self.path):
-            return False
-        document = self._read()
-        origin = document.pop(_ORIGIN, None)
-        if not isinstance(origin, dict) or origin.get("audio") != self._audio_digest:
-            raise WordprintError(
-                f"{self.path} is there already, and wordprint did not make it from {self._audio}: "
-                "move it, or choose another --out folder."
-            )
-        if _agrees(origin, asked):
+        if self.made_with(asked):
             return True
-        if origin.get("content") != _digest(document):
-            raise WordprintError(
-                f"{self.path} was made with other options and edited since: move it, or choose another --out."
-            )
+        self._require_replaceable()
         return False
 
     def made_with(self, asked: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]] | None:
-        """The document and its settings, if it has each one that is not None. Ask `is_done` first."""
-        document = self._read() if self.path.exists() else {}
-        origin = document.pop(_ORIGIN, None)
-        return (document, origin) if origin and _agrees(origin, asked) else None
+        """The document and its settings, if it has each one that is not None."""
+        found = self._on_file()
+        return found if found and _agrees(found[1], asked) else None
 
     def prepare(self) -> None:
         """Finds a folder that cannot be written to before the work, not after."""
@@ -79,6 +68,7 @@ class Output:
         """The file appears whole or not at all, so that an interrupted batch resumes where it stopped."""
         plain = orjson.loads(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY))
         origin = {**settings, "audio": self._audio_digest, "content": _digest(plain)}
+        self._require_replaceable()  # again, as a pass can take hours
         staged = self._staged()
         try:
             with blaming(self.path):
@@ -90,13 +80,28 @@ class Output:
     def _staged(self) -> Path:
         return self.path.with_name(f".{uuid.uuid4().hex}.part")
 
-    def _read(self) -> dict[str, Any]:
-        try:
-            with blaming(self.path):
-                document = orjson.loads(self.path.read_bytes())
-        except orjson.JSONDecodeError:
-            return {}
-        return document if isinstance(document, dict) else {}
+    def _require_replaceable(self) -> None:
+        if found := self._on_file():
+            document, origin = found
+            if origin.get("content") != _digest(document):
+                raise WordprintError(
+                    f"{self.path} was made with other options and edited since: "
+                    "move it, or choose another --out."
+                )
+
+    def _on_file(self) -> tuple[dict[str, Any], dict[str, Any]] | None:
+        """The document and its settings. A file that was not made from this audio is an error."""
+        if not os.path.lexists(self.path):
+            return None
+        with blaming(self.path), suppress(UnreadableError):
+            document = Source(self.path).json
+            origin = document.pop(_ORIGIN, None) if isinstance(document, dict) else None
+            if isinstance(origin, dict) and origin.get("audio") == self._audio_digest:
+                return document, origin
+        raise WordprintError(
+            f"{self.path} is there already, and wordprint did not make it from {self._audio}: "
+            "move it, or choose another --out folder."
+        )
 
 
 def _agrees(made: object, asked: object) -> bool:
