@@ -94,6 +94,11 @@ def test_an_interrupted_batch_makes_each_pass_once(clip, news, work):
     assert len(work) == 3
 
 
+def test_one_hotword_is_not_a_list_of_its_letters(clip, work):
+    transcribe(clip, hotwords={"clip": "Dianne"})
+    assert work == [["Dianne"]]
+
+
 def test_a_respelled_word_is_timed_and_has_its_speaker(clip):
     transcribe(clip, **QUICK | {"aligner": "facebook/wav2vec2-base-960h"}, hotwords={"clip": ["Dianne"]})
     words = json.loads(clip.with_suffix(".json").read_text())["word_segments"]

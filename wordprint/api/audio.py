@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wordprint.arguments import several
 from wordprint.errors import WordprintError
 from wordprint.progress import Progress, silent
 
@@ -74,7 +75,7 @@ def transcribe(
     report = Transcribed()
     targets = outputs.targets(_audio_files(map(Path, paths), report), Path(out) if out else None)
     for number, (audio, target) in enumerate(targets.items(), 1):
-        names = list(listed_for(hotwords or {}, audio, target) or ())
+        names = several(listed_for(hotwords or {}, audio, target) or ())
         if hotwords is not None and not names:
             report.unlisted.append(audio)
         try:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from wordprint.api.reading import given
 from wordprint.errors import WordprintError
 from wordprint.progress import Progress, silent
 from wordprint.transcripts import Recording
@@ -29,7 +30,7 @@ def listen(
     from wordprint.acoustic import extra, pairing
 
     extra.require()
-    listed, report = list(recordings), Listened()
+    listed, report = given(recordings), Listened()
     files = pairing.pair(listed, audio)
     if listed and not files:
         raise WordprintError(
