@@ -1,5 +1,8 @@
 import io
+import os
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -11,10 +14,18 @@ import requests
 
 from tests.night_desk import confirmed, weather
 from tests.shows import NEW_EPISODE, talk
-from wordprint import Decision, read
+from wordprint import Decision, WordprintError, read
+from wordprint.acoustic.pairing import beside
 from wordprint.archive.locking import writing
+from wordprint.archive.publications import Publication, note
+from wordprint.indexer.cluster import connection
+from wordprint.review import Desk, serving
 
 CALLER = {"decisions": [{"sheet": 0, "label": "SPEAKER_03", "name": "Len Dacre"}]}
+
+
+def downloaded(url):
+    return zipfile.ZipFile(io.BytesIO(requests.get(f"{url}api/download").content))
 
 
 @pytest.mark.parametrize(
@@ -79,11 +90,56 @@ def test_undo_leaves_decisions_about_other_recordings_alone(serve, archive):
 
 
 def test_guesses_are_downloaded_with_their_manifest(serve):
-    content = requests.get(f"{serve([weather()])}api/download").content
-    assert sorted(zipfile.ZipFile(io.BytesIO(content)).namelist()) == [
-        NEW_EPISODE.name,
-        "wordprint-guesses.json",
-    ]
+    assert sorted(downloaded(serve([weather()])).namelist()) == [NEW_EPISODE.name, "wordprint-guesses.json"]
+
+
+def test_a_new_name_holds_before_the_index_has_it(serve, archive):
+    url = serve([weather()])
+    requests.post(f"{url}api/people/rename", json={"name": "Ada Okafor", "to": "Ada Obi"})
+    copy = downloaded(url).read(NEW_EPISODE.name)
+    assert (b"[Ada Obi]" in copy, b"[Ada Okafor]" in copy) == (True, False)
+
+
+def test_a_renamed_person_can_be_ruled_out_before_the_index_has_the_name(serve):
+    url = serve([weather()])
+    requests.post(f"{url}api/people/rename", json={"name": "Ada Okafor", "to": "Ada Obi"})
+    refusal = {"sheet": 0, "label": "SPEAKER_00", "name": "Ada Obi", "ruledOut": True}
+    row = requests.post(f"{url}api/decisions", json={"decisions": [refusal]}).json()["rows"][0]
+    assert (row["label"], row["name"]) == ("SPEAKER_00", None)
+    assert row["guess"] != "Ada Obi"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_files_with_names_in_an_old_encoding_are_played_and_downloaded(serve, tmp_path):
+    file = shutil.copy(NEW_EPISODE, tmp_path / os.fsdecode(b"m\xe9t\xe9o.srt"))
+    file.with_suffix(".mp3").write_bytes(b"sound")
+    [recording] = read(file)
+    url = serve([recording], audio=beside([recording]))
+    assert requests.get(f"{url}api/recordings/0/audio").content == b"sound"
+
+    downloaded(url).extractall(tmp_path / "named")
+    assert "Ada Okafor" in read(tmp_path / "named")[0].guesses
+
+    file.write_text(file.read_text().replace("SPEAKER_00", "Al").replace("SPEAKER_0", "Bo Hale"))
+    assert requests.get(f"{serve(read(file))}api/download").content == file.read_bytes()
+
+
+def test_a_cluster_that_is_down_does_not_keep_a_review_from_starting(archive, monkeypatch):
+    monkeypatch.setattr(connection, "sleep", lambda seconds: None)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with writing(archive.folder) as store:
+            cluster = f"http://127.0.0.1:{unused.getsockname()[1]}/speakers"
+            note(store, cluster, Publication(str(archive.folder.resolve()), store.revision, []))
+        with serving(Desk(archive, [weather()]), pause=3600) as server:
+            assert requests.get(f"{server.url}api/queue").ok
+
+        with (
+            pytest.raises(WordprintError, match="still serves what it held"),
+            serving(Desk(archive, [weather()]), pause=3600) as server,
+        ):
+            requests.post(f"{server.url}api/decisions", json=CALLER)
+    assert confirmed(archive, weather()) == {"SPEAKER_03": "Len Dacre"}
 
 
 def test_a_file_that_changed_on_disk_is_not_downloaded(serve, tmp_path):
@@ -98,8 +154,7 @@ def test_a_file_that_changed_on_disk_is_not_downloaded(serve, tmp_path):
 def test_decisions_made_elsewhere_reach_the_download_and_the_queue(serve, archive):
     url = serve([weather()])
     archive.decisions.confirm(weather(), Decision("SPEAKER_02", "Len Dacre"))
-    bundle = zipfile.ZipFile(io.BytesIO(requests.get(f"{url}api/download").content))
-    assert b"[Len Dacre]: Thank you for having me" in bundle.read(NEW_EPISODE.name)
+    assert b"[Len Dacre]: Thank you for having me" in downloaded(url).read(NEW_EPISODE.name)
     archive.decisions.undo()
     row = requests.get(f"{url}api/queue").json()["rows"][2]
     assert (row["status"], row["name"]) == ("named", "Priya Raman")

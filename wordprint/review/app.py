@@ -12,7 +12,6 @@ from werkzeug.exceptions import HTTPException
 
 from wordprint.api.people import telling_phrases
 from wordprint.archive import Store
-from wordprint.archive.aliases import Aliases
 from wordprint.archive.standing import Decision
 from wordprint.errors import WordprintError
 from wordprint.review import guard, views
@@ -65,7 +64,8 @@ def _add_queue(app: Flask, desk: Desk, learner: Learner) -> None:
         path = desk.audio.get(sheet(number).recording.id)
         if not (path and path.is_file()):
             abort(404, "That recording has no audio.")
-        return send_file(path.absolute())
+        # Both would be made from the file's name, which need not be Unicode.
+        return send_file(path.absolute(), download_name=f"audio{path.suffix}", etag=False)
 
     @app.post("/api/decisions")
     def decide() -> View:
@@ -93,7 +93,9 @@ def _add_queue(app: Flask, desk: Desk, learner: Learner) -> None:
     def named_files() -> Response:
         number = request.args.get("sheet", type=int)
         name, content = download(desk, desk.sheets if number is None else [sheet(number)])
-        response = send_file(io.BytesIO(content), "application/octet-stream", True, name)
+        response = send_file(
+            io.BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name
+        )
         response.headers["X-File-Name"] = quote(name)
         return response
 
@@ -128,8 +130,8 @@ def _add_people(app: Flask, desk: Desk) -> None:
                 kept = people.merge(name, into=_field(request.json, "to", str))
             case _:
                 kept = people.unmerge(name)
-        with desk.lock, Store.open(desk.archive.folder) as store:
-            desk.aliases = Aliases.kept_in(store)
+        with desk.lock:
+            desk.catch_up()
         return {"name": kept}
 
 

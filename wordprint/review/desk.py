@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from wordprint.api.archive import Archive
+from wordprint.api.publishing import clusters
 from wordprint.api.ruling import answers_under, standing_for
 from wordprint.archive import Store
 from wordprint.archive.aliases import Aliases
@@ -15,12 +16,13 @@ from wordprint.archive.docket import Docket
 from wordprint.archive.standing import Decision, Record, Standing
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.engine import Index
-from wordprint.query.answers import Answer
+from wordprint.query.answers import Answer, Choice
 from wordprint.query.identify import Identifier
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.linking import link
 from wordprint.query.options import IdentifyOptions
 from wordprint.transcripts import ReadOptions, Recording
+from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.measures import speaking_times
 
 _WEIGHED_AGAIN_AT_ONCE = 3
@@ -78,8 +80,13 @@ class Desk:
         self.aliases = Aliases([], [])
         with self.archive.saving(create=True):
             pass  # a review may be what starts an archive
-        self.archive.update_clusters()
+        if archive.engine:
+            self.archive.update_clusters()  # a wrong URL must show before the work, not after
         self.use(archive.upkeep.current(), archive.progress(self.sheets, "Identifying"))
+
+    def answers(self, sheet: Sheet) -> list[Answer]:
+        """Under today's names: the index may be older than a rename or a merge."""
+        return [_renamed(answer, self.aliases) for answer in sheet.answers]
 
     def use(self, index: Index, sheets: Iterable[Sheet] | None = None) -> None:
         """Weigh every recording against another index. Requests get in between two recordings."""
@@ -108,7 +115,7 @@ class Desk:
                 if always_weigh or not (can_wait or sheet.standing == sheet.weighed_under):
                     sheet.weighed_under = sheet.standing
                     sheet.weighed = answers_under(
-                        sheet.standing,
+                        _under_every_name(sheet.standing, self.aliases),
                         sheet.recording,
                         self._identifier,
                         self.aliases,
@@ -151,3 +158,27 @@ class Desk:
         sheets = list({sheet.number: sheet for _, sheet in last}.values())
         self.update(sheets)
         return records, sheets
+
+    def publish(self) -> None:
+        """Give clusters the decisions that they still lack."""
+        with Store.open(self.archive.folder) as store:
+            are_current = all(clusters(store).values())
+        if not are_current:
+            self.archive.update_clusters()
+
+
+def _renamed(answer: Answer, aliases: Aliases) -> Answer:
+    choices: dict[str, Choice] = {}
+    for choice in answer.candidates:
+        name = aliases.resolve(choice.name)
+        choices.setdefault(person_key(name), replace(choice, name=name))
+    return replace(answer, name=answer.name and aliases.resolve(answer.name), candidates=[*choices.values()])
+
+
+def _under_every_name(standing: Standing, aliases: Aliases) -> Standing:
+    """Whoever is ruled out may still have a former name in the index."""
+    ruled_out = {
+        label: [spelling for name in names for spelling in (name, *aliases.of(name))]
+        for label, names in standing.ruled_out.items()
+    }
+    return replace(standing, ruled_out=ruled_out)

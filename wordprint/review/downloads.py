@@ -10,6 +10,7 @@ from wordprint.api.copies import write_copies
 from wordprint.errors import WordprintError
 from wordprint.review.desk import Desk, Sheet
 from wordprint.transcripts import ReadOptions, Recording, read_transcripts
+from wordprint.transcripts.folders import as_id
 from wordprint.transcripts.manifest import Manifest
 
 
@@ -19,18 +20,18 @@ def download(desk: Desk, sheets: Sequence[Sheet]) -> tuple[str, bytes]:
     with desk.lock:
         desk.catch_up()
         whole_files = [sheet for sheet in desk.sheets if sheet.recording.source in sources]
-        answers = [answer for sheet in whole_files for answer in sheet.answers]
+        answers = [answer for sheet in whole_files for answer in desk.answers(sheet)]
     with TemporaryDirectory() as name:
         folder = Path(name)
         recordings = [sheet.recording for sheet in whole_files]
         files = write_copies(recordings, answers, folder, desk.reading)
         _refuse_changed(recordings, desk.reading or ReadOptions())
         if len(files) == 1 and not any(each.names for each in Manifest.load(folder).guesses):
-            return files[0].name, files[0].read_bytes()
+            return as_id(files[0].name), files[0].read_bytes()
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as bundle:
             for file in sorted(folder.rglob("*")):
-                bundle.write(file, file.relative_to(folder))
+                bundle.write(file, as_id(file.relative_to(folder).as_posix()))
         return "named-transcripts.zip", content.getvalue()
 
 

@@ -52,4 +52,4 @@ def serving(desk: Desk, port: int = 0, *, pause: float = PAUSE_SECONDS) -> Itera
     finally:
         server.shutdown()
         learner.stop()
-    desk.archive.update_clusters()
+    desk.publish()

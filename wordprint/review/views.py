@@ -6,9 +6,8 @@ from typing import Any
 
 from wordprint.api.ruling import STALE
 from wordprint.archive.standing import Record
-from wordprint.query.answers import Answer, Choice
+from wordprint.query.answers import Answer
 from wordprint.review.desk import Desk, Sheet
-from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.measures import is_timed, seconds
 
 View = dict[str, Any]
@@ -29,7 +28,7 @@ def queue(desk: Desk) -> View:
 
 
 def rows(desk: Desk, sheets: Iterable[Sheet]) -> list[View]:
-    return [_row(desk, sheet, answer) for sheet in sheets for answer in sheet.answers]
+    return [_row(desk, sheet, answer) for sheet in sheets for answer in desk.answers(sheet)]
 
 
 def step(desk: Desk, records: Sequence[Record], sheets: Sequence[Sheet]) -> View:
@@ -59,35 +58,26 @@ def transcript(desk: Desk, sheet: Sheet) -> View:
     labels = [
         _row(desk, sheet, answer)
         | {
-            "candidates": [asdict(choice) for choice in _candidates(desk, answer)],
+            "candidates": [asdict(choice) for choice in answer.candidates],
             "evidence": [asdict(clue) for clue in answer.evidence],
             "someoneElse": answer.someone_else,
             "ruledOut": sheet.standing.ruled_out.get(answer.label, []),
         }
-        for answer in sheet.answers
+        for answer in desk.answers(sheet)
     ]
     return {"turns": turns, "labels": labels}
 
 
 def _row(desk: Desk, sheet: Sheet, answer: Answer) -> View:
-    best = next(iter(_candidates(desk, answer)), None)
+    best = next(iter(answer.candidates), None)
     return {
         "sheet": sheet.number,
         "label": answer.label,
         "status": answer.status,
-        "name": answer.name and desk.aliases.resolve(answer.name),
+        "name": answer.name,
         "guess": best and best.name,
         "probability": best and best.probability,
         "seconds": sheet.seconds[answer.label],
         "stale": any(clue.kind == STALE for clue in answer.evidence),
         "group": desk.groups.get((answer.recording, answer.label)),
     }
-
-
-def _candidates(desk: Desk, answer: Answer) -> list[Choice]:
-    """Under today's names: the index may be older than a merge."""
-    choices: dict[str, Choice] = {}
-    for choice in answer.candidates:
-        name = desk.aliases.resolve(choice.name)
-        choices.setdefault(person_key(name), Choice(name, None, choice.probability))
-    return list(choices.values())
