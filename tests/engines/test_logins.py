@@ -51,7 +51,17 @@ def test_a_url_gives_nodes_and_an_alias(url, nodes):
 
 @pytest.mark.parametrize(
     "rest",
-    ["host:9200", "host/", "host/*", "host/a,b", "host/_all", "host/Big", "host:99999/a", "host/a?key=1"],
+    [
+        "host:9200",
+        "host/",
+        "host/*",
+        "host/a,b",
+        "host/_all",
+        "host/Big",
+        "host:99999/a",
+        "[:1]/a",
+        "host/a?k=1",
+    ],
 )
 def test_a_bad_url_is_explained_without_its_password(rest):
     with pytest.raises(WordprintError, match="engine's URL") as raised:

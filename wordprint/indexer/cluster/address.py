@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from typing import Self
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from wordprint.errors import WordprintError
 
@@ -44,13 +44,9 @@ class Address:
                 "“-”, “_” and “.”, as in http://localhost:9200/speakers."
             )
         scheme, hosts, prefix = parts["scheme"].lower(), parts["hosts"].lower(), parts["prefix"]
-        if any(int(port) > 65535 for port in re.findall(r":(\d+)(?:,|$)", hosts)):
-            raise WordprintError("The port in the engine's URL must be below 65536, and is usually 9200.")
-        default_port = ":443" if scheme == "https" else ":80"
-        nodes = [host if re.search(r":\d+$", host) else host + default_port for host in hosts.split(",")]
         return cls(
             url=f"{scheme}://{hosts}{prefix}/{parts['alias']}",
-            nodes=tuple(f"{scheme}://{node}{prefix}" for node in nodes),
+            nodes=tuple(f"{scheme}://{_with_port(host, scheme)}{prefix}" for host in hosts.split(",")),
             alias=parts["alias"],
             authorization=_authorization(parts["login"]),
             ca_file=os.environ.get("WORDPRINT_ENGINE_CA") or None,
@@ -58,6 +54,16 @@ class Address:
 
     def __str__(self) -> str:
         return self.url
+
+
+def _with_port(host: str, scheme: str) -> str:
+    try:
+        port = urlsplit(f"//{host}").port
+    except ValueError:
+        raise WordprintError(
+            "The engine's URL must have a valid host and a port below 65536, which is usually 9200."
+        ) from None
+    return f"{host}:{443 if scheme == 'https' else 80}" if port is None else host
 
 
 def _authorization(login: str | None) -> str | None:
