@@ -86,6 +86,21 @@ def test_one_diarization_is_not_spread_over_other_recordings(save):
     assert [failure.path for failure in batch.failures] == paths[1:]
 
 
+def test_one_diarization_does_not_label_two_episodes_of_one_name(save):
+    options = ReadOptions(diarization=save("labels/s1/ep.rttm", RTTM).parents[1])
+    first, copy, other = (
+        save(f"{folder}/ep.srt", f"1\n00:00:00,100 --> 00:00:01,000\n{words}\n")
+        for folder, words in (
+            ("s1", "all about bees"),
+            ("backup", "all about bees"),
+            ("s2", "only trams now"),
+        )
+    )
+    assert len(read_transcripts([first, copy], options).recordings) == 1
+    batch = read_transcripts([first, other], options)
+    assert (batch.recordings, [failure.path for failure in batch.failures]) == ([], [first, other])
+
+
 def test_two_diarizations_of_one_recording_are_ambiguous(save, refusal):
     save("ref.rttm", RTTM)
     save("hyp.rttm", RTTM.replace("spk1", "spk2"))

@@ -13,8 +13,8 @@ from wordprint.transcripts.formats import uem
 from wordprint.transcripts.formats.base import Draft, turns_from_words
 from wordprint.transcripts.formats.columns import as_cell
 from wordprint.transcripts.formats.detection import WORDLESS
-from wordprint.transcripts.model import Turn
-from wordprint.transcripts.problems import UnreadableError, blaming, shown
+from wordprint.transcripts.model import Recording, Turn
+from wordprint.transcripts.problems import Problem, UnreadableError, blaming, shown
 from wordprint.transcripts.source import Source
 
 _REACH_SECONDS = 0.25
@@ -109,6 +109,24 @@ class Diarizations:
             files = (file for file in folder.iterdir() if not file.name.startswith("."))
             self._beside[folder] = _Shelf(sorted(file for file in files if suffix_of(file) in _SUFFIXES))
         return self._beside[folder]
+
+
+def with_own_labels(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Problem]]:
+    """Leave out the namesakes that took their labels from one diarization, which fits only one of them."""
+    claims: dict[tuple[Path, str], list[Path]] = defaultdict(list)
+    for each in recordings:
+        if each.source and each.diarization and each.named_after_file:
+            claims[each.diarization, stem_of(each.source)].append(each.source)
+    problems = [
+        Problem(
+            source, f"{file} could be its diarization or a namesake's; put each one beside its transcript"
+        )
+        for (file, _), sources in claims.items()
+        if len(sources) > 1
+        for source in sources
+    ]
+    contested = {problem.path for problem in problems}
+    return [each for each in recordings if each.source not in contested], problems
 
 
 def diarized(draft: Draft, segments: Sequence[Turn]) -> list[Turn]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wordprint.arguments import several
 from wordprint.transcripts.dates import date_in_name
-from wordprint.transcripts.diarization import Diarizations, diarized
+from wordprint.transcripts.diarization import Diarizations, diarized, with_own_labels
 from wordprint.transcripts.folders import files_in, stem_of, suffix_of
 from wordprint.transcripts.formats.base import Draft, Format
 from wordprint.transcripts.formats.detection import BY_MERIT, PROSE, WORDLESS, detect
@@ -112,8 +112,9 @@ class _Reader:
                     path, "it says who spoke when, but has no words; give it with its transcript"
                 )
                 (batch.failures if asked_for else batch.skipped).append(problem)
-        batch.recordings, ambiguous, repeats = settle_ids(self.found)
-        batch.failures += ambiguous
+        distinct, ambiguous, repeats = settle_ids(self.found)
+        batch.recordings, contested = with_own_labels(distinct)
+        batch.failures += ambiguous + contested
         batch.skipped += repeats
 
     def _read(self, source: Source, asked_for: bool) -> None:
