@@ -43,7 +43,8 @@ def forget(store: Store, name: str) -> people.Person:
     spellings = [person.name, *person.aliases]
     keys, tombstone = set(map(person_key, spellings)), digest_of(person.name)
     store.sql.executemany(
-        "INSERT OR IGNORE INTO forgotten VALUES (?, ?)", [(digest_of(s), tombstone) for s in spellings]
+        "INSERT OR IGNORE INTO forgotten VALUES (?, ?)",
+        [(digest_of(each), tombstone) for each in [*spellings, *_own_title(store, person.name)]],
     )
 
     theirs = _guessed_labels(store, keys)
@@ -78,6 +79,16 @@ def allow(store: Store, name: str) -> None:
     store.sql.execute("UPDATE recordings SET digest = ? WHERE sketch NOT NULL", [recordings.OUTDATED])
     for table in ("forgotten", "forgotten_speech", *traces.TABLES):
         store.sql.execute(f"DELETE FROM {table} WHERE person = ?", row)
+
+
+def _own_title(store: Store, name: str) -> list[str]:
+    """A dump would bring their biography back under its title, if that is not a name that the archive has."""
+    biography = biographies.of_person(store, name)
+    if not (biography and (title := biography.title)) or is_placeholder(title):
+        return []
+    known = {person_key(each) for person in people.everyone(store) for each in (person.name, *person.aliases)}
+    is_known = not known.isdisjoint(map(person_key, (title, title.partition("(")[0])))
+    return [] if is_known or len(biographies.with_title(store, title)) > 1 else [title]
 
 
 def _guessed_labels(store: Store, keys: set[str]) -> defaultdict[int, set[str]]:

@@ -254,6 +254,16 @@ def test_a_dump_does_not_bring_a_forgotten_person_back_under_their_page_s_title(
     assert add("Al Ng (poet)", paths=[dump]).changes == {"added": 1}
 
 
+def test_nor_under_a_title_that_is_unlike_their_name(add, kept, write, archive):
+    dump = write("dump.xml", xml({"Albert Wu": life("writes verse")}))
+    add("Al Ng=Albert Wu", paths=[dump])
+    archive.people.forget("Al Ng")
+    assert add(paths=[dump]).forgotten == ["Albert Wu"]
+    assert not kept()
+    archive.people.allow("Al Ng")
+    assert add(paths=[dump]).changes == {"added": 1}
+
+
 def test_a_row_is_not_looked_up_for_one_name_when_another_has_its_page(add, write):
     add(paths=[write("dump.xml", xml({"Robert Ng": life("writes verse")}))])
     row = {"name": "Bob Ng", "title": "Robert Ng", "lang": "en", "text": life("writes verse")}
