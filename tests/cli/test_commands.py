@@ -5,6 +5,7 @@ import pty
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -159,3 +160,25 @@ def test_identify_starts_without_the_heavy_libraries(run):
     heavy = {"elasticsearch", "flask", "jinja2", "matplotlib", "opensearchpy", "requests", "rich", "sklearn"}
     assert "numpy" in imported
     assert not heavy & imported
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_a_file_whose_name_is_not_unicode_is_indexed_and_decided_about(run):
+    (folder := Path(os.fsdecode(b"\xe9t\xe9"))).mkdir()
+    old, new = (folder / os.fsdecode(name) for name in (b"b\xe9.txt", b"m\xe9.srt"))
+    shutil.copy(NIGHT_DESK / "2024-03-01-bees.txt", old)
+    shutil.copy(NEW_EPISODE, new)
+    assert "1 added" in run("index", old).err
+    assert "1 unchanged" in run("index", old).err
+    assert run("confirm", new, "SPEAKER_03=Len Dacre").code == 0
+    assert run("identify", new, "--format", "jsonl").rows[3]["name"] == "Len Dacre"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("index", NIGHT_DESK, "--show", "Caf\udce9"), ("confirm", NEW_EPISODE, "SPEAKER_03=Ren\udce9 Roy")],
+)
+def test_a_name_that_is_not_unicode_is_refused(run, arguments):
+    before, done = run("status"), run(*arguments)
+    assert (done.code, done.err[:21]) == (1, "Error: Not UTF-8 text")
+    assert run("status") == before

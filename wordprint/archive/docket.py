@@ -88,7 +88,7 @@ class Docket:
         namesakes = self._namesakes.get(_key(recording), [])
         if not (namesakes and recording.named_after_file and recording.source):
             return next((each for each in namesakes if each.id == recording.id), None)
-        folder = _folder(recording.source.resolve())
+        folder = _folder(Path(identity.where(recording.source)))
         if neighbour := next((each for each in namesakes if each.folder == folder), None):
             return neighbour
         sample = sketch(recording)

@@ -1,8 +1,9 @@
 """Which stored recording, if any, a file or an id stands for."""
 
 import difflib
+import os
 import unicodedata
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from wordprint.archive.attribution import as_filed
 from wordprint.archive.fingerprints import unpacked
@@ -18,6 +19,11 @@ def stem(recording: Recording) -> str | None:
     return recording.id.rpartition("/")[2] if recording.named_after_file else None
 
 
+def where(file: Path) -> PurePosixPath:
+    """A file's whole path as text that can be stored, whatever bytes it is made of."""
+    return PurePosixPath(os.fsencode(file.resolve().as_posix()).decode("utf-8", "backslashreplace"))
+
+
 def place(store: Store, recording: Recording, digest: str) -> str:
     """The id to store a recording under.
 
@@ -26,7 +32,7 @@ def place(store: Store, recording: Recording, digest: str) -> str:
     """
     if not recording.named_after_file or recording.source is None:
         return recording.id
-    path = PurePosixPath(recording.source.resolve().as_posix())
+    path = where(recording.source)
     namesakes = store.sql.execute(
         "SELECT number, id, source, digest, stem FROM recordings WHERE stem = ?1 OR id = ?1 ORDER BY number",
         [stem(recording)],

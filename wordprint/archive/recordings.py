@@ -146,7 +146,7 @@ def _put(
     new = new._replace(changed=history.now(store))
     is_new = old.digest == OUTDATED and not _names(store, recording_id)
     kept = without_forgotten(store, recording, recording_id)
-    source = recording.source.resolve().as_posix() if recording.source else None
+    source = str(identity.where(recording.source)) if recording.source else None
     [(number, old_sketch)] = store.sql.execute(
         """
         INSERT INTO recordings (id, stem, source, words, digest, show, date, changed)

@@ -1,6 +1,7 @@
 """The `wordprint` command: thin Typer commands over the public API."""
 
 import gc
+import re
 import sys
 from typing import Annotated
 
@@ -18,8 +19,11 @@ from wordprint.cli import (
     transcribe,
     wikipedia,
 )
-from wordprint.cli.terminal import complain, standard_output
+from wordprint.cli.terminal import complain, some_of, standard_output
 from wordprint.errors import WordprintError
+from wordprint.transcripts.folders import as_id
+
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 app = typer.Typer(
     help="Put real names on the SPEAKER_00s of a transcript.",
@@ -77,6 +81,12 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         complain(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.")
+        sys.exit(1)
+    except UnicodeEncodeError:
+        # Python passes on an argument's stray bytes, which a path may have, but not a name.
+        if not (garbled := [as_id(each) for each in sys.argv[1:] if _STRAY_BYTE.search(each)]):
+            raise
+        complain(f"Not UTF-8 text: {some_of(garbled)}. Save the script, or set the terminal, as UTF-8.")
         sys.exit(1)
     except MemoryError:
         complain("Out of memory: close other programs, or give fewer files at a time.")
