@@ -99,6 +99,8 @@ def test_one_diarization_does_not_label_two_episodes_of_one_name(save):
     assert len(read_transcripts([first, copy], options).recordings) == 1
     batch = read_transcripts([first, other], options)
     assert (batch.recordings, [failure.path for failure in batch.failures]) == ([], [first, other])
+    batch = read_transcripts([first, other], ReadOptions(diarization=save("s1/ep.rttm", RTTM)))
+    assert [failure.path for failure in batch.failures] == [other]
 
 
 def test_two_diarizations_of_one_recording_are_ambiguous(save, refusal):

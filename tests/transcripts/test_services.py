@@ -151,3 +151,11 @@ def test_a_corrected_label_beats_stale_words(said):
     assert said("a.json", [segment("Ann Lee", "I/A do/A not/A know/A why/A")]) == [
         ("Ann Lee", "I do not know why")
     ]
+
+
+def test_a_corrected_label_does_not_take_another_speakers_run(said):
+    words = "Did/A you/A take/A all/A the/A money/A No/B I/B never/B took/B it/B"
+    assert said("a.json", [segment("Ann Lee", words)]) == [
+        ("Ann Lee", "Did you take all the money"),
+        ("B", "No I never took it"),
+    ]

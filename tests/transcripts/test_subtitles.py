@@ -118,6 +118,19 @@ def test_brackets_that_tell_speakers_apart_stay(speakers, labels):
     assert speakers("a.srt", cues) == [*labels, "Bob", "Bob", "Bob"]
 
 
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("Ann (0s)", "Ann (1m 5s)"),
+        ("Ann (narrator)", "Ann (interviewer)"),
+        ("Ann (host)", "Ann (interviewer)", "Ann"),
+        ("田中 (笑)", "田中 (小声で)", "田中"),
+    ],
+)
+def test_brackets_that_tell_nobody_apart_go(speakers, labels):
+    assert len(set(speakers("a.srt", srt(*(f"{label}: Yes." for label in labels))))) == 1
+
+
 def test_a_damaged_cue_is_not_dropped_in_silence(refusal):
     assert "repair it" in refusal("b.srt", "1\n00:00 --> x\nAnn: One.\nAnn: Two.\n")
     assert "line 6" in refusal("a.srt", srt("Ann: One.") + "2\n00:00:02,000 --> 00:0x\nBob: Two.\n")
@@ -132,3 +145,22 @@ def test_a_marked_change_of_speaker_ends_a_label(speakers, mark, asked):
 
 def test_not_every_dash_is_a_change_of_speaker(speakers):
     assert speakers("a.srt", srt("ANN:\n- It was cold\n- you know,", "-5 or so.")) == ["ANN", "ANN"]
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["ANN: We saw three cities\n– Paris, Rome and Oslo – last year."],
+        ["ANN: It was, well", "— I don't know —"],
+        ["ANN: Three things:\n- Apples\n- Pears"],
+        ["ANN: There is one person to thank.", "You: the listener."],
+    ],
+)
+def test_speech_that_only_looks_like_a_change_of_speaker(speakers, cues):
+    assert set(speakers("a.srt", srt(*cues, "And so on.", "And on."))) == {"ANN"}
+
+
+@pytest.mark.parametrize("answer", ["- ¿Qué?", '- "Yes"', "- 1984, I think."])
+def test_an_answer_need_not_open_with_a_letter(speakers, answer):
+    cues = srt("ANN: Hello.", "ANN: When?", answer, "BOB: I think that", "it will rain.")
+    assert speakers("a.srt", cues) == ["ANN", "ANN", None, "BOB", "BOB"]

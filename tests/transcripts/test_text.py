@@ -188,3 +188,29 @@ def test_a_list_in_speech_is_no_table_header(said, gap):
 
 def test_rtf_is_not_read_as_plain_text(refusal):
     assert "is RTF" in refusal("a.rtf", "{\\rtf1\\ansi\n\\f0 Ann: Hi.\\\nBob: Hello.\\\nBob: Yes.}")
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        ("Ann Lee:\n>> Welcome.\n\nBob Ray:\n>> Thanks.\n", ["Ann Lee", "Bob Ray"]),
+        ("[00:00:01] Ann: Did you?\n[00:00:05] >> I did.\n[00:00:09] Ann: Oh.\n", ["Ann", None, "Ann"]),
+        ("Ann Lee  0:03\n>> Did you?\n>> I did.\nBob Ray  0:09\nOh.\n", ["Ann Lee", None, "Bob Ray"]),
+        ("# Episode 12: Tides\nHost: Hello Bob\nGuest: Hi Ann\nHost: Go on.\n", ["Host", "Guest", "Host"]),
+    ],
+)
+def test_whose_turns_they_are(said, text, speakers):
+    assert [speaker for speaker, _ in said("a.txt", text)] == speakers
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Time (hh:mm:ss),Speaker,Text\n0:00:01,Ann,Hello\n",
+        "Speaker:,Text:\nAnn,Hello\n",
+        "Speaker;Text;Checked?\nAnn;Hello;\n",
+        "| Time (mm:ss) | Speaker | Text |\n|---|---|---|\n| 0:01 | Ann | Hello |\n",
+    ],
+)
+def test_a_header_that_looks_like_speech_is_known_by_its_rows(said, table):
+    assert said("a.txt", table) == [("Ann", "Hello")]

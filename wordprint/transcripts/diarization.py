@@ -112,7 +112,7 @@ class Diarizations:
 
 
 def with_own_labels(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Problem]]:
-    """Leave out the namesakes that took their labels from one diarization, which fits only one of them."""
+    """Leave out the namesakes that took their labels from one diarization, but do not lie beside it."""
     claims: dict[tuple[Path, str], list[Path]] = defaultdict(list)
     for each in recordings:
         if each.source and each.diarization and each.named_after_file:
@@ -124,6 +124,7 @@ def with_own_labels(recordings: Sequence[Recording]) -> tuple[list[Recording], l
         for (file, _), sources in claims.items()
         if len(sources) > 1
         for source in sources
+        if source.parent.resolve() != file.parent.resolve()
     ]
     contested = {problem.path for problem in problems}
     return [each for each in recordings if each.source not in contested], problems
@@ -137,7 +138,8 @@ def diarized(draft: Draft, segments: Sequence[Turn]) -> list[Turn]:
     for index, unit in enumerate(units):
         speaker = speakers.get(index, speaker)  # a word with no time goes with the one before
         labelled.append(replace(unit, speaker=speaker))
-    are_cues = 2 * sum(" " in unit.text for unit in units) > len(units)
+    phrases = sum(" " in unit.text for unit in units)
+    are_cues = phrases == len(units) or (not draft.words and 2 * phrases > len(units))
     return labelled if are_cues else turns_from_words(labelled)
 
 

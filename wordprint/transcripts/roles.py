@@ -10,7 +10,9 @@ from wordprint.transcripts.model import Turn
 
 _WITH_NOTE = re.compile(r"([^()]*[^()\s]) ?\(([^()]*[^\W\d][^()]*)\)")
 _LONGEST_LABEL = 200
-_SOUNDS = frozenset({"crosstalk", "overlap", "inaudible", "noise", "music", "applause", "laughter"})
+_OF_ANYONE = frozenset(
+    {"crosstalk", "overlap", "inaudible", "noise", "music", "applause", "laughter", "narrator", "voiceover"}
+)
 
 
 def name_and_note(label: str) -> tuple[str, str | None]:
@@ -38,19 +40,25 @@ def _split_roles(labels: Iterable[str]) -> dict[str, tuple[str, str]]:
     or `Caller (male)` and `Caller (female)`, they stay part of the label.
     """
     notes: dict[str, dict[str, str]] = defaultdict(dict)
+    bare = set()
     for label in labels:
         name, note = name_and_note(label)
         if note:
             notes[name][label] = note
+        else:
+            bare.add(name)
     return {
         label: (name, note)
         for name, own in notes.items()
-        if sum(_may_tell_apart(name, note) for note in own.values()) < 2
+        if sum(_may_tell_apart(name, note, name in bare) for note in own.values()) < 2
         for label, note in own.items()
     }
 
 
-def _may_tell_apart(name: str, note: str) -> bool:
-    """A firm or a place may, and so may a role after a first name. A manner, as `laughing`, does not."""
-    is_role = is_placeholder(note) and fold(note) not in _SOUNDS
-    return is_placeholder(name) or not note[0].islower() or (is_role and " " not in name)
+def _may_tell_apart(name: str, note: str, also_speaks_bare: bool) -> bool:
+    """A firm or a place may, and so may a role after a first name. A manner or a time does not."""
+    if is_placeholder(name) or note[0].isupper():
+        return True
+    is_role = " " not in name and is_placeholder(note) and fold(note) not in _OF_ANYONE
+    has_no_case = note[0].isalpha() and not note[0].islower()
+    return (has_no_case or (is_role and note[0].isalpha())) and not also_speaks_bare

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from operator import attrgetter
 from typing import Protocol
 
@@ -19,7 +19,8 @@ Edit = tuple[int, int, str]
 """The start and end of a stretch of text, and what replaces it."""
 
 _LINE = re.compile(r"[^\r\n]+")
-_CHANGE_MARK = re.compile(r">>|[-–—] ?([^\W\d_])")
+_DASH = re.compile(r"[-–—]++(?: |(?!\d))(\S)")
+_SENTENCE_END = re.compile(r"""[.?!…。？！\])–—-]["”»'\s]*(?:</\w+>)*$""")
 _GLUED_TO_PREVIOUS = frozenset(",.?!;:…。、，？！")
 
 
@@ -146,18 +147,24 @@ def carried_forward(turns: Sequence[Turn]) -> list[Turn]:
     A tool that labels all it can, as Zoom does, repeats a label more often than it leaves one out.
     There a missing label means nobody.
     """
-    settled = [bool(turn.speaker) or marks_a_change(turn.text) for turn in turns]
-    repeats = sum(bool(one.speaker) and one.speaker == other.speaker for one, other in pairwise(turns))
-    if repeats >= settled.count(False):
+    labels = [turn.speaker for turn in turns]
+    repeats = sum(label is not None and label == following for label, following in pairwise(labels))
+    if repeats >= labels.count(None):
         return list(turns)
-    carried, speaker = [], None
-    for turn, is_settled in zip(turns, settled, strict=True):
-        speaker = turn.speaker if is_settled else speaker
-        carried.append(turn if is_settled else replace(turn, speaker=speaker))
-    return carried
+
+    def carried(last: Turn, turn: Turn) -> Turn:
+        is_settled = turn.speaker or marks_a_change(turn.text, last.text)
+        return turn if is_settled else replace(turn, speaker=last.speaker)
+
+    return list(accumulate(turns, carried))
 
 
-def marks_a_change(speech: str) -> bool:
-    """Whether speech opens with `>>` or `- Yes`, as captions do when someone else speaks."""
-    mark = _CHANGE_MARK.match(speech)
-    return mark is not None and not (mark[1] or "").islower()
+def marks_a_change(speech: str, before: str) -> bool:
+    """Whether speech opens as captions do for someone else: with `>>`, or `- Yes` after a whole sentence."""
+    if dash := _DASH.match(speech):
+        return not dash[1].islower() and ends_a_sentence(before)
+    return speech.startswith(">>") and bool(before.strip())
+
+
+def ends_a_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text[-40:]))

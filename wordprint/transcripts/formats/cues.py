@@ -175,7 +175,7 @@ def _by_prefixes(cues: list[_Cue]) -> Scan:
         for (offset, line), prefix in zip(cue.lines, prefixes, strict=False):
             if prefix:
                 found.sites.append((offset + prefix.span[0], offset + prefix.span[1], prefix.label))
-            if prefix or not passages or (passages[-1][1][-1].strip() and marks_a_change(_speech(line))):
+            if prefix or not passages or marks_a_change(_speech(line), _speech(passages[-1][1][-1])):
                 passages.append((prefix.label if prefix else None, []))
             passages[-1][1].append(line[prefix.speech_at :] if prefix else line)
         found.draft.turns += [cue.turn(speaker, " ".join(held)) for speaker, held in passages]

@@ -10,6 +10,7 @@ from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats.base import Draft, Renamer, Scan, edited, lines_of, only_one
 from wordprint.transcripts.formats.prefixes import (
     CLOCK,
+    SOMEONE_ELSE,
     Prefix,
     as_prefix,
     prefix_of,
@@ -34,6 +35,7 @@ _FACT = re.compile(
     re.IGNORECASE,
 )
 _HEADER_WITHIN_LINES = 20
+_GREETING = re.compile(r"(?:hello|hi|hey|welcome|thanks?|good (?:morning|evening)|bonjour|merci)\b", re.I)
 _CREDITS = frozenset({"host", "co-host", "guest", "interviewer", "interviewee", "moderator", "presenter"})
 
 
@@ -76,7 +78,7 @@ def scan(text: str) -> Scan:
             clock = parse_seconds(time[1])
         elif _HEADING.match(line):
             speaking = False
-        elif line.lstrip().startswith(">>"):  # captions' mark for a change of speaker
+        elif SOMEONE_ELSE.match(line) and (not speaking or passages[-1][1][-1].strip()):
             passages.append((Turn(None, ""), [line]))
             speaking = True
         elif speaking:
@@ -116,7 +118,7 @@ def _is_credit(line: str) -> bool:
     if not prefix or prefix.label.lower() not in _CREDITS:
         return False
     name = line[prefix.speech_at :].strip()
-    return " " in name and not name.endswith(".") and is_name_shaped(name)
+    return " " in name and not name.endswith(".") and is_name_shaped(name) and not _GREETING.match(name)
 
 
 def _is_numbered(label: str) -> bool:

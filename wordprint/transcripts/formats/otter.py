@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from wordprint.transcripts.formats import dialogue
 from wordprint.transcripts.formats.base import Draft, Renamer, Scan, edited, lines_of
-from wordprint.transcripts.formats.prefixes import CLOCK, as_prefix, speaker_prefixes
+from wordprint.transcripts.formats.prefixes import CLOCK, SOMEONE_ELSE, as_prefix, speaker_prefixes
 from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.model import Turn
@@ -69,6 +69,8 @@ def scan(text: str) -> Scan:
             passages.append((heading, []))
             if heading.label:
                 found.sites.append((offset + heading.span[0], offset + heading.span[1], heading.label))
+        elif passages and passages[-1][1] and SOMEONE_ELSE.match(line):
+            passages.append((_Heading(None, (0, 0), None, certain=False), [line]))
         elif passages and not _FOOTER.match(line.strip()):
             passages[-1][1].append(line)
         elif line_before.strip(" *:").upper() == "SPEAKERS":

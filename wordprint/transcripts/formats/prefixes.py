@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from wordprint.transcripts.formats.base import label_with_role
-from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
+from wordprint.transcripts.formats.base import ends_a_sentence, label_with_role
+from wordprint.transcripts.formats.wording import ALSO_SPEAKERS, could_be_label, is_name_shaped
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.roles import name_and_note
@@ -26,8 +26,9 @@ _PREFIX = re.compile(
     """,
     re.VERBOSE,
 )
-_SENTENCE_END = re.compile(r"""[.?!…。？！\])–—-]["”»'\s]*(?:</\w+>)*$""")
 _TITLE = re.compile(r"(?:M|MM|Mme|Mlle|Mrs?|Ms|Dr)\.? ")
+SOMEONE_ELSE = re.compile(rf"\s*+(?:{_STAMP}\s*+)?>>")
+"""Captions' mark for a change of speaker."""
 _RHETORICAL = ("question", "answer")
 _NEARLY_ALL = 0.8
 _OPENING_LINES = 4
@@ -113,7 +114,9 @@ class _Habits:
             return True
         if self.marked_names or name.lower() in _RHETORICAL:
             return (uses > 1 or name.isupper()) and is_name_shaped(name)
-        after_full_stop = not line_before or bool(_SENTENCE_END.search(line_before[-40:]))
+        if name.lower() in ALSO_SPEAKERS:
+            return uses > 1 or self._labels_nearly_all
+        after_full_stop = not line_before or ends_a_sentence(line_before)
         if is_name_shaped(name):
             # A lone `Docker: it works` is speech where every other turn opens with a capital.
             opens_a_turn = not (prefix.before_lower_case and self._capitalises_speech)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats import records
@@ -34,6 +35,7 @@ _COLUMNS = {
 }
 _SLOWEST_SECONDS_A_WORD = 30
 """Whisper's TSV counts milliseconds without saying so: as seconds, a word would take minutes."""
+_ROWS_TO_JUDGE_BY = 5
 
 
 def recognises(source: Source) -> bool:
@@ -86,15 +88,18 @@ def write(recordings: Sequence[Recording]) -> str:
 def _header(source: Source) -> Header | None:
     for other in ("speaker", "start", "recording"):
         header = find_header(source.head, _COLUMNS, ("text", other))
-        if header and (suffix_of(source.path) in SUFFIXES or not _is_speech(header)):
+        if header and (suffix_of(source.path) in SUFFIXES or not _is_speech(header, source.head)):
             return header
     return None
 
 
-def _is_speech(header: Header) -> bool:
-    """A sentence may list what could be headings: `Bob: The date, name, transcript, and so on.`"""
+def _is_speech(header: Header, text: str) -> bool:
+    """A sentence may list what could be headings, `Bob: The date, name, transcript.`, but no rows follow."""
     line = header.separator.join(header.headings)
-    return header.separator != "\t" and (line.rstrip().endswith((".", "?", "!")) or bool(prefix_of(line)))
+    if header.separator == "\t" or not (line.rstrip().endswith((".", "?", "!")) or prefix_of(line)):
+        return False
+    below = list(islice(filter(str.strip, text.splitlines()[header.line :]), _ROWS_TO_JUDGE_BY))
+    return 2 * sum(row.count(header.separator) >= len(header.headings) - 1 for row in below) <= len(below)
 
 
 def _rows(source: Source) -> tuple[Header, list[Row]]:

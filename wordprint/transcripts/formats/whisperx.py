@@ -1,6 +1,7 @@
 """WhisperX JSON, and Whisper's own: segments, perhaps with words and a voice embedding for each label."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -73,10 +74,10 @@ def rename(source: Source, renamer: Renamer) -> bytes:
 
 def _turns_of(segment: Turn, words: list[Turn]) -> list[Turn]:
     """The segment, cut where its words show a real change of speaker."""
-    if segment.speaker and all(word.speaker != segment.speaker for word in words):
-        return [segment]  # someone corrected its label, and left those of its words
     settled: list[Turn] = []
-    for speaker, group in groupby(_with_gaps_closed(words), key=lambda word: word.speaker):
+    for speaker, group in groupby(
+        _with_gaps_closed(_corrected(words, segment.speaker)), key=lambda word: word.speaker
+    ):
         run = list(group)
         stands = speaker and (segment.speaker is None or len(run) >= _WORDS_IN_A_REAL_CHANGE)
         settled += [replace(word, speaker=speaker if stands else segment.speaker) for word in run]
@@ -84,6 +85,15 @@ def _turns_of(segment: Turn, words: list[Turn]) -> list[Turn]:
     if len(turns) > 1:
         return turns
     return [replace(segment, speaker=turns[0].speaker) if turns else segment]
+
+
+def _corrected(words: list[Turn], label: str | None) -> list[Turn]:
+    """A segment's label that no word has was typed in place of the one that most of them have."""
+    uses = Counter(word.speaker for word in words if word.speaker)
+    if not label or not uses or label in uses:
+        return words
+    [(replaced, _)] = uses.most_common(1)
+    return [replace(word, speaker=label) if word.speaker == replaced else word for word in words]
 
 
 def _with_gaps_closed(words: list[Turn]) -> Iterator[Turn]:

@@ -32,7 +32,7 @@ _OPENERS = _words(
     participants speakers guests hosts titre emission duree lieu sujet
     """
 )
-_ALSO_SPEAKERS = frozenset({"you", "he", "she", "elle", "tu", "can"})
+ALSO_SPEAKERS = frozenset({"you", "he", "she", "elle", "tu", "can"})
 """Alone and with a capital, these words of sentences are names, or what a caption calls someone."""
 _PARTICLES = _words(
     "de du des la le les van von der den ter da di do dos das del al el bin ben ibn y e of the and et &"
@@ -55,7 +55,7 @@ def could_be_label(label: str) -> bool:
         return False
     if len(words) == 1:
         is_initials = label.isupper() and len(label) <= 2 and label not in ("NB", "PS", "OK")
-        is_person = folded[0] in _ALSO_SPEAKERS and label[0].isupper()
+        is_person = folded[0] in ALSO_SPEAKERS and label[0].isupper()
         return is_initials or is_person or (folded[0] not in _OPENERS and folded[0] not in _OF_SENTENCES)
     if all(word in _OPENERS or word in _OF_SENTENCES for word in folded):
         return False
