@@ -136,6 +136,35 @@ def test_of_two_exports_the_later_wins_in_any_order(tmp_path, corrected, has_dec
     assert live.status() == forwards.status() == backwards.status() == expected
 
 
+def test_an_export_s_time_counts_though_it_changes_nothing(tmp_path):
+    live = Archive(tmp_path / "live")
+    for number, word in enumerate(["Monday", "Tuesday and cold", "Monday"]):
+        live.index([draft(word)])
+        live.export(tmp_path / str(number))
+    copy = Archive(tmp_path / "copy")
+    copy.index([], exports=[tmp_path / number for number in "021"])
+    assert copy.status() == live.status()
+
+
+def test_an_older_export_gives_a_show_that_the_archive_lacks(tmp_path):
+    first, second = Archive(tmp_path / "first"), Archive(tmp_path / "second")
+    first.index([draft("Monday", show="News")])
+    first.export(tmp_path / "export")
+    second.index([draft("Tuesday and cold")])
+    second.restore(tmp_path / "export")
+    assert [(show.name, show.words) for show in second.status().shows] == [("News", 5)]
+
+
+def test_other_line_ends_are_no_edit(tmp_path):
+    live = Archive(tmp_path / "live")
+    live.index([draft("Monday")])
+    live.export(tmp_path / "old")
+    [file] = (tmp_path / "old").glob("transcripts/*")
+    file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    live.index([draft("Tuesday and cold")])
+    assert live.restore(tmp_path / "old").superseded == ["draft"]
+
+
 def test_where_neither_has_a_time_of_change_the_archive_wins(tmp_path, wordprint_command):
     live = Archive(tmp_path / "live")
     live.index([draft("Monday")])
@@ -146,7 +175,7 @@ def test_where_neither_has_a_time_of_change_the_archive_wins(tmp_path, wordprint
     live.index([draft("Tuesday and cold")])
     with connect(live.folder) as sql:
         sql.executescript("ALTER TABLE recordings DROP COLUMN changed; PRAGMA user_version = 5")
-    assert "older version of draft" in wordprint_command("index", "old", "--archive", "live").err
+    assert "is no newer: draft" in wordprint_command("index", "old", "--archive", "live").err
     assert live.status().words == 5
     wordprint_command("index", "old/transcripts", "--archive", "live")
     assert live.status().words == 3

@@ -17,7 +17,7 @@ class Indexed:
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     superseded: list[str] = field(default_factory=list)
-    """Recordings of an export that were left out because the archive has a later version."""
+    """Recordings of an export that were left out because they differ from the archive's, and are no newer."""
     unnamed: list[str] = field(default_factory=list)
     """Recordings that were left out because they name nobody."""
     placeholders: Counter[str] = field(default_factory=Counter)

@@ -53,20 +53,24 @@ def hold(store: Store, recording: Recording) -> int:
 
 
 def put_as_of(store: Store, recording: Recording, people: Collection[str], changed: str) -> Change:
-    """Put or hold a recording as it was at some time. A later version stays, unless it holds less."""
+    """Put or hold a recording as it was at some time. Of one that is as late, it only fills the gaps."""
     recording_id = identity.place(store, recording, "")
     before = _version(store, recording_id)
-    if before and before.changed > changed and _is_as_full(store, recording_id, before, people):
-        is_same = before == _overlaid(before, recording, _digest(recording, people))
-        return "unchanged" if is_same else "superseded"
+    if before and _prevails(store, recording_id, before, people, changed):
+        given = _overlaid(before, recording, _digest(recording, people))
+        kept = before._replace(show=before.show or given.show, date=before.date or given.date)
+        if kept != before:
+            query = "UPDATE recordings SET (show, date) = (?, ?) WHERE id = ?"
+            store.sql.execute(query, [kept.show, kept.date, recording_id])
+        return "superseded" if kept != given else "unchanged" if kept == before else "replaced"
     if people:
         put(store, recording, people)
     elif recording.turns or not before:
         hold(store, recording)
-    if _version(store, recording_id) == before:
-        return "unchanged"
-    store.sql.execute("UPDATE recordings SET changed = ? WHERE id = ?", [changed, recording_id])
-    return "replaced" if before else "added"
+    after = _version(store, recording_id)
+    query = "UPDATE recordings SET changed = ?1 WHERE id = ?2 AND changed != ?1"
+    store.sql.execute(query, [changed, recording_id])
+    return "added" if not before else "unchanged" if after == before else "replaced"
 
 
 def keep_sketch(store: Store, number: int, recording: Recording, *, replace: bool) -> None:
@@ -131,9 +135,13 @@ def _names(store: Store, recording_id: str) -> set[str]:
     return {label for (label,) in store.sql.execute(query, [recording_id])}
 
 
-def _is_as_full(store: Store, recording_id: str, stored: _Version, people: Collection[str]) -> bool:
-    """Whether a stored recording has names or, against a version with none, at least its speech."""
-    return bool(_names(store, recording_id)) or not (people or stored.digest == OUTDATED)
+def _prevails(
+    store: Store, recording_id: str, stored: _Version, people: Collection[str], changed: str
+) -> bool:
+    """Whether a stored recording is as late as another version, and has names and speech if that has."""
+    is_whole = stored.digest != OUTDATED
+    is_as_late = stored.changed > changed or (stored.changed == changed and is_whole)
+    return is_as_late and (bool(_names(store, recording_id)) or (is_whole and not people))
 
 
 def _put(

@@ -153,7 +153,7 @@ def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str], boo
     if "file" not in entry:
         return recording, {}, False
     file = folder / "transcripts" / Path(entry["file"]).name
-    content = file.read_bytes()
+    content = file.read_bytes().replace(b"\r\n", b"\n")  # as a copy by way of Windows may have
     if hashlib.sha256(content).hexdigest() == entry["sha256"]:
         turns = (
             Turn(r.get("label"), r["text"], r.get("start"), r.get("end"), r.get("role"))

@@ -140,7 +140,7 @@ def _summarise(report: Indexed) -> None:
     if report.replaced:
         tell(f"Replaced: {some_of(report.replaced)}.")
     if report.superseded:
-        tell(f"Skipped the export's older version of {some_of(report.superseded)}.")
+        tell(f"Kept the archive's own version, as the export's is no newer: {some_of(report.superseded)}.")
     if report.placeholders:
         tell(f"Skipped placeholders, which are not people: {some_of(sorted(report.placeholders))}.")
     if report.guesses:
