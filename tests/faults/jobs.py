@@ -21,6 +21,7 @@ class Job:
     """What the command says once the work is done."""
     start: Path
     """The archive before the work, if there is one."""
+    saves_in_batches: bool = False
 
     def __post_init__(self):
         self.before = contents(self.start)
@@ -38,6 +39,7 @@ class Job:
 
     def check_nothing_is_lost(self, archive, ending, rerun):
         now = contents(archive)
+        assert self.saves_in_batches or now in (self.before, self.after)
         for key in {*self.before, *self.after, *now}:
             assert now.get(key) in (self.before.get(key), self.after.get(key)), key
         if self.report in ending.err:
@@ -109,4 +111,9 @@ def wikipedia(folder):
     names = {invented_name(chance) for _ in range(250)}  # two batches
     lives = (json.dumps({"name": name, "text": speech(name, 30, chance)}) for name in sorted(names))
     (folder / "lives.jsonl").write_text("\n".join(lives), encoding="utf-8")
-    return Job(["wikipedia", "--from", folder / "lives.jsonl"], f"{len(names)} added", archive_of(6, folder))
+    return Job(
+        ["wikipedia", "--from", folder / "lives.jsonl"],
+        f"{len(names)} added",
+        archive_of(6, folder),
+        saves_in_batches=True,
+    )

@@ -69,6 +69,7 @@ def test_a_wait_has_an_end(archive, monkeypatch):
 def test_readers_do_not_wait_for_a_long_and_large_transaction(archive, question):
     commands = [("identify", question), ("status",), ("people", "list")]
     before = [run(*command, "--archive", archive) for command in commands]
+    assert all(ending.code == 0 for ending in before)
     with writing(archive) as store, store.transaction():
         recordings.put(store, talk(*[f"Ann Lee: {'word ' * 1000}"] * 4000), {"Ann Lee"})  # ten caches' worth
         assert [run(*command, "--archive", archive) for command in commands] == before
