@@ -16,10 +16,9 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from scripting import print_markdown, run
+from scripting import print_markdown, run, speeches
 from timing import RSS_UNIT_BYTES, apart
 
-import wordprint
 from wordprint import IdentifyOptions, Recording, Turn
 from wordprint.api.publishing import consult, weightings
 from wordprint.api.shelf import release
@@ -47,15 +46,11 @@ WARM_UP_RECORDINGS = 5
 
 def passages(transcripts: Path, length: int, seed: int) -> Iterator[str]:
     """Passages without end, each from what one real speaker said in one recording."""
-    speeches = []
-    for recording in wordprint.read(transcripts):
-        for label in recording.labels:
-            said = " ".join(turn.text for turn in recording.turns if turn.speaker == label)
-            speeches.append(list(map(sys.intern, said.split())))
+    spoken = [list(map(sys.intern, said.split())) for _, said in speeches(transcripts)]
     chance = random.Random(seed)
-    starts = [max(0, len(words) - length) for words in speeches]
+    starts = [max(0, len(words) - length) for words in spoken]
     while True:
-        for words in chance.choices(speeches, starts, k=1000):
+        for words in chance.choices(spoken, starts, k=1000):
             first = chance.randrange(len(words) - length)
             yield " ".join(words[first : first + length])
 

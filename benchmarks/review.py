@@ -10,14 +10,14 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 from scripting import print_markdown, run
 from timing import timed
 
-from wordprint import Archive, Recording, read
+from wordprint import Archive, read
+from wordprint.query.trials import anonymous
 from wordprint.review import Desk, serving
 
 PRESSES = 20
@@ -26,12 +26,6 @@ DRAWN = """async () => {
     do await new Promise(requestAnimationFrame); while (document.querySelector("main").ariaBusy !== "false");
     await new Promise(requestAnimationFrame);
 }"""
-
-
-def hidden(recording: Recording) -> Recording:
-    labels = {label: f"SPEAKER_{number:02}" for number, label in enumerate(recording.labels)}
-    turns = (replace(turn, speaker=labels.get(turn.speaker or ""), role=None) for turn in recording.turns)
-    return replace(recording, turns=tuple(turns))
 
 
 def seconds_of(work: Callable[[], object]) -> float:
@@ -66,7 +60,7 @@ def measure(page: Page, desk: Desk) -> dict[str, list[float]]:
 
 
 def main(archive: Path, transcripts: Path) -> None:
-    recordings = list(map(hidden, read(transcripts)))
+    recordings = [anonymous(each).recording for each in read(transcripts)]
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         copy = Archive(shutil.copytree(archive, folder, dirs_exist_ok=True))
         copy.catch_up()

@@ -1,6 +1,6 @@
 """wordprint beside bm25s, on the same documents, queries and cores.
 
-CORPUS is a folder with archive.jsonl.gz and test.jsonl.gz. Every round runs each job once, peer and all, and
+CORPUS is a folder with archive.jsonl.gz and test.jsonl.gz. Every round runs each job, peer and all, and
 the table gives the medians. docs/speed.md has the method.
 """
 
@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from scripting import print_markdown, run
+from scripting import print_markdown, run, speeches
 from threadpoolctl import threadpool_limits
 from timing import apart, command, python, timed
 
@@ -39,15 +39,6 @@ ROWS = (
 )
 
 Figures = dict[str, float]
-
-
-def speeches(transcripts: Path) -> list[tuple[str, str]]:
-    """Each label of each recording, and all that it says there."""
-    return [
-        (label, " ".join(turn.text for turn in recording.turns if turn.speaker == label))
-        for recording in wordprint.read(transcripts)
-        for label in recording.labels
-    ]
 
 
 def peer(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:

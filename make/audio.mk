@@ -12,7 +12,7 @@ bench-audio: $(AUDIO_VENV)/installed
 # The install is a user's; wordprint itself is then taken out, so that only the working tree is tested.
 # Only the modules that the tests import get compiled, which is a small part of the whole.
 $(AUDIO_VENV)/installed: pyproject.toml
-	python3 -m venv $(AUDIO_VENV)
+	$(PYTHON) -m venv $(AUDIO_VENV)
 	$(AUDIO_VENV)/bin/python -m pip install --quiet --no-compile ".[audio]" hypothesis pytest
 	$(AUDIO_VENV)/bin/python -m pip uninstall --quiet --yes wordprint
 	touch $@
