@@ -214,3 +214,27 @@ def test_whose_turns_they_are(said, text, speakers):
 )
 def test_a_header_that_looks_like_speech_is_known_by_its_rows(said, table):
     assert said("a.txt", table) == [("Ann", "Hello")]
+
+
+@pytest.mark.parametrize(
+    ("line", "speaker"),
+    [
+        ("Bob Ray [laughing]: In a cellar.", "Bob Ray"),
+        ("**Bob Ray** [on the phone] [00:12]: In a cellar.", "Bob Ray"),
+        ("12  Bob Ray: In a cellar.", "Bob Ray"),
+        ("12\tBob Ray: In a cellar.", "Bob Ray"),
+        ("Bob's daughter: In a cellar.", "Bob's daughter"),
+        ("???: In a cellar.", "???"),
+    ],
+)
+def test_a_label_in_an_unusual_dress_keeps_its_words(said, line, speaker):
+    assert said("a.txt", f"Ann Lee: Where?\n{line}\nAnn Lee: Really?\n")[1] == (speaker, "In a cellar.")
+
+
+@pytest.mark.parametrize("cue", ["", "00:00:01,000 --> 00:00:02,000\n"])
+def test_a_change_of_speaker_within_a_line(read, cue, tmp_path):
+    text = cue + ">> S1: Is 8 >> 1 four? >> S2 [laughing]: Yes. >> No.\n>> S1: Oh.\n"
+    recording = read("a.srt" if cue else "a.txt", text)
+    assert [turn.speaker for turn in recording.turns] == ["S1", "S2", None, "S1"]
+    [copy] = write_named_copies([recording], {"a": {"S2": "Bob Ray"}}, tmp_path / "out")
+    assert copy.read_text() == text.replace("S2", "Bob Ray")

@@ -14,7 +14,7 @@ from wordprint.transcripts.formats.base import (
     line_number,
     marks_a_change,
 )
-from wordprint.transcripts.formats.prefixes import as_prefix, speaker_prefixes
+from wordprint.transcripts.formats.prefixes import as_prefix, cut_at_changes, speaker_prefixes
 from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError, at_line
@@ -166,7 +166,7 @@ def _by_name_lines(cues: list[_Cue]) -> Scan | None:
 
 
 def _by_prefixes(cues: list[_Cue]) -> Scan:
-    found = Scan()
+    found, cues = Scan(), [replace(cue, lines=list(cut_at_changes(cue.lines))) for cue in cues]
     lines = [line for cue in cues for _, line in cue.lines]
     all_prefixes = speaker_prefixes(lines, unescape, passages=len(cues))
     prefixes = iter(all_prefixes)

@@ -13,6 +13,7 @@ from wordprint.transcripts.formats.prefixes import (
     SOMEONE_ELSE,
     Prefix,
     as_prefix,
+    cut_at_changes,
     prefix_of,
     prefixed_lines,
     speaker_prefixes,
@@ -60,7 +61,7 @@ def write(recordings: Sequence[Recording]) -> str:
 
 def scan(text: str) -> Scan:
     found = Scan(escape=as_prefix)
-    lines = _below_header(text, found.draft)
+    lines = list(cut_at_changes(_below_header(text, found.draft)))
     speech = ["" if _HEADING.match(line) or _LONE_TIME.fullmatch(line) else line for _, line in lines]
     prefixes = speaker_prefixes(speech, passages=sum(map(bool, speech)))
     found.draft.may_be_notes = not _is_talk(prefixes, speech)

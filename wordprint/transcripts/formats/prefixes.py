@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from wordprint.transcripts.formats.base import ends_a_sentence, label_with_role
 from wordprint.transcripts.formats.wording import ALSO_SPEAKERS, could_be_label, is_name_shaped
@@ -17,11 +18,13 @@ _STAMP = rf"[\[(]?({CLOCK})(?:\s?(?:[-–]|-->)\s?({CLOCK}))?[\])]?"
 _EMPHASIS = r"(?:\*\*|__|\*|</?[biu]>|</?font[^<>]{0,80}>)"
 _PREFIX = re.compile(
     rf"""
+    (?:\s{{0,8}}+\d{{1,5}}+(?:\t|\s{{2}}))?+  # a line's number
     (?P<lead>(?:[\s>•.–—-]|&gt;|\*\s|\{{\\an\d\}}|\x1b\[[\d;]*m){{0,12}}+)
     (?:{_EMPHASIS}?{_STAMP}{_EMPHASIS}?[\s:–-]{{1,4}}+)?+
     (?P<emphasis>{_EMPHASIS}{{0,2}}+)
     (?: \[(?P<bracketed>[^\[\]]{{1,120}})\] | (?P<plain>[^\s:：\[\]<>*"“«{{][^:：\[\]<>*]{{0,79}}?) )
-    {_EMPHASIS}?(?:\s{{1,3}}(?:-\s)?{_STAMP})?{_EMPHASIS}?
+    {_EMPHASIS}?(?:\s?\[[^\W\d_][^\[\]]{{0,60}}\])?  # a direction, such as [laughing]
+    (?:\s{{1,3}}(?:-\s)?{_STAMP})?{_EMPHASIS}?
     \s?(?:：|:(?![\d/:]))(?:\*\*|__|\*(?=\s)|</[biu]>)?(?:\s\[({CLOCK})\])?
     """,
     re.VERBOSE,
@@ -29,6 +32,8 @@ _PREFIX = re.compile(
 _TITLE = re.compile(r"(?:M|MM|Mme|Mlle|Mrs?|Ms|Dr)\.? ")
 SOMEONE_ELSE = re.compile(rf"\s*+(?:{_STAMP}\s*+)?>>")
 """Captions' mark for a change of speaker."""
+_SOMEONES = re.compile(r"[\w. ]+['’]s \w+$")
+_BEFORE_SOMEONE_ELSE = re.compile(r"(?<=[.?!] )(?=>>|&gt;&gt;)")
 _RHETORICAL = ("question", "answer")
 _NEARLY_ALL = 0.8
 _OPENING_LINES = 4
@@ -61,6 +66,13 @@ def prefix_of(line: str, unescape: Callable[[str], str] = str) -> Prefix | None:
     start, end = parse_seconds(found[2] or found[7] or found[9]), parse_seconds(found[3] or found[8])
     marks = group == "bracketed", found["emphasis"] in ("**", "__"), found["lead"].strip() in ("-", "*", "•")
     return Prefix(label, found.span(group), found.end(), start, end, *marks, speech[:1].islower())
+
+
+def cut_at_changes(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Lines and their offsets, with a line of its own for each `>>` that follows a sentence."""
+    for offset, line in lines:
+        pieces = _BEFORE_SOMEONE_ELSE.split(line)
+        yield from zip(accumulate(map(len, pieces), initial=offset), pieces, strict=False)
 
 
 def speaker_prefixes(
@@ -123,7 +135,8 @@ class _Habits:
             convincing = name[0].isupper() and (opens_a_turn or (after_full_stop and " " in name))
             return uses > 1 or self._labels_nearly_all or convincing
         if name[0].isupper() and name.split()[-1].islower():  # `Good news`, but also `Le président`
-            return uses > 2 or (uses > 1 and not prefix.before_lower_case)
+            is_likely = uses > 1 or (self._labels_nearly_all and bool(_SOMEONES.match(name)))
+            return uses > 2 or (is_likely and not prefix.before_lower_case)
         if uses > 1:  # `ann lee`, `Ann's iPad`
             return self._labels_nearly_all or not (prefix.bulleted or self._capitalises_names)
         stands_apart = after_full_stop or not self._capitalises_names

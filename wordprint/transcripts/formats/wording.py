@@ -51,7 +51,7 @@ def could_be_label(label: str) -> bool:
     """False for the start of a sentence (`Here is the thing`) or a heading (`Note`, `Step 2`)."""
     words = _split(label)
     folded = [fold(word).replace("’", "'").strip(",.") for word in words]
-    if not 0 < len(words) <= _MOST_WORDS or not any(map(str.isalnum, label)):
+    if not 0 < len(words) <= _MOST_WORDS or not (any(map(str.isalnum, label)) or set(label) == {"?"}):
         return False
     if len(words) == 1:
         is_initials = label.isupper() and len(label) <= 2 and label not in ("NB", "PS", "OK")
