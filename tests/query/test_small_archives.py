@@ -216,7 +216,7 @@ def test_only_whole_names_on_a_guest_list_count(night_desk, new_episode):
     def listed(*entries):
         return night_desk.identify([new_episode], IdentifyOptions(cast={new_episode.id: entries}))
 
-    assert listed("Ada", "Mr Lindqvist", "Guest 2", "Priya Raman and Mia Berg") == night_desk.identify(
-        [new_episode]
-    )
+    assert listed(
+        "Ada", "Mr Lindqvist", "Guest 2", "Priya Raman and Mia Berg", "Priya Raman, Mia Berg"
+    ) == night_desk.identify([new_episode])
     assert listed("Priya Raman, forecaster")[2].name == listed("Priya Raman (guest)")[2].name == "Priya Raman"

@@ -30,7 +30,7 @@ from wordprint.transcripts.labels import display_name, is_placeholder, person_ke
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("shipped.npz")
 _NOTE = re.compile(r"\s*\(.*|,\s*[a-z].*")
-_SEVERAL = re.compile(r" (?:and|et|&|/) |;")
+_SEVERAL = re.compile(r" (?:and|et|&|/) |;|\w \S+, \S+ \w")
 
 
 @cache
