@@ -1,11 +1,12 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
 from tests.shows import NIGHT_DESK, episode, talk
-from wordprint import Archive, IdentifyOptions, WordprintError, read
+from wordprint import Archive, Decision, IdentifyOptions, WordprintError, read
 
 
 @pytest.fixture
@@ -101,6 +102,24 @@ def test_the_spellings_of_a_show_are_one_show(archive):
     assert (show.name, show.recordings, show.last_date) == ("Panel", 8, "2024-01-08")
     [by_show] = [t for t in archive.evaluate(recordings, ["mtw"]).tables if "Open-set" in t.title]
     assert list(by_show.rows) == ["Panel", "All together"]
+
+
+def test_a_date_may_come_with_a_time(archive):
+    archive.index([talk("Ann Lee: bees", date=datetime(2024, 1, 2, 10))])
+    assert (best(archive, "bees"), archive.status().shows[0].last_date) == ("Ann Lee", "2024-01-02")
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_a_decision_about_a_reused_file_name_costs_no_recording(archive, tmp_path, is_indexed):
+    [first] = saved(tmp_path / "job.txt", "Ann Lee: All about bees.\nS2: And their hives.")
+    if is_indexed:
+        archive.index([first])
+    else:
+        archive.decisions.confirm(first, Decision("Ann Lee", "Ann Lee"))
+    [second] = saved(tmp_path / "job.txt", "S1: Nothing but trams.\nS2: Or buses.")
+    with pytest.raises(WordprintError, match="holds other speech"):
+        archive.decisions.confirm(second, Decision("S1", "Cy Oy"))
+    assert archive.status().people == ["Ann Lee"]
 
 
 def test_the_floor_on_training_speech_is_off_until_asked_for(archive):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from wordprint.archive import aliases, history, recordings
+from wordprint.archive import aliases, history, identity, recordings
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.attribution import attribute
 from wordprint.archive.fingerprints import Speech
@@ -28,6 +28,7 @@ def make(store: Store, decided: Iterable[tuple[Recording, Sequence[Decision]]]) 
         checked = [_allowed(store, checked_against(speech, decision)) for decision in decisions]
         if not checked:
             continue
+        identity.refuse_other_speech(store, recording)
         number = recordings.hold(store, recording)
         for each in checked:
             passage = speech.turn(each.turn) if each.turn else speech.labels[each.label]

@@ -13,6 +13,7 @@ from wordprint.transcripts import Recording
 from wordprint.transcripts.likeness import likeness, sketch
 
 SAME_SPEECH = 0.5
+_OTHER_SPEECH = 0.1
 
 
 def stem(recording: Recording) -> str | None:
@@ -41,9 +42,7 @@ def place(store: Store, recording: Recording, digest: str) -> str:
         if stored_digest == digest or (stored_stem and source == str(path)):
             return str(stored_id)
     for number, stored_id, *_ in namesakes:
-        [(kept,)] = store.sql.execute("SELECT sketch FROM recordings WHERE number = ?", [number])
-        sample = unpacked(kept) if kept else sketch(as_filed(store, number))
-        if likeness(sample, sketch(recording)) >= SAME_SPEECH:
+        if _likeness(store, number, recording) >= SAME_SPEECH:
             return str(stored_id)
     if not namesakes:
         return recording.id
@@ -60,6 +59,21 @@ def place(store: Store, recording: Recording, digest: str) -> str:
     return _free_id(store, path.parent / str(stem(recording)))
 
 
+def refuse_other_speech(store: Store, recording: Recording) -> None:
+    """A recogniser may write every job to one file. A decision about the latest must not cost the last."""
+    query = """
+        SELECT number, id FROM recordings WHERE id = ? AND number IN (
+            SELECT recording FROM written UNION SELECT recording FROM decisions WHERE undone IS NULL
+        )
+    """
+    for number, stored_id in store.sql.execute(query, [place(store, recording, "")]).fetchall():
+        if _likeness(store, number, recording) < _OTHER_SPEECH:
+            raise WordprintError(
+                f"{recording.source or recording.id} holds other speech than the archive's {stored_id}: "
+                f"give it another name, or first run `wordprint remove {stored_id}`."
+            )
+
+
 def find(store: Store, wanted: str) -> str:
     """The id of the one stored recording that `wanted` names, with or without its folder."""
     wanted = unicodedata.normalize("NFC", wanted)
@@ -74,6 +88,11 @@ def find(store: Store, wanted: str) -> str:
         advice = f"did you mean “{close[0]}”?" if close else "`wordprint status --recordings` lists the ids."
         raise WordprintError(f"The archive has no recording “{wanted}”: {advice}")
     return matches[0]
+
+
+def _likeness(store: Store, number: int, recording: Recording) -> float:
+    [(kept,)] = store.sql.execute("SELECT sketch FROM recordings WHERE number = ?", [number])
+    return likeness(unpacked(kept) if kept else sketch(as_filed(store, number)), sketch(recording))
 
 
 def _free_id(store: Store, path: PurePosixPath) -> str:

@@ -44,6 +44,8 @@ class Recording:
     def __post_init__(self) -> None:
         if not isinstance(self.date, datetime.date | None):
             raise WordprintError(f"The date of {self.id} is {self.date!r}: give it as a datetime.date.")
+        if isinstance(self.date, datetime.datetime):  # as spreadsheets and file systems give
+            object.__setattr__(self, "date", self.date.date())
 
     @property
     def labels(self) -> list[str]:
