@@ -155,6 +155,33 @@ def test_an_older_export_gives_a_show_that_the_archive_lacks(tmp_path):
     assert [(show.name, show.words) for show in second.status().shows] == [("News", 5)]
 
 
+def test_a_later_export_brings_its_undo(tmp_path):
+    live, copy = Archive(tmp_path / "live"), Archive(tmp_path / "copy")
+    live.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
+    live.export(tmp_path / "old")
+    live.decisions.undo()
+    live.export(tmp_path / "new")
+    copy.index([], exports=[tmp_path / "old", tmp_path / "new"])
+    assert (copy.status().people, copy.decisions.history()) == ([], live.decisions.history())
+
+
+def test_an_edit_dates_from_when_it_was_saved(tmp_path):
+    live = Archive(tmp_path / "live")
+    live.index([draft("Monday")])
+    live.export(tmp_path / "old")
+    [file] = (tmp_path / "old").glob("transcripts/*")
+    file.write_text(file.read_text().replace("Monday", "a Monday"))
+    assert live.restore(tmp_path / "old").replaced == ["draft"]
+    live.index([draft("Tuesday and cold")])
+    assert live.restore(tmp_path / "old").superseded == ["draft"]
+
+
+@pytest.mark.usefixtures("archive")
+def test_an_export_is_not_taken_for_transcripts(tmp_path):
+    with pytest.raises(WordprintError, match="that export's own folder"):
+        read(tmp_path / "export")
+
+
 def test_other_line_ends_are_no_edit(tmp_path):
     live = Archive(tmp_path / "live")
     live.index([draft("Monday")])

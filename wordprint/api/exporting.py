@@ -7,6 +7,7 @@ from pathlib import Path
 from wordprint.archive import exporting
 from wordprint.archive.locking import reading
 from wordprint.errors import WordprintError, cannot_write
+from wordprint.transcripts.folders import EXPORT_FILE
 
 _DRAFT = ".*.part"
 
@@ -34,7 +35,7 @@ def export(archive: Path, out: Path) -> int:
 
 def _move_out_of(draft: Path) -> None:
     """Everything goes up into the draft's folder, the list of contents last, or else back again."""
-    names = sorted((part.name for part in draft.iterdir()), key=lambda name: name == exporting.EXPORT_FILE)
+    names = sorted((part.name for part in draft.iterdir()), key=lambda name: name == EXPORT_FILE)
     try:
         for name in names:
             (draft / name).rename(draft.parent / name)

@@ -13,9 +13,9 @@ from wordprint.archive import biographies, history, traces
 from wordprint.archive.aliases import Aliases
 from wordprint.archive.people import person_names
 from wordprint.archive.store import Store
+from wordprint.transcripts.folders import EXPORT_FILE
 from wordprint.transcripts.labels import fold, is_placeholder
 
-EXPORT_FILE = "wordprint-export.json"
 FORMAT = 1
 _ID_IN_FILE_NAME = 60
 

@@ -28,7 +28,7 @@ from wordprint.archive.articles import Article
 from wordprint.archive.attribution import attribute
 from wordprint.archive.biographies import Biography
 from wordprint.archive.edits import decide_as_edited
-from wordprint.archive.exporting import EXPORT_FILE, FORMAT, Row
+from wordprint.archive.exporting import FORMAT, Row
 from wordprint.archive.forgotten import digest_of, is_forgotten
 from wordprint.archive.people import everyone
 from wordprint.archive.recordings import Change
@@ -37,6 +37,7 @@ from wordprint.archive.standing import Decision
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording, Turn, read_transcripts
+from wordprint.transcripts.folders import EXPORT_FILE
 from wordprint.transcripts.labels import is_placeholder, person_key
 from wordprint.transcripts.shapes import check_shape
 
@@ -115,7 +116,7 @@ def _restore_people(store: Store, contents: Row, folder: Path) -> None:
 
 def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
     recording, written, is_edited = _recording(entry, folder)
-    changed = history.now(store) if is_edited else entry.get("changed") or ""
+    changed = _when_edited(entry, folder) if is_edited else entry.get("changed") or ""
     recording_id = identity.place(store, recording, "")
     change = recordings.put_as_of(store, recording, written, changed)
     [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
@@ -152,7 +153,7 @@ def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str], boo
     recording = Recording(entry["id"], (), entry["show"], date, source, named_after_file=bool(entry["stem"]))
     if "file" not in entry:
         return recording, {}, False
-    file = folder / "transcripts" / Path(entry["file"]).name
+    file = _transcript(entry, folder)
     content = file.read_bytes().replace(b"\r\n", b"\n")  # as a copy by way of Windows may have
     if hashlib.sha256(content).hexdigest() == entry["sha256"]:
         turns = (
@@ -169,8 +170,18 @@ def _recording(entry: Row, folder: Path) -> tuple[Recording, dict[str, str], boo
     return recording, dict.fromkeys(names, ""), True
 
 
+def _transcript(entry: Row, folder: Path) -> Path:
+    return folder / "transcripts" / Path(entry["file"]).name
+
+
+def _when_edited(entry: Row, folder: Path) -> str:
+    """When the file was saved. Whatever its clock says, that sorts after the version that was exported."""
+    saved = datetime.datetime.fromtimestamp(_transcript(entry, folder).stat().st_mtime, datetime.UTC)
+    return max(saved.isoformat("T", "microseconds"), f"{entry.get('changed') or ''}+")
+
+
 def _restore_decisions(store: Store, number: int, entry: Row) -> None:
-    held = {(r.made, r.label, r.name, r.turn) for r in history.records(store, "recording = ?", number)}
+    held = {(r.made, r.label, r.name, r.turn): r for r in history.records(store, "recording = ?", number)}
     for row in entry["decisions"]:
         each = Decision(row["label"], row["name"], row["ruled_out"], row["turn"])
         made = (
@@ -179,8 +190,13 @@ def _restore_decisions(store: Store, number: int, entry: Row) -> None:
             .isoformat("T", "microseconds")
         )
         is_wanted = not any(name and is_forgotten(store, name) for name in (each.name, each.label))
-        if is_wanted and (made, each.label, each.name, each.turn) not in held:
+        same = held.get((made, each.label, each.name, each.turn))
+        if is_wanted and not same:
             decisions.insert(store, number, each, row["fingerprint"], made, row["undone"])
+        elif same and row["undone"] and not same.undone:
+            store.sql.execute(
+                "UPDATE decisions SET undone = ? WHERE number = ?", [row["undone"], same.number]
+            )
     store.sql.executemany(
         """
         INSERT OR IGNORE INTO forgotten_speech SELECT ?, ?, ?, person FROM forgotten WHERE digest = ?

@@ -8,6 +8,7 @@ from pathlib import Path
 from wordprint.transcripts.values import clean_text
 
 ARCHIVE_MARKER = "archive.sqlite"
+EXPORT_FILE = "wordprint-export.json"
 MANIFEST_NAME = "wordprint-guesses.json"
 _SUFFIXES = re.compile(r"(?:\.seglst)?(?:\.(?!\d+$)[a-z0-9]{1,7})?$", re.IGNORECASE)
 

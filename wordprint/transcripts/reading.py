@@ -7,7 +7,7 @@ from pathlib import Path
 from wordprint.arguments import several
 from wordprint.transcripts.dates import date_in_name
 from wordprint.transcripts.diarization import Diarizations, diarized, with_own_labels
-from wordprint.transcripts.folders import files_in, stem_of, suffix_of
+from wordprint.transcripts.folders import EXPORT_FILE, files_in, stem_of, suffix_of
 from wordprint.transcripts.formats.base import Draft, Format
 from wordprint.transcripts.formats.detection import BY_MERIT, PROSE, WORDLESS, detect
 from wordprint.transcripts.identity import Found, settle_ids
@@ -21,7 +21,7 @@ from wordprint.transcripts.roles import with_roles
 from wordprint.transcripts.source import Source, check_encoding
 from wordprint.transcripts.values import clean_name
 
-_DIARIZE = "diarize it, or give an RTTM file with --diarization"
+_DIARIZE = "write each as `Name:`, diarize it, or give an RTTM file with --diarization"
 
 
 @dataclass(slots=True)
@@ -120,6 +120,8 @@ class _Reader:
     def _read(self, source: Source, asked_for: bool) -> None:
         if is_audio(source.path):
             raise NotATranscriptError("it is audio or video; give its transcript")
+        if source.path.name == EXPORT_FILE:
+            raise UnreadableError("it lists what an export holds; give `index` that export's own folder")
         path, format = source.path, detect(source)
         if format in PROSE and not asked_for and suffix_of(path) not in format.SUFFIXES:
             raise NotATranscriptError(
