@@ -58,6 +58,7 @@ def test_index_reads_an_export_back_whole_and_only_once(archive, tmp_path, wordp
         assert expected in wordprint_command("index", "export", "--archive", "copy").err
         assert state(copy) == state(archive)
     assert news(copy) == news(archive)
+    assert len(archive.restore(tmp_path / "export").unchanged) == 5
     assert copy.status().voices == 1
     assert copy.index(read(NIGHT_DESK)).added == []
     assert traces(copy.folder, "bicycle was stolen") == []

@@ -59,6 +59,11 @@ def place(store: Store, recording: Recording, digest: str) -> str:
     return _free_id(store, path.parent / str(stem(recording)))
 
 
+def number_of(store: Store, recording_id: str) -> int:
+    [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
+    return int(number)
+
+
 def refuse_other_speech(store: Store, recording: Recording) -> None:
     """A recogniser may write every job to one file. A decision about the latest must not cost the last."""
     query = """

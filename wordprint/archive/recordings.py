@@ -47,22 +47,17 @@ def hold(store: Store, recording: Recording) -> int:
     if people <= set(recording.labels):
         _put(store, recording_id, recording, people, _digest(recording, people))
         voices.put(store, recording)
-    [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
+    number = identity.number_of(store, recording_id)
     keep_sketch(store, number, recording, replace=False)
     return number
 
 
 def put_as_of(store: Store, recording: Recording, people: Collection[str], changed: str) -> Change:
-    """Put or hold a recording as it was at some time. Of one that is as late, it only fills the gaps."""
+    """Put or hold a recording as it was at some time. A stored version that is as late stays."""
     recording_id = identity.place(store, recording, "")
     before = _version(store, recording_id)
     if before and _prevails(store, recording_id, before, people, changed):
-        given = _overlaid(before, recording, _digest(recording, people))
-        kept = before._replace(show=before.show or given.show, date=before.date or given.date)
-        if kept != before:
-            query = "UPDATE recordings SET (show, date) = (?, ?) WHERE id = ?"
-            store.sql.execute(query, [kept.show, kept.date, recording_id])
-        return "superseded" if kept != given else "unchanged" if kept == before else "replaced"
+        return _fill_gaps(store, recording_id, before, recording)
     if people:
         put(store, recording, people)
     elif recording.turns or not before:
@@ -142,6 +137,19 @@ def _prevails(
     is_whole = stored.digest != OUTDATED
     is_as_late = stored.changed > changed or (stored.changed == changed and is_whole)
     return is_as_late and (bool(_names(store, recording_id)) or (is_whole and not people))
+
+
+def _fill_gaps(store: Store, recording_id: str, stored: _Version, older: Recording) -> Change:
+    """Take from an older version only a show or a date that the stored one lacks."""
+    number, offered = identity.number_of(store, recording_id), _overlaid(stored, older, stored.digest)
+    kept = stored._replace(show=stored.show or offered.show, date=stored.date or offered.date)
+    if kept != stored:
+        query = "UPDATE recordings SET (show, date) = (?, ?) WHERE number = ?"
+        store.sql.execute(query, [kept.show, kept.date, number])
+    # Not by the digest, which is of a file that may have had the speech of someone since forgotten.
+    if kept != offered or as_filed(store, number).turns != older.turns:
+        return "superseded"
+    return "unchanged" if kept == stored else "replaced"
 
 
 def _put(

@@ -119,7 +119,7 @@ def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
     changed = _when_edited(entry, folder) if is_edited else entry.get("changed") or ""
     recording_id = identity.place(store, recording, "")
     change = recordings.put_as_of(store, recording, written, changed)
-    [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
+    number = identity.number_of(store, recording_id)
 
     changes = store.sql.total_changes
     if change == "added":

@@ -41,7 +41,7 @@ def put(store: Store, recording: Recording) -> bool:
     if not any(given.values()) and not store.sql.execute("SELECT 1 FROM voices").fetchone():
         return False
     recording_id = identity.place(store, recording, "")
-    [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
+    number = identity.number_of(store, recording_id)
     # A label that holds any speech of a forgotten person has no voice.
     kept_turns = without_forgotten(store, recording, recording_id).turns
     muted = {turn.speaker for turn, kept in zip(recording.turns, kept_turns, strict=True) if turn != kept}
