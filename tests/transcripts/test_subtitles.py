@@ -152,6 +152,8 @@ def test_not_every_dash_is_a_change_of_speaker(speakers):
     [
         ["ANN: We saw three cities\n– Paris, Rome and Oslo – last year."],
         ["ANN: It was, well", "— I don't know —"],
+        ["ANN: I went to the shop --", "-- I mean the market."],
+        ["ANN: [laughs]", "- Hello there."],
         ["ANN: Three things:\n- Apples\n- Pears"],
         ["ANN: There is one person to thank.", "You: the listener."],
     ],

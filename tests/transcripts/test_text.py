@@ -8,7 +8,7 @@ import docx
 import pytest
 
 from wordprint import WordprintError
-from wordprint.transcripts import Turn, read_transcripts, write_named_copies
+from wordprint.transcripts import Recording, Turn, read_transcripts, write_named_copies, write_transcripts
 
 
 @pytest.mark.parametrize(
@@ -223,7 +223,8 @@ def test_a_header_that_looks_like_speech_is_known_by_its_rows(said, table):
         ("**Bob Ray** [on the phone] [00:12]: In a cellar.", "Bob Ray"),
         ("12  Bob Ray: In a cellar.", "Bob Ray"),
         ("12\tBob Ray: In a cellar.", "Bob Ray"),
-        ("Bob's daughter: In a cellar.", "Bob's daughter"),
+        ("Ann's daughter: In a cellar.", "Ann's daughter"),
+        ("Bob Ray [Laughing]: In a cellar.", "Bob Ray"),
         ("???: In a cellar.", "???"),
     ],
 )
@@ -238,3 +239,22 @@ def test_a_change_of_speaker_within_a_line(read, cue, tmp_path):
     assert [turn.speaker for turn in recording.turns] == ["S1", "S2", None, "S1"]
     [copy] = write_named_copies([recording], {"a": {"S2": "Bob Ray"}}, tmp_path / "out")
     assert copy.read_text() == text.replace("S2", "Bob Ray")
+
+
+@pytest.mark.parametrize("heading", ["Editor's note", "Today's guest", "Murphy's law", "Ann's note"])
+def test_a_possessive_heading_is_no_speaker(read, heading):
+    text = f"Ann Lee: Where?\n{heading}: It ends here.\nBob: There.\nAnn Lee: Really?\nBob: Yes.\n"
+    assert read("a.txt", text).labels == ["Ann Lee", "Bob"]
+
+
+def test_square_brackets_tell_speakers_apart_as_round_ones_do(read, tmp_path):
+    recording = read("a.txt", "Alex [Acme]: One.\nAlex [Initech]: Two.\n")
+    [copy] = write_named_copies([recording], {"a": {"Alex (Acme)": "Al Ng"}}, tmp_path / "out")
+    assert read_transcripts([copy]).recordings[0].labels == ["Al Ng", "Alex"]
+    assert recording.labels == ["Alex (Acme)", "Alex (Initech)"]
+
+
+@pytest.mark.parametrize("to", ["txt", "srt"])
+def test_a_mark_in_the_speech_of_a_turn_is_written_so_that_it_reads_back(said, to):
+    turn = Turn("Ann Lee", "Hello there. >> Fine.", 0, 1)
+    assert said(f"a.{to}", write_transcripts([Recording("a", (turn,))], to)) == [(turn.speaker, turn.text)]

@@ -20,7 +20,7 @@ Edit = tuple[int, int, str]
 
 _LINE = re.compile(r"[^\r\n]+")
 _DASH = re.compile(r"[-–—]++(?: |(?!\d))(\S)")
-_SENTENCE_END = re.compile(r"""[.?!…。？！\])–—-]["”»'\s]*(?:</\w+>)*$""")
+_FULL_STOP = re.compile(r"""[.?!…。？！]["”»'\s]*$""")
 _GLUED_TO_PREVIOUS = frozenset(",.?!;:…。、，？！")
 
 
@@ -162,9 +162,5 @@ def carried_forward(turns: Sequence[Turn]) -> list[Turn]:
 def marks_a_change(speech: str, before: str) -> bool:
     """Whether speech opens as captions do for someone else: with `>>`, or `- Yes` after a whole sentence."""
     if dash := _DASH.match(speech):
-        return not dash[1].islower() and ends_a_sentence(before)
+        return not dash[1].islower() and bool(_FULL_STOP.search(before[-40:]))
     return speech.startswith(">>") and bool(before.strip())
-
-
-def ends_a_sentence(text: str) -> bool:
-    return bool(_SENTENCE_END.search(text[-40:]))

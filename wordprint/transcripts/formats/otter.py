@@ -6,7 +6,13 @@ from itertools import pairwise
 
 from wordprint.transcripts.formats import dialogue
 from wordprint.transcripts.formats.base import Draft, Renamer, Scan, edited, lines_of
-from wordprint.transcripts.formats.prefixes import CLOCK, SOMEONE_ELSE, as_prefix, speaker_prefixes
+from wordprint.transcripts.formats.prefixes import (
+    CLOCK,
+    SOMEONE_ELSE,
+    as_prefix,
+    cut_at_changes,
+    speaker_prefixes,
+)
 from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.model import Turn
@@ -61,7 +67,7 @@ def rename(source: Source, renamer: Renamer) -> bytes:
 def scan(text: str) -> Scan:
     """What stands above the first heading is a title, keywords and a list of speakers: not speech."""
     found = Scan(escape=as_prefix)
-    lines = list(lines_of(text))
+    lines = list(cut_at_changes(lines_of(text)))
     passages: list[tuple[_Heading, list[str]]] = []
     line_before = ""
     for (offset, line), heading in zip(lines, _headings([line for _, line in lines]), strict=True):

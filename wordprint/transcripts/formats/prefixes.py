@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from wordprint.transcripts.formats.base import ends_a_sentence, label_with_role
+from wordprint.transcripts.formats.base import label_with_role
 from wordprint.transcripts.formats.wording import ALSO_SPEAKERS, could_be_label, is_name_shaped
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.model import Turn
@@ -23,16 +23,17 @@ _PREFIX = re.compile(
     (?:{_EMPHASIS}?{_STAMP}{_EMPHASIS}?[\s:–-]{{1,4}}+)?+
     (?P<emphasis>{_EMPHASIS}{{0,2}}+)
     (?: \[(?P<bracketed>[^\[\]]{{1,120}})\] | (?P<plain>[^\s:：\[\]<>*"“«{{][^:：\[\]<>*]{{0,79}}?) )
-    {_EMPHASIS}?(?:\s?\[[^\W\d_][^\[\]]{{0,60}}\])?  # a direction, such as [laughing]
+    {_EMPHASIS}?(?P<note>\s?\[[^\W\d_][^\[\]]{{0,60}}\])?  # [laughing] or [Acme]
     (?:\s{{1,3}}(?:-\s)?{_STAMP})?{_EMPHASIS}?
     \s?(?:：|:(?![\d/:]))(?:\*\*|__|\*(?=\s)|</[biu]>)?(?:\s\[({CLOCK})\])?
     """,
     re.VERBOSE,
 )
+_SENTENCE_END = re.compile(r"""[.?!…。？！\])–—-]["”»'\s]*(?:</\w+>)*$""")
 _TITLE = re.compile(r"(?:M|MM|Mme|Mlle|Mrs?|Ms|Dr)\.? ")
 SOMEONE_ELSE = re.compile(rf"\s*+(?:{_STAMP}\s*+)?>>")
 """Captions' mark for a change of speaker."""
-_SOMEONES = re.compile(r"[\w. ]+['’]s \w+$")
+_SOMEONES = re.compile(r"([\w. ]+)['’]s (\w+)")
 _BEFORE_SOMEONE_ELSE = re.compile(r"(?<=[.?!] )(?=>>|&gt;&gt;)")
 _RHETORICAL = ("question", "answer")
 _NEARLY_ALL = 0.8
@@ -63,15 +64,20 @@ def prefix_of(line: str, unescape: Callable[[str], str] = str) -> Prefix | None:
     speech = line[found.end() :].lstrip()
     if not label or speech.startswith(("http://", "https://")):
         return None
-    start, end = parse_seconds(found[2] or found[7] or found[9]), parse_seconds(found[3] or found[8])
+    span, note = found.span(group), (found["note"] or "").strip(" []")
+    if note[:1].isupper() and found.start("note") == span[1] and "(" not in label:  # it may tell two apart
+        label, span = f"{label} ({clean_text(note)})", (span[0], found.end("note"))
+    start, end = parse_seconds(found[2] or found[8] or found[10]), parse_seconds(found[3] or found[9])
     marks = group == "bracketed", found["emphasis"] in ("**", "__"), found["lead"].strip() in ("-", "*", "•")
-    return Prefix(label, found.span(group), found.end(), start, end, *marks, speech[:1].islower())
+    return Prefix(label, span, found.end(), start, end, *marks, speech[:1].islower())
 
 
 def cut_at_changes(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """Lines and their offsets, with a line of its own for each `>>` that follows a sentence."""
     for offset, line in lines:
         pieces = _BEFORE_SOMEONE_ELSE.split(line)
+        if len(pieces) > 1 and (prefix := prefix_of(line)) and prefix.bracketed:  # it has the whole line
+            pieces = [line]
         yield from zip(accumulate(map(len, pieces), initial=offset), pieces, strict=False)
 
 
@@ -108,6 +114,7 @@ class _Habits:
 
     def __init__(self, candidates: Sequence[Prefix], passages: int) -> None:
         self._uses = Counter(map(_name, candidates))
+        self._name_words = {word for name in self._uses for word in name.split()}
         marked = [prefix for prefix in candidates if prefix.bracketed or prefix.emphasised]
         self.marked_names = set(map(_name, marked)) if 2 * len(marked) >= len(candidates) else set()
         """The names in brackets or in bold, if that is how the file marks its labels."""
@@ -128,19 +135,24 @@ class _Habits:
             return (uses > 1 or name.isupper()) and is_name_shaped(name)
         if name.lower() in ALSO_SPEAKERS:
             return uses > 1 or self._labels_nearly_all
-        after_full_stop = not line_before or ends_a_sentence(line_before)
+        after_full_stop = not line_before or bool(_SENTENCE_END.search(line_before[-40:]))
         if is_name_shaped(name):
             # A lone `Docker: it works` is speech where every other turn opens with a capital.
             opens_a_turn = not (prefix.before_lower_case and self._capitalises_speech)
             convincing = name[0].isupper() and (opens_a_turn or (after_full_stop and " " in name))
             return uses > 1 or self._labels_nearly_all or convincing
         if name[0].isupper() and name.split()[-1].islower():  # `Good news`, but also `Le président`
-            is_likely = uses > 1 or (self._labels_nearly_all and bool(_SOMEONES.match(name)))
+            is_likely = uses > 1 or (self._labels_nearly_all and self._is_a_speakers(name))
             return uses > 2 or (is_likely and not prefix.before_lower_case)
         if uses > 1:  # `ann lee`, `Ann's iPad`
             return self._labels_nearly_all or not (prefix.bulleted or self._capitalises_names)
         stands_apart = after_full_stop or not self._capitalises_names
         return self._labels_nearly_all and stands_apart and len(name.split()) <= 3
+
+    def _is_a_speakers(self, name: str) -> bool:
+        """`Ann's daughter`, where Ann speaks, but neither `Murphy's law` nor `Ann's note`."""
+        found = _SOMEONES.fullmatch(name)
+        return found is not None and found[1].split()[-1] in self._name_words and could_be_label(found[2])
 
 
 def _is_generic(name: str) -> bool:
@@ -165,6 +177,8 @@ def prefixed_lines(turns: Sequence[Turn], escape: Callable[[str], str] = str) ->
         (prefix.label, line[prefix.speech_at :].strip()) if prefix else None
         for prefix, line in zip(speaker_prefixes(lines), lines, strict=True)
     ]
-    if read_back == list(zip(labels, texts, strict=True)):
+    if read_back == list(zip(labels, texts, strict=True)) and not any(
+        map(_BEFORE_SOMEONE_ELSE.search, texts)
+    ):
         return lines
     return [f"[{label}]: {text}" if label else text for label, text in zip(labels, texts, strict=True)]
