@@ -122,6 +122,13 @@ def test_a_decision_about_a_reused_file_name_costs_no_recording(archive, tmp_pat
     assert archive.status().people == ["Ann Lee"]
 
 
+def test_a_transcript_that_has_grown_is_the_same_recording(archive):
+    whole = episode(1)
+    archive.decisions.confirm(replace(whole, turns=whole.turns[:1]), Decision(whole.labels[0], "Ann Lee"))
+    archive.decisions.confirm(whole, Decision(whole.labels[1], "Bo Ek"))
+    assert "Bo Ek" in archive.status().people
+
+
 def test_the_floor_on_training_speech_is_off_until_asked_for(archive):
     archive.index([talk("Ann Lee: bees", "Bo Ek: bees " + "trams " * 40)])
     assert best(archive, "bees") == "Ann Lee"

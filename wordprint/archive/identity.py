@@ -6,14 +6,15 @@ import unicodedata
 from pathlib import Path, PurePosixPath
 
 from wordprint.archive.attribution import as_filed
-from wordprint.archive.fingerprints import unpacked
+from wordprint.archive.fingerprints import Passage, unpacked
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
 from wordprint.transcripts.likeness import likeness, sketch
 
 SAME_SPEECH = 0.5
-_OTHER_SPEECH = 0.1
+_LEAST_SHARED = 0.25
+"""Of the word triples of the shorter version. With every fifth word corrected, two fifths are left."""
 
 
 def stem(recording: Recording) -> str | None:
@@ -42,7 +43,9 @@ def place(store: Store, recording: Recording, digest: str) -> str:
         if stored_digest == digest or (stored_stem and source == str(path)):
             return str(stored_id)
     for number, stored_id, *_ in namesakes:
-        if _likeness(store, number, recording) >= SAME_SPEECH:
+        [(kept,)] = store.sql.execute("SELECT sketch FROM recordings WHERE number = ?", [number])
+        sample = unpacked(kept) if kept else sketch(as_filed(store, number))
+        if likeness(sample, sketch(recording)) >= SAME_SPEECH:
             return str(stored_id)
     if not namesakes:
         return recording.id
@@ -72,7 +75,10 @@ def refuse_other_speech(store: Store, recording: Recording) -> None:
         )
     """
     for number, stored_id in store.sql.execute(query, [place(store, recording, "")]).fetchall():
-        if _likeness(store, number, recording) < _OTHER_SPEECH:
+        old, new = Passage(as_filed(store, number).turns), Passage(recording.turns)
+        if old.length and len(old.hashes & new.hashes) < _LEAST_SHARED * min(
+            len(old.hashes), len(new.hashes)
+        ):
             raise WordprintError(
                 f"{recording.source or recording.id} holds other speech than the archive's {stored_id}: "
                 f"give it another name, or first run `wordprint remove {stored_id}`."
@@ -93,11 +99,6 @@ def find(store: Store, wanted: str) -> str:
         advice = f"did you mean “{close[0]}”?" if close else "`wordprint status --recordings` lists the ids."
         raise WordprintError(f"The archive has no recording “{wanted}”: {advice}")
     return matches[0]
-
-
-def _likeness(store: Store, number: int, recording: Recording) -> float:
-    [(kept,)] = store.sql.execute("SELECT sketch FROM recordings WHERE number = ?", [number])
-    return likeness(unpacked(kept) if kept else sketch(as_filed(store, number)), sketch(recording))
 
 
 def _free_id(store: Store, path: PurePosixPath) -> str:
