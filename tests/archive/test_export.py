@@ -166,6 +166,18 @@ def test_a_later_export_brings_its_undo(tmp_path):
     assert (copy.status().people, copy.decisions.history()) == ([], live.decisions.history())
 
 
+def test_an_edit_that_is_not_taken_decides_nothing(tmp_path):
+    live, named = Archive(tmp_path / "live"), relabelled(weather(), SPEAKER_00="Ada Okafor")
+    live.index([named])
+    live.decisions.confirm(named, Decision("SPEAKER_02", "Priya Raman"))
+    live.export(tmp_path / "old")
+    [file] = (tmp_path / "old").glob("transcripts/*")
+    file.write_text(file.read_text().replace("Good evening", "Evening"))
+    live.index([replace(named, turns=named.turns[:-1])])
+    assert live.restore(tmp_path / "old").superseded
+    assert live.status().people == ["Ada Okafor", "Priya Raman"]
+
+
 def test_an_edit_dates_from_when_it_was_saved(tmp_path):
     live = Archive(tmp_path / "live")
     live.index([draft("Monday")])

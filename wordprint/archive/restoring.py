@@ -131,7 +131,7 @@ def _restore_recording(store: Store, entry: Row, folder: Path) -> Change:
     elif change != "superseded" and entry["sketch"] and recording.turns:
         recordings.keep_sketch(store, number, recording, replace=False)
     _restore_decisions(store, number, entry)
-    if is_edited:
+    if is_edited and change != "superseded":
         decide_as_edited(store, number, {row["made"] for row in entry["decisions"]})
     for voice in entry["voices"]:
         array = _voice(folder / "voices" / Path(voice["file"]).name, voice["model"])
