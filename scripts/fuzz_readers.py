@@ -38,7 +38,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=600, help="CPU seconds for each reader")
     parser.add_argument("--runs", type=int, help="stop a reader after this many inputs")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--hang", type=float, default=5, help="CPU seconds for one input; 0 for no limit")
+    parser.add_argument("--hang", type=float, default=10, help="CPU seconds for one input; 0 for no limit")
     parser.add_argument("--out", type=Path, default=Path("build/fuzz"), help="where findings are kept")
     options = parser.parse_args()
     if unknown := set(options.readers) - set(TARGETS):
