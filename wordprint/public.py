@@ -8,7 +8,7 @@ from wordprint.api.listening import listen
 from wordprint.api.publishing import PublishOptions
 from wordprint.api.reading import read
 from wordprint.archive.articles import Article
-from wordprint.archive.standing import Decision
+from wordprint.archive.versions import Decision
 from wordprint.crossmedia.news.lexicon import Lexicon
 from wordprint.crossmedia.news.options import VocabularyOptions
 from wordprint.crossmedia.news.reading import read_articles

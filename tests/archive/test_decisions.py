@@ -9,7 +9,7 @@ from tests.night_desk import answers, confirmed, night_desk, relabelled, weather
 from tests.shows import NEW_EPISODE, REGULARS, anonymous, episode, talk
 from wordprint import Archive, Decision, IdentifyOptions, Turn, WordprintError, read, write_copies
 from wordprint.api import upkeep
-from wordprint.archive.fingerprints import Speech
+from wordprint.transcripts.matching import Speech
 
 CALLER = Decision("SPEAKER_03", "Len Dacre")
 
@@ -197,10 +197,10 @@ def test_one_bad_decision_saves_none(archive, decision, advice):
 @given(st.lists(st.tuples(st.sampled_from("ABC"), st.text("ab c.É", max_size=40)), min_size=1))
 def test_every_label_and_turn_holds_its_own_fingerprint(lines):
     speech = Speech(talk(*(f"{label}: {text}" for label, text in lines)))
-    for label, passage in speech.labels.items():
-        assert label in speech.labels_holding(passage.fingerprint)
-    for number in speech.turns:
-        assert speech.turn_holding(speech.turn(number).fingerprint, number) == number
+    for label, places in speech.label_places.items():
+        assert speech.find(speech.passage(places).fingerprint, label, None) == places
+    for number, places in speech.turn_places.items():
+        assert speech.find(speech.passage(places).fingerprint, None, number) == places
 
 
 def test_the_commands_confirm_list_and_undo(wordprint_command, archive, tmp_path):

@@ -9,7 +9,8 @@ from pathlib import Path
 from tests.faults.processes import Command
 from tests.shows import HOST, anonymous, episode, invented_name, speech
 from wordprint import Archive, Decision, read, write_transcripts
-from wordprint.archive import Store, biographies, recordings
+from wordprint.archive import Store, biographies
+from wordprint.archive.entries import learned
 
 QUESTION, _ = anonymous(episode(99))
 
@@ -55,7 +56,7 @@ def contents(folder):
     decisions = [(each.recording, str(each), each.undone) for each in Archive(folder).decisions.history()]
     with Store.open(folder) as store:
         return {
-            **{("recording", each.id): each for each in recordings.learned(store)},
+            **{("recording", each.id): each for each in learned(store)},
             **{("biography", each.name): each for each in biographies.stored(store)},
             **({"decisions": decisions} if decisions else {}),
         }

@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from wordprint.api import exporting, measuring
-from wordprint.api.asking import ask, ask_cluster
+from wordprint.api.asking import ask, ask_cluster, constraints_on
 from wordprint.api.baselines import Baselines
 from wordprint.api.biographies import add_biographies
 from wordprint.api.deciding import Decisions
+from wordprint.api.importing import import_exports, import_recordings
 from wordprint.api.news import add_news, vocabulary
 from wordprint.api.people import People
 from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
@@ -20,9 +22,11 @@ from wordprint.api.reports import Indexed, Status
 from wordprint.api.upkeep import CALIBRATION, Upkeep
 from wordprint.archive import Store, articles, biographies, identity, voices
 from wordprint.archive import recordings as stored
+from wordprint.archive.decision_log import DecisionLog
+from wordprint.archive.directory import Directory
+from wordprint.archive.export_reading import Export, export_at
 from wordprint.archive.locking import beside_the_writer, reading, writing
-from wordprint.archive.people import person_names
-from wordprint.archive.restoring import articles_in, export_at, restore
+from wordprint.archive.people import speakers
 from wordprint.archive.shows import shows
 from wordprint.arguments import several
 from wordprint.errors import WordprintError, writing_because
@@ -33,9 +37,9 @@ from wordprint.indexer.cluster.address import Address
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.progress import Progress, silent
 from wordprint.query.answers import Answer
+from wordprint.query.constraints import Constraints
 from wordprint.query.options import IdentifyOptions
 from wordprint.transcripts import Recording
-from wordprint.transcripts.labels import is_placeholder
 
 
 class Archive:
@@ -83,31 +87,16 @@ class Archive:
         if self.engine:
             check_reach(self.engine)
         report, listed = Indexed(), given(recordings)
-        folders = [export_at(path) or path for path in map(Path, several(exports))]
-        news = [article for folder in folders for article in articles_in(folder)]
+        exported = [Export(export_at(path) or path) for path in map(Path, several(exports))]
         with writing(self.folder, create=True) as store:
             with store.transaction():
-                for folder in folders:
-                    for recording_id, change in restore(store, folder):
-                        report.note(change, recording_id)
+                import_exports(store, exported, report)
                 store.keep_settings(
                     store.settings.overridden(min_seconds=min_seconds, k1=k1, b=b, alpha=alpha)
                 )
-                for recording in self.progress(listed, "Storing"):
-                    placeholders = set(filter(is_placeholder, recording.labels))
-                    guesses = frozenset() if trust else recording.guesses
-                    report.placeholders.update(placeholders)
-                    report.guesses.update(guesses)
-                    people = set(recording.labels) - placeholders - guesses
-                    if not people:
-                        report.note("unnamed", recording.id)
-                        continue
-                    outcome = stored.put(store, recording, people)
-                    if voices.put(store, recording) and outcome == "unchanged":
-                        outcome = "replaced"
-                    report.note(outcome, recording.id)
+                import_recordings(store, listed, report, self.progress, trust=trust)
             del listed  # the text is stored, and building the index needs the memory
-            if news:
+            if news := [article for export in exported for article in export.articles]:
                 articles.add(store, news)
             self.upkeep.refresh(store, topics=bool(publishing and publishing.topics))
             if self.engine:
@@ -119,7 +108,7 @@ class Archive:
         return exporting.export(self.folder, Path(out))
 
     def restore(self, export: Path | str) -> Indexed:
-        """Add what `export` wrote, decisions included."""
+        """Add whatever the archive lacks of what `export` wrote, decisions included."""
         return self.index([], exports=[export])
 
     def publish(self, options: PublishOptions | None = None) -> None:
@@ -143,7 +132,7 @@ class Archive:
             if erasing:
                 self.upkeep.scrub(store)
             self.upkeep.refresh(store, refit=refit)
-            self._publisher.follow(store, self.engine)
+            self._publisher.follow(store, self.engine, erasing=erasing)
 
     @contextmanager
     def saving(self, *, create: bool = False) -> Iterator[Store]:
@@ -179,7 +168,7 @@ class Archive:
     def remove(self, recording_ids: Iterable[str]) -> list[str]:
         """Take recordings out, of its clusters too: all or, if one id is unknown or ambiguous, none."""
         refusal: WordprintError | None = None
-        with self.changing() as store:
+        with self.changing(erasing=True) as store:
             try:
                 found = list(dict.fromkeys(identity.find(store, wanted) for wanted in several(recording_ids)))
             except WordprintError as error:
@@ -195,23 +184,40 @@ class Archive:
         self, recordings: Iterable[Recording], options: IdentifyOptions | None = None
     ) -> list[Answer]:
         """An answer for every label of every recording."""
-        options, listed = options or IdentifyOptions(), given(recordings)
+        answers = self._answers(given(recordings), options or IdentifyOptions())
+        folder = self.folder.absolute() if Store.exists(self.folder) else None
+        return [replace(answer, _archive=folder) for answer in answers]
+
+    def _answers(self, listed: Sequence[Recording], options: IdentifyOptions) -> list[Answer]:
         topics = "lda" in options.parts
         if options.needs_store:
             reason = f"The {options.method} method keeps what it fits in the archive."
             with writing_because(reason), writing(self.folder) as store:
                 engine = EmbeddedEngine(self.upkeep.refresh(store, topics=topics))
                 baseline = partial(Baselines(store, self.progress).scores, options=options)
-                return ask(engine, listed, options, self.progress, baseline)
+                return ask(
+                    engine, listed, options, self.progress, self._constraints(listed, options), baseline
+                )
         if self.engine:
             at_hand = topics and Store.exists(self.folder)
             if at_hand and not consult(self.engine, lambda engine: engine.catalogue.has("topics")):
                 self.publish(PublishOptions(topics=True))
-            return ask_cluster(self.engine, listed, options, self.progress)
+            return ask_cluster(
+                self.engine, listed, options, self.progress, self._constraints(listed, options)
+            )
         lack = "lacks the topics that lda needs" if topics else "is outdated or damaged"
         with writing_because(f"The archive's index {lack}, and must be rebuilt."):
             index = self.upkeep.current(topics=topics)
-        return ask(EmbeddedEngine(index), listed, options, self.progress)
+        return ask(EmbeddedEngine(index), listed, options, self.progress, self._constraints(listed, options))
+
+    def _constraints(self, listed: Sequence[Recording], options: IdentifyOptions) -> list[Constraints] | None:
+        """None where the questions go to a cluster that serves some other archive."""
+        if not Store.exists(self.folder):
+            return None
+        with reading(self.folder) as store:
+            if self.engine and not options.needs_store and not clusters(store).get(self.engine.url):
+                return None
+            return constraints_on(listed, DecisionLog.kept_in(store), options)
 
     # Each of these takes the archive first, and has a module of its own.
     add_biographies = add_biographies
@@ -238,10 +244,11 @@ class Archive:
 
     def status(self) -> Status:
         with reading(self.folder) as store:
+            directory = Directory.kept_in(store)
             return Status(
                 recordings=stored.ids(store),
-                people=sorted(person_names(store).values()),
-                biographies=biographies.count(store),
+                people=sorted(speakers(store, directory)),
+                biographies=len(biographies.subjects(store, directory)),
                 voices=len({sample.person for sample in voices.samples(store)}),
                 shows=shows(store),
                 settings=store.settings,

@@ -6,8 +6,9 @@ from itertools import chain
 
 from wordprint.api.publishing import consult
 from wordprint.api.reading import given
-from wordprint.api.ruling import answers_under, standing_for
+from wordprint.api.ruling import answers_under
 from wordprint.archive import Settings
+from wordprint.archive.decision_log import DecisionLog
 from wordprint.errors import WordprintError
 from wordprint.indexer.cluster.address import Address
 from wordprint.indexer.documents import build_index
@@ -17,6 +18,7 @@ from wordprint.parallel import in_parallel
 from wordprint.progress import Progress, silent
 from wordprint.query.answers import Answer
 from wordprint.query.by_scores import Scores
+from wordprint.query.constraints import Constraints
 from wordprint.query.identify import Identifier
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.linking import link
@@ -42,8 +44,20 @@ def identify(
     return ask(EmbeddedEngine(build_index([], Settings())), given(recordings), options, progress)
 
 
+def constraints_on(
+    recordings: Iterable[Recording], log: DecisionLog, options: IdentifyOptions
+) -> list[Constraints]:
+    return [
+        Constraints.of(log.version_of(each), log.directory, relabel=options.relabel) for each in recordings
+    ]
+
+
 def ask_cluster(
-    cluster: Address, recordings: Sequence[Recording], options: IdentifyOptions, progress: Progress
+    cluster: Address,
+    recordings: Sequence[Recording],
+    options: IdentifyOptions,
+    progress: Progress,
+    constraints: Sequence[Constraints] | None = None,
 ) -> list[Answer]:
     def work(engine: Engine) -> list[Answer]:
         if options.method == "lda" and not engine.catalogue.has("topics"):
@@ -51,7 +65,7 @@ def ask_cluster(
                 f"{cluster} has no topic model for the lda method: "
                 f"where the archive is, run `wordprint index --engine {cluster} --topics`."
             )
-        return ask(engine, recordings, options, progress)
+        return ask(engine, recordings, options, progress, constraints)
 
     return consult(cluster, work)
 
@@ -61,22 +75,23 @@ def ask(
     recordings: Sequence[Recording],
     options: IdentifyOptions,
     progress: Progress,
+    constraints: Sequence[Constraints] | None = None,
     baseline: Callable[[Knowledge], Scores] | None = None,
 ) -> list[Answer]:
+    """Without `constraints` from the archive's store, they come from what the engine was given."""
     knowledge = Knowledge(engine, source=options.source)
     identifier = Identifier(knowledge, options, baseline(knowledge) if baseline else None)
-    docket = knowledge.docket
+    known = constraints or constraints_on(recordings, knowledge.decisions, options)
+    questions = list(zip(known, recordings, strict=True))
 
-    def answers_for(each: Recording) -> list[Answer]:
-        return answers_under(
-            standing_for(each, docket), each, identifier, docket.aliases, relabel=options.relabel
-        )
+    def answers_for(question: tuple[Constraints, Recording]) -> list[Answer]:
+        return answers_under(*question, identifier)
 
     # Workers cannot share a connection to a cluster.
     by_recording = (
-        in_parallel(answers_for, recordings, progress, "Identifying")
+        in_parallel(answers_for, questions, progress, "Identifying")
         if isinstance(engine, EmbeddedEngine)
-        else map(answers_for, progress(recordings, "Identifying"))
+        else map(answers_for, progress(questions, "Identifying"))
     )
     answers = list(chain.from_iterable(by_recording))
     if not options.link:

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from wordprint.archive import Settings, Store, recordings, voices
+from wordprint.archive import Settings, Store, voices
+from wordprint.archive.entries import learned
 from wordprint.archive.voices import CEPSTRA, Sample
 from wordprint.errors import WordprintError
 from wordprint.indexer.catalogue import Catalogue
@@ -66,7 +67,7 @@ class Baselines:
 
     @cached_property
     def _counted(self) -> list[CountedRecording]:
-        return count_all(recordings.learned(self._store), self._progress)
+        return count_all(learned(self._store), self._progress)
 
     def _gsv(self, samples: Sequence[Sample]) -> Catalogue:
         from wordprint.acoustic.gsv import Background, Machines

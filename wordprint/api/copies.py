@@ -7,8 +7,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from wordprint.api.ruling import REFUTED, MovedTurn
-from wordprint.archive.fingerprints import Speech
+from wordprint.api.remembering import remember_copies
+from wordprint.api.ruling import REFUTED, UNCONFIRMED, MovedTurn
 from wordprint.query.answers import Answer
 from wordprint.transcripts import (
     WRITABLE_FORMATS,
@@ -19,35 +19,51 @@ from wordprint.transcripts import (
 )
 from wordprint.transcripts.destination import Destination
 from wordprint.transcripts.folders import as_id, stem_of, suffix_of
-from wordprint.transcripts.labels import is_placeholder, person_key
-from wordprint.transcripts.likeness import sketch
+from wordprint.transcripts.labels import NOBODY, display_name, is_placeholder, person_key
 from wordprint.transcripts.manifest import Guesses
+from wordprint.transcripts.matching import Speech
+from wordprint.transcripts.minhash import minhash_of
 from wordprint.transcripts.problems import blaming
-
-_NOBODY = "Unknown"
+from wordprint.transcripts.roles import labels_with_roles
 
 
 class _Naming:
     """What the answers say of each recording's labels."""
 
-    def __init__(self, answers: Sequence[Answer]) -> None:
+    def __init__(self, recordings: Sequence[Recording], answers: Sequence[Answer]) -> None:
         self.names: dict[str, dict[str, str]] = defaultdict(dict)
         self.confirmed: dict[str, set[str]] = defaultdict(set)
         self.turns: dict[str, dict[int, str | None]] = defaultdict(dict)
         self.mixed: set[tuple[str, str]] = set()
-        for answer in answers:
-            recording, label = answer.recording, answer.label
+        self._guesses = {each.id: set(each.guesses) for each in recordings}
+        labels = {each.id: labels_with_roles(each.turns) for each in recordings}
+        for answer in (each for each in answers if each.label in labels.get(each.recording, ())):
+            recording, label, kinds = answer.recording, answer.label, {clue.kind for clue in answer.evidence}
             if moved := {clue.number: clue.name for clue in answer.evidence if isinstance(clue, MovedTurn)}:
                 self.turns[recording] |= moved
                 self.mixed.add((recording, label))
+            if UNCONFIRMED in kinds:
+                self._guesses[recording].add(label)
             if answer.status == "confirmed":
                 self.confirmed[recording].add(label)
-            is_wrong = answer.status == "confirmed" or any(clue.kind == REFUTED for clue in answer.evidence)
+            is_wrong = answer.status == "confirmed" or REFUTED in kinds
             if answer.name is None and is_wrong and not is_placeholder(label):
-                self.names[recording][label] = _NOBODY
+                self.names[recording][label] = NOBODY
                 self.confirmed[recording].add(label)
-            if answer.name and (answer.status == "named" or person_key(answer.name) != person_key(label)):
+            is_there = _shows(label, answer.name) or labels[recording][label][1] == answer.name
+            if answer.name and not is_there:
                 self.names[recording][label] = answer.name
+
+    def with_guesses(self, recording: Recording) -> Recording:
+        """A name that wordprint wrote into a file is still a guess in a copy of that file."""
+        return replace(recording, guesses=frozenset(self._guesses[recording.id]))
+
+
+def _shows(label: str, name: str | None) -> bool:
+    """Whether a label is the name already, be it in capitals or with a title."""
+    return bool(
+        name and person_key(name) == person_key(label) and (name == label or name in display_name(label))
+    )
 
 
 def write_copies(
@@ -58,10 +74,15 @@ def write_copies(
 ) -> list[Path]:
     """Copy the recordings' files into `out` with the names in, beside a manifest of those that are guesses.
 
+    The archive that gave the answers remembers the guesses too, so no copy of them is learned as a fact.
+
     A file with a reassigned turn is written anew. If wordprint cannot write its format, that is done in
     JSON Lines, and in the copy the label that lost a turn stays unnamed.
     """
-    naming, by_source = _Naming(answers), defaultdict(list)
+    naming, by_source = _Naming(recordings, answers), defaultdict(list)
+    recordings = list(map(naming.with_guesses, recordings))
+    for folder in {answer.archive for answer in answers if answer.archive}:
+        remember_copies(folder, recordings, naming.names, naming.confirmed)
     for recording in recordings:
         by_source[recording.source].append(recording)
     recut = {
@@ -97,9 +118,9 @@ def _write_anew(files: Mapping[Path, list[Recording]], naming: _Naming, out: Pat
             guesses = [
                 Guesses(
                     as_id(target.name),
-                    None if each.named_after_file else each.id,
+                    None if each.named_after_file else each.given_id,
                     tuple(sorted(each.guesses)),
-                    sketch(each),
+                    minhash_of(each.turns),
                 )
                 for each in named
             ]
@@ -115,7 +136,7 @@ def _write_anew(files: Mapping[Path, list[Recording]], naming: _Naming, out: Pat
 def _named(recording: Recording, naming: _Naming) -> Recording:
     names, moved = naming.names[recording.id], naming.turns[recording.id]
     turns = tuple(
-        replace(turn, speaker=moved[number] or _NOBODY, role=None)
+        replace(turn, speaker=moved[number] or NOBODY, role=None)
         if number in moved
         else replace(turn, speaker=names.get(turn.speaker or "", turn.speaker))
         for turn, number in zip(recording.turns, Speech(recording).turn_numbers, strict=True)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from wordprint.archive import decisions, history, identity
-from wordprint.archive.fingerprints import Speech
+from wordprint.archive import decisions, identity, recordings
 from wordprint.archive.locking import reading
-from wordprint.archive.standing import Decision, Record
+from wordprint.archive.versions import Decision, Record
 from wordprint.arguments import several, several_of
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
+from wordprint.transcripts.matching import Speech
 
 if TYPE_CHECKING:
     from wordprint.api.archive import Archive
@@ -47,5 +47,5 @@ class Decisions:
         """Every decision, or those about one recording, oldest first. Undone ones are included."""
         with reading(self._archive.folder) as store:
             if recording_id is None:
-                return history.records(store)
-            return history.records(store, "id = ?", identity.find(store, recording_id))
+                return recordings.history(store)
+            return recordings.history(store, "id = ?", identity.find(store, recording_id))

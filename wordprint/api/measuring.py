@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from wordprint.api.reading import given
 from wordprint.api.upkeep import Upkeep
-from wordprint.archive import Store, biographies, recordings, voices
+from wordprint.archive import Store, biographies, voices
+from wordprint.archive.entries import learned
 from wordprint.archive.locking import reading
 from wordprint.errors import WordprintError
 from wordprint.evaluation import tuning
@@ -37,11 +38,11 @@ def evaluate(
     if source == "biography":
         engine = EmbeddedEngine(upkeep.current())
         with reading(upkeep.folder) as store:
-            asked = asked or list(recordings.learned(store))
+            asked = asked or list(learned(store))
         methods = methods or [method for method in TEXT_METHODS if method != "lda"]
         return evaluate_biographies(engine, asked, methods, progress)
     with reading(upkeep.folder) as store:
-        settings, archived = store.settings, list(recordings.learned(store))
+        settings, archived = store.settings, list(learned(store))
         extras = Extras([] if source else list(biographies.stored(store)), list(voices.samples(store)))
     return summarise(
         measure(
@@ -57,8 +58,6 @@ def evaluate(
 
 def tune(store: Store, references: Iterable[Recording] | None, progress: Progress) -> tuning.Tuning:
     asked = None if references is None else given(references)
-    tuned = tuning.tune(
-        splits(count_all(recordings.learned(store), progress), asked), store.settings, progress
-    )
+    tuned = tuning.tune(splits(count_all(learned(store), progress), asked), store.settings, progress)
     store.keep_settings(tuned.settings)
     return tuned

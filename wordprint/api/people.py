@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from wordprint.archive import Store, forgetting, people, renaming
+from wordprint.archive.directory import Directory
 from wordprint.archive.duplicates import Duplicate, likely_duplicates
 from wordprint.archive.locking import reading
 from wordprint.archive.people import Appearance, Person
@@ -26,15 +27,16 @@ class People:
 
     def everyone(self) -> list[Person]:
         with reading(self._archive.folder) as store:
-            return people.everyone(store)
+            return people.everyone(store, Directory.kept_in(store))
 
     def find(self, name: str) -> Person:
         with reading(self._archive.folder) as store:
-            return people.find(store, name)
+            return people.find(store, Directory.kept_in(store), name)
 
     def appearances(self, name: str) -> list[Appearance]:
         with reading(self._archive.folder) as store:
-            return people.appearances(store, people.find(store, name).name)
+            directory = Directory.kept_in(store)
+            return people.speakers(store, directory).get(people.find(store, directory, name).name, [])
 
     def duplicates(self) -> list[Duplicate]:
         """Pairs of names that may be one person's."""
@@ -51,10 +53,10 @@ class People:
         with self._archive.saving() as store:
             for duplicate in duplicates:
                 renaming.merge(store, duplicate, into)
-            return people.find(store, into).name
+            return people.find(store, Directory.kept_in(store), into).name
 
     def unmerge(self, alias: str) -> str:
-        """Make an alias a person again, with the speech that came under it. Returns whose alias it was."""
+        """Take back the merge, or else the rename, that made it an alias. Returns whose alias it was."""
         with self._archive.saving() as store:
             return renaming.unmerge(store, alias)
 
@@ -62,6 +64,11 @@ class People:
         """Whom `forget` would erase. It also knows names that only a guess or the history holds."""
         with reading(self._archive.folder) as store:
             return forgetting.find(store, name)
+
+    def look_alikes(self, person: Person) -> list[str]:
+        """The names that may be that person's too, and that `forget` would leave."""
+        with reading(self._archive.folder) as store:
+            return forgetting.look_alikes(store, person)
 
     def forget(self, name: str) -> Person:
         """Erase a person from the archive's files and its clusters, and keep them out from now on.

@@ -105,13 +105,18 @@ class Publisher:
         with Connection(address) as connection:
             self._publish(store, connection, versions.served(connection), options)
 
-    def follow(self, store: Store, named: Address | None) -> None:
+    def follow(self, store: Store, named: Address | None, *, erasing: bool = False) -> None:
         """Carry a change to the named cluster, and to every other that this folder was published to."""
-        addresses = {named.url: named} if named else {}
+        addresses, failures = {named.url: named} if named else {}, []
         for url, publication in publications(store).items():
             if publication.folder == self._place and url not in addresses:
                 addresses[url] = _remembered(url, named)
-        failures = []
+            elif erasing and url not in addresses:
+                failures.append(
+                    f"The archive was changed, but {url} still serves what was erased, as it was published "
+                    f"from {publication.folder}. If the archive has moved here, run "
+                    f"`wordprint index --engine {url}`. If this is a copy, erase in the original too."
+                )
         for address in addresses.values():
             try:
                 with Connection(address) as connection:

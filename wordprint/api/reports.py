@@ -2,10 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
 
 from wordprint.archive import Settings
-from wordprint.archive.recordings import Change
+from wordprint.archive.indexing import Outcome
 from wordprint.archive.shows import Show
 
 
@@ -16,22 +15,28 @@ class Indexed:
     added: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    superseded: list[str] = field(default_factory=list)
-    """Recordings of an export that were left out because they differ from the archive's, and are no newer."""
+    completed: list[str] = field(default_factory=list)
+    """Recordings to which an export added what they lacked, such as a decision."""
+    repeated: list[str] = field(default_factory=list)
+    """Recordings that were left out because another file in the same call holds their speech."""
     unnamed: list[str] = field(default_factory=list)
     """Recordings that were left out because they name nobody."""
+    conflicts: list[str] = field(default_factory=list)
+    """The recordings and people of which an export says otherwise than the archive, whose version stays."""
+    overruled: list[str] = field(default_factory=list)
+    """Recordings in which a decision overrules a name in the file."""
+    erased: list[str] = field(default_factory=list)
+    """Recordings from which a forgotten person's speech was left out."""
     placeholders: Counter[str] = field(default_factory=Counter)
     guesses: Counter[str] = field(default_factory=Counter)
 
-    def note(self, outcome: Change | Literal["unnamed"], recording_id: str) -> None:
-        lists = {
-            "added": self.added,
-            "replaced": self.replaced,
-            "unchanged": self.unchanged,
-            "superseded": self.superseded,
-            "unnamed": self.unnamed,
-        }
-        lists[outcome].append(recording_id)
+    def note(self, outcome: Outcome, *, is_exported: bool = False) -> None:
+        getattr(self, outcome.change).append(outcome.id)
+        self.guesses.update(outcome.guesses)
+        if outcome.is_overruled:
+            (self.conflicts if is_exported else self.overruled).append(outcome.id)
+        if outcome.is_erased:
+            self.erased.append(outcome.id)
 
 
 @dataclass(frozen=True)

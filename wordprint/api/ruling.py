@@ -3,20 +3,18 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from wordprint.archive.aliases import Aliases
-from wordprint.archive.docket import Docket
-from wordprint.archive.fingerprints import Speech
-from wordprint.archive.standing import Record, Standing, last_word, standing_of
 from wordprint.query.answers import Answer, Clue
+from wordprint.query.constraints import Constraints, shown
 from wordprint.query.identify import Identifier
-from wordprint.query.verdicts import Verdicts
 from wordprint.transcripts import Recording
-from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.matching import Speech
 
 STALE = "stale_decision"
 """The kind of the clue that tells of a decision which was not applied."""
 REFUTED = "refuted_name"
 """The kind of the clue that the label is a name which was ruled out."""
+UNCONFIRMED = "unconfirmed_name"
+"""The kind of the clue that the label is a name which wordprint wrote, and nobody has confirmed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,65 +25,21 @@ class MovedTurn(Clue):
     name: str | None
 
 
-def standing_for(recording: Recording, docket: Docket) -> Standing:
-    """The decisions about a recording. That a label has gone is worth telling only if its person has too."""
-    records, speech = docket.records(recording), Speech(recording)
-    standing = standing_of(records, speech)
-
-    def is_moot(record: Record) -> bool:
-        """It was overruled, or the file already has its name on its speech, as a named copy does."""
-        if record.ruled_out:
-            return False
-        return last_word(record, records) != record or any(
-            person_key(docket.aliases.resolve(label, role)) == person_key(record.name or "")
-            and record.lies_under(label, speech)
-            for label, role in {(turn.speaker, turn.role) for turn in recording.turns}
-            if label
-        )
-
-    if standing.stale:
-        labels = recording.labels
-        written = {docket.aliases.resolve(turn.speaker or "", turn.role) for turn in recording.turns}
-        present = {person_key(name or "") for name in (None, *written, *standing.names.values())}
-        standing.stale = [
-            record
-            for record in standing.stale
-            if not is_moot(record)
-            if record.label in labels or not (record.ruled_out or person_key(record.name or "") in present)
-        ]
-    return standing
-
-
-def answers_under(
-    standing: Standing,
-    recording: Recording,
-    identifier: Identifier,
-    aliases: Aliases,
-    *,
-    relabel: bool = False,
-) -> list[Answer]:
-    namesakes = {
-        label: name
-        for label, role in {
-            (turn.speaker, turn.role) for turn in recording.turns if turn.role and not relabel
-        }
-        if label and label not in recording.guesses and not standing.ruled_out.get(label)
-        if (name := aliases.qualified(label, role))
-    }
-    rest, emptied = _without_moved_turns(recording, standing)
-    answers = identifier.identify(rest, Verdicts(namesakes | emptied | standing.names, standing.ruled_out))
-
+def answers_under(constraints: Constraints, recording: Recording, identifier: Identifier) -> list[Answer]:
+    answers = identifier.identify(_without_moved_turns(recording, constraints), constraints)
     notes = defaultdict(list)
-    for record in standing.stale if answers else ():
+    for record in constraints.stale if answers else ():
         label = record.label if record.label in recording.labels else answers[0].label
         account = f"the decision that {record} was not applied, as it was about different speech"
         notes[label].append(Clue(STALE, account))
-    for label, names in standing.ruled_out.items():
-        if person_key(aliases.resolve(label)) in map(person_key, names):
+    for label, names in constraints.ruled_out.items():
+        if any(identifier.is_one_person(label, name, recording.show) for name in names):
             notes[label].append(Clue(REFUTED, "the name in the file was ruled out"))
-    whole = recording.whole_turns() if standing.turns else []
-    for number, name in sorted(standing.turns.items()):
-        turn = whole[number - 1]
+    for label in set(constraints.unconfirmed) - recording.guesses:
+        notes[label].append(Clue(UNCONFIRMED, "the name in the file came from wordprint"))
+    whole = recording.whole_turns() if constraints.turns else []
+    for number, name in sorted(constraints.turns.items()):
+        turn, name = whole[number - 1], name and shown(name, recording.show)
         account = f"turn {number} is {name or 'nobody'}"
         notes[turn.speaker or ""].append(
             MovedTurn("moved_turn", account, start=turn.start, number=number, name=name)
@@ -98,19 +52,14 @@ def answers_under(
     ]
 
 
-def _without_moved_turns(recording: Recording, standing: Standing) -> tuple[Recording, dict[str, str | None]]:
-    """A reassigned turn is no evidence about its label. A label with no other turns is decided by them."""
-    if not standing.turns:
-        return recording, {}
+def _without_moved_turns(recording: Recording, constraints: Constraints) -> Recording:
+    """A reassigned turn is no evidence about its label, unless the label has no other."""
+    if not constraints.turns:
+        return recording
     numbered = list(zip(recording.turns, Speech(recording).turn_numbers, strict=True))
-    staying = {turn.speaker for turn, number in numbered if number not in standing.turns}
-    emptied: dict[str, str | None] = {}
-    for turn, number in numbered:
-        if turn.speaker and turn.speaker not in staying:
-            name = standing.turns[number]
-            emptied[turn.speaker] = name if emptied.get(turn.speaker, name) == name else None
+    staying = {turn.speaker for turn, number in numbered if number not in constraints.turns}
     turns = tuple(
-        replace(turn, speaker=None) if number in standing.turns and turn.speaker in staying else turn
+        replace(turn, speaker=None) if number in constraints.turns and turn.speaker in staying else turn
         for turn, number in numbered
     )
-    return replace(recording, turns=turns), emptied
+    return replace(recording, turns=turns)

@@ -17,7 +17,7 @@ from wordprint.parallel import in_parallel
 from wordprint.progress import Progress
 from wordprint.query.knowledge import SHIPPED_WEIGHTS
 
-_FORMAT = 4
+_FORMAT = 5
 
 
 class Shelf:

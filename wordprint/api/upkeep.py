@@ -10,7 +10,8 @@ import numpy as np
 from wordprint.api.basis import Basis
 from wordprint.api.shelf import Shelf
 from wordprint.archive import Store, biographies, voices
-from wordprint.archive.docket import Docket
+from wordprint.archive.decision_log import PublishedDecisions
+from wordprint.archive.directory import Directory
 from wordprint.archive.locking import writing
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.documents import build_index
@@ -80,8 +81,11 @@ class Upkeep:
             index, fitted = self._with_new_fit(build, fit, basis)
         if fitted is not kept and (fitted.arrays or kept.arrays):
             revision = _keep(store, fitted, revision)
-        docket = Docket.kept_in(store)
-        catalogue = (index.catalogue | fitted).with_parts(aliases=docket.aliases, docket=docket.pack())
+        directory = Directory.kept_in(store)
+        catalogue = (index.catalogue | fitted).with_parts(
+            directory=directory.only([name for name, own in directory.people.items() if own != [name]]),
+            decisions=PublishedDecisions.kept_in(store),
+        )
         return replace(index, catalogue=catalogue), revision
 
     def _with_kept_fit(self, build: _Builder, kept: Catalogue) -> tuple[Index, Catalogue]:

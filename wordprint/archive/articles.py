@@ -36,17 +36,17 @@ def add(store: Store, articles: Iterable[Article]) -> int:
         before = count(store)
         for article in articles:
             digest = hashlib.sha256(clean_text(article.text).encode()).hexdigest()
-            [(number,)] = store.sql.execute(
+            store.sql.execute(
                 """
                 INSERT INTO articles (digest, date, title, text) VALUES (?, ?, ?, ?)
                 ON CONFLICT (digest) DO UPDATE SET (date, title)
                     = (coalesce(excluded.date, date), coalesce(nullif(excluded.title, ''), title))
-                RETURNING number
                 """,
                 [digest, _day(article.date), article.title, article.text],
             )
             if article.source:
-                store.sql.execute("REPLACE INTO article_sources VALUES (?, ?)", [number, article.source])
+                query = "REPLACE INTO article_sources SELECT number, ? FROM articles WHERE digest = ?"
+                store.sql.execute(query, [article.source, digest])
         return count(store) - before
 
 

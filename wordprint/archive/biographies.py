@@ -1,9 +1,9 @@
-"""Biographies in the store: at most one for each person."""
+"""Biographies in the store: each stays under the name that it was filed under."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
-from wordprint.archive.recordings import Change
+from wordprint.archive.directory import Directory, key_of
 from wordprint.archive.store import Store
 from wordprint.transcripts.labels import person_key
 
@@ -22,52 +22,49 @@ class Biography:
     language: str | None = None
 
 
+def filed_names(store: Store) -> list[str]:
+    return [name for (name,) in store.sql.execute("SELECT name FROM biographies ORDER BY key, name")]
+
+
+def filed(store: Store, condition: str = "true", *values: object) -> Iterator[Biography]:
+    query = f"SELECT {_COLUMNS} FROM biographies WHERE {condition} ORDER BY key, name"
+    return (Biography(*row) for row in store.sql.execute(query, values))
+
+
+def subjects(store: Store, directory: Directory) -> dict[str, str]:
+    """For each person, the name that their biography is filed under. After a merge it is the kept name's."""
+    names = sorted(filed_names(store), key=lambda name: _rank(directory, name), reverse=True)
+    return {directory.resolve(name): name for name in names}
+
+
 def stored(store: Store) -> Iterator[Biography]:
-    """Every biography, in the order of the people's keys."""
-    return (
-        Biography(*row) for row in store.sql.execute(f"SELECT {_COLUMNS} FROM biographies ORDER BY person")
-    )
+    """One biography for each person, under their present name."""
+    owners = {name: person for person, name in subjects(store, Directory.kept_in(store)).items()}
+    return (replace(each, name=owners[each.name]) for each in filed(store) if each.name in owners)
 
 
-def count(store: Store) -> int:
-    return store.sql.execute("SELECT count(*) FROM biographies").fetchone()[0]
-
-
-def of_person(store: Store, name: str) -> Biography | None:
-    query = f"SELECT {_COLUMNS} FROM biographies WHERE person = ?"
-    row = store.sql.execute(query, [person_key(name)]).fetchone()
-    return Biography(*row) if row else None
+def of_person(store: Store, directory: Directory, name: str) -> Biography | None:
+    """As it was filed."""
+    keys = {key_of(each)[0] for each in directory.people.get(directory.resolve(name), [name])}
+    found = [
+        each for key in keys for each in filed(store, "key = ?", key) if directory.is_same(each.name, name)
+    ]
+    return min(found, key=lambda each: _rank(directory, each.name), default=None)
 
 
 def with_title(store: Store, title: str | None) -> list[Biography]:
-    query = f"SELECT {_COLUMNS} FROM biographies WHERE title = ? ORDER BY person"
-    return [Biography(*row) for row in store.sql.execute(query, [title])]
+    return list(filed(store, "title = ?", title))
 
 
-def put(store: Store, biography: Biography) -> Change:
-    """Add a person's biography, or replace the one that they have."""
-    old = of_person(store, biography.name)
-    if old == biography:
-        return "unchanged"
-    store.sql.execute(
-        f"REPLACE INTO biographies (person, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [person_key(biography.name), *astuple(biography)],
-    )
-    return "replaced" if old else "added"
+def put(store: Store, biography: Biography, old: Biography | None = None) -> None:
+    if old:
+        remove(store, old.name)
+    row = [person_key(biography.name), *astuple(biography)]
+    store.sql.execute(f"REPLACE INTO biographies (key, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def remove(store: Store, name: str) -> None:
-    store.sql.execute("DELETE FROM biographies WHERE person = ?", [person_key(name)])
-
-
-def is_heard(store: Store, name: str) -> bool:
-    return bool(store.sql.execute("SELECT 1 FROM speakers WHERE person = ?", [person_key(name)]).fetchone())
-
-
-def years_heard(store: Store) -> dict[str, int | None]:
-    """For the key of everyone who speaks in the archive, the year of their first dated recording."""
-    query = "SELECT person, min(date) FROM speakers JOIN recordings ON number = recording GROUP BY person"
-    return {person: int(date[:4]) if date else None for person, date in store.sql.execute(query)}
+    store.sql.execute("DELETE FROM biographies WHERE key = ? AND name = ?", [person_key(name), name])
 
 
 def lookups(store: Store) -> dict[str, str | None]:
@@ -82,3 +79,8 @@ def keep_lookups(store: Store, doubts: Mapping[str, str | None]) -> None:
 def drop_lookups(store: Store, questions: Iterable[str]) -> None:
     with store.transaction(outdating=False):
         store.sql.executemany("DELETE FROM lookups WHERE question = ?", ([each] for each in questions))
+
+
+def _rank(directory: Directory, name: str) -> int:
+    spelling = directory.spelling(name)
+    return directory.people[directory.resolve(name)].index(spelling) if spelling else 0

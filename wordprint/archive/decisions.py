@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from wordprint.archive import aliases, history, identity, recordings
-from wordprint.archive.aliases import Aliases
-from wordprint.archive.attribution import attribute
-from wordprint.archive.fingerprints import Speech
-from wordprint.archive.forgotten import is_forgotten
+from wordprint.archive import recordings, voices
+from wordprint.archive.carrying import carry
+from wordprint.archive.directory import Directory, key_of, scoped, unscoped
+from wordprint.archive.identity import located
+from wordprint.archive.indexing import Importer
 from wordprint.archive.people import checked_name
-from wordprint.archive.standing import Decision, Record
 from wordprint.archive.store import Store
+from wordprint.archive.versions import OUTDATED, Decision, Record, Version, time_after
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
-from wordprint.transcripts.labels import person_key
-from wordprint.transcripts.roles import name_and_note
+from wordprint.transcripts.labels import display_name, letters_of
+from wordprint.transcripts.matching import Speech
 
 
 def make(store: Store, decided: Iterable[tuple[Recording, Sequence[Decision]]]) -> list[Record]:
@@ -22,100 +22,118 @@ def make(store: Store, decided: Iterable[tuple[Recording, Sequence[Decision]]]) 
 
     The last step again is no new step, or it would take two `undo`s to take back a command that was rerun.
     """
-    made, known, last = history.now(store), Aliases.kept_in(store), last_step(store)
+    importer, made, last = Importer(store), _now(store), last_step(store)
     for recording, decisions in decided:
-        speech = Speech(recording)
-        checked = [_allowed(store, checked_against(speech, decision)) for decision in decisions]
-        if not checked:
-            continue
-        identity.refuse_other_speech(store, recording)
-        number = recordings.hold(store, recording)
-        for each in checked:
-            passage = speech.turn(each.turn) if each.turn else speech.labels[each.label]
-            insert(store, number, each, passage.fingerprint, made)
-            if each.name and name_and_note(each.name)[1] and person_key(each.name) not in known.by_key:
-                aliases.put(store, each.name, each.name)
-                known = Aliases.kept_in(store)
-        attribute(store, number, known, speech)
-    step = history.records(store, "made = ?", made)
-    if step and _repeats(store, step, last):
+        if decisions:
+            _decide(importer, located(recording), decisions, made)
+    step = recordings.history(store, "made = ?", made)
+    if len(step) == len(last) and all(
+        replace(new, number=old.number, made=old.made) == old for new, old in zip(step, last, strict=True)
+    ):
         store.sql.execute("DELETE FROM decisions WHERE made = ?", [made])
         return last
     return step
 
 
-def insert(
-    store: Store, number: int, decision: Decision, fingerprint: str, made: str, undone: str | None = None
-) -> None:
-    store.sql.execute(
-        "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [number, decision.label, decision.name, decision.ruled_out, decision.turn, fingerprint, made, undone],
-    )
-
-
 def last_step(store: Store) -> list[Record]:
-    return history.records(
-        store, "undone IS NULL AND made = (SELECT max(made) FROM decisions WHERE undone IS NULL)"
-    )
+    latest = "SELECT max(made) FROM decisions WHERE undone IS NULL"
+    return recordings.history(store, f"undone IS NULL AND made = ({latest})")
 
 
 def undo(store: Store, numbers: Iterable[int]) -> list[Record]:
     """Take decisions back. What each had overruled holds again."""
-    time, undone, touched = history.now(store), [], set()
+    time, undone, directory = _now(store), [], Directory.kept_in(store)
     for number in dict.fromkeys(numbers):
-        found = history.records(store, "decisions.number = ? AND undone IS NULL", str(number))
-        if not found:
+        if not (found := recordings.history(store, "decisions.number = ? AND undone IS NULL", str(number))):
             raise WordprintError(f"No decision {number} is in force: `wordprint history` lists them.")
-        [(recording,)] = store.sql.execute(
-            "UPDATE decisions SET undone = ? WHERE number = ? RETURNING recording", [time, number]
-        )
+        store.sql.execute("UPDATE decisions SET undone = ? WHERE number = ?", [time, number])
         undone.append(replace(found[0], undone=time))
-        touched.add(recording)
-    known = Aliases.kept_in(store)
-    for recording in touched:
-        attribute(store, recording, known)
-        recordings.release(store, recording)
+    for version in recordings.load_all(
+        store, f"number IN (SELECT recording FROM decisions WHERE undone = '{time}')"
+    ):
+        recordings.save(store, version, directory)
     return undone
 
 
 def checked_against(speech: Speech, decision: Decision) -> Decision:
     """The decision with its label and name as they are kept. This needs no archive."""
-    recording, name = speech.recording, decision.name
-    label = _label(recording, decision.label)
+    recording, name, labels = speech.recording, decision.name, list(speech.label_places)
+    alike = [
+        each for each in labels if letters_of(display_name(each)) == letters_of(display_name(decision.label))
+    ]
+    if decision.label not in labels and len(alike) != 1:
+        raise WordprintError(
+            f"{recording.id} has no label “{decision.label}”: its labels are {', '.join(labels)}."
+        )
+    label = decision.label if decision.label in labels else alike[0]
     if decision.turn is not None:
         if decision.ruled_out:
             raise WordprintError("A turn cannot be ruled out: give it to a person, or to nobody.")
-        if decision.turn not in speech.turns or speech.turns[decision.turn].speaker != label:
-            own = [str(number) for number, turn in speech.turns.items() if turn.speaker == label]
+        own = list(dict.fromkeys(speech.turn_numbers[place] for place in speech.label_places[label]))
+        if decision.turn not in own:
             raise WordprintError(
                 f"Turn {decision.turn} of {recording.id} is not one of {label}'s: "
-                f"those are {', '.join(own[:20])}{' and more' * (len(own) > 20)}."
+                f"those are {', '.join(map(str, own[:20]))}{' and more' * (len(own) > 20)}."
             )
     if name is not None or decision.ruled_out:
         name = checked_name(name or "")
     return Decision(label, name, decision.ruled_out, decision.turn)
 
 
-def _repeats(store: Store, step: Sequence[Record], last: Sequence[Record]) -> bool:
-    """Not if a name was written into one of its files since, which only a later decision overrules."""
-    if [replace(new, number=old.number, made=old.made) for new, old in zip(step, last, strict=False)] != last:
+def _decide(importer: Importer, speech: Speech, decisions: Sequence[Decision], made: str) -> None:
+    old, directory = importer.finder.find(speech), importer.directory
+    new = importer.tombstones.erase(carry(old, speech, directory))
+    show, records = new.recording.show, []
+    for each in (checked_against(speech, decision) for decision in decisions):
+        places = speech.turn_places[each.turn] if each.turn else speech.label_places[each.label]
+        label, name = (
+            importer.tombstones.label(each.label, show),
+            each.name and _spelled(importer, each.name, show),
+        )
+        fingerprint = str(speech.passage(places).fingerprint)
+        records.append(
+            Record(label, name, each.ruled_out, each.turn, fingerprint=fingerprint, made=made, places=places)
+        )
+    if old and old.written:
+        back = carry(Version(speech, new.written, records, new.voices), old.speech, directory, by_label=False)
+        if not _should_replace(old, new, records, back):
+            kept = new.recording if importer.is_renamed(old.recording, new.recording) else old.recording
+            kept = replace(kept, turns=old.recording.turns, show=show, date=new.recording.date)
+            heard = voices.placed([*old.voices, *back.voices], kept)
+            new, records = replace(old, speech=old.speech.of(kept), voices=heard), [*back.records]
+        elif any(old.written):
+            new = replace(new, digest=OUTDATED)  # its names have not been indexed
+    importer.save(replace(new, records=[*new.records, *records]), old)
+
+
+def _should_replace(old: Version, new: Version, records: Sequence[Record], back: Version) -> bool:
+    """Whether to keep the transcript that is being decided about. It must cost no name and no decision."""
+    if set(old.written) - {None, *new.written} or any(
+        before.places and not now.places for before, now in zip(old.in_force, new.in_force, strict=False)
+    ):
         return False
-    query = "SELECT 1 FROM written JOIN decisions USING (recording) WHERE made = ?1 AND since > ?1"
-    return len(step) == len(last) and not store.sql.execute(query, [last[0].made]).fetchone()
+    return not any(old.written) or any(
+        2 * old.speech.length(there.places) < new.speech.length(here.places)
+        for here, there in zip(records, back.records, strict=True)
+    )
 
 
-def _allowed(store: Store, decision: Decision) -> Decision:
-    if (name := decision.name) and is_forgotten(store, name):
+def _spelled(importer: Importer, name: str, show: str | None) -> str:
+    """A known name as the archive spells it, if it was typed without care for case or show."""
+    if importer.tombstones.person(name, show):
         raise WordprintError(
             f"{name} was forgotten. For a namesake, write “{name} (something that sets them apart)”; "
             "to learn them again, run `wordprint people allow`."
         )
-    return decision
+    if not (known := importer.directory.spelling(name, show)):
+        return name
+    bare, scope = unscoped(known)
+    if name.islower() or name.isupper():
+        person = unscoped(importer.directory.resolve(known))[0]
+        name = person if key_of(person)[0] == key_of(bare)[0] else display_name(bare)
+    return name if key_of(scoped(name, show)) == key_of(known) else scoped(name, scope)
 
 
-def _label(recording: Recording, typed: str) -> str:
-    labels = recording.labels
-    alike = [typed] if typed in labels else [each for each in labels if person_key(each) == person_key(typed)]
-    if len(alike) != 1:
-        raise WordprintError(f"{recording.id} has no label “{typed}”: its labels are {', '.join(labels)}.")
-    return alike[0]
+def _now(store: Store) -> str:
+    [(latest,)] = store.sql.execute("SELECT max(made) FROM decisions")
+    return time_after(latest)

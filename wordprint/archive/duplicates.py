@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
-from wordprint.archive.people import everyone
+from wordprint.archive.directory import Directory, unscoped
+from wordprint.archive.people import everyone, speakers
 from wordprint.archive.store import Store
-from wordprint.transcripts.labels import name_parts, person_key
+from wordprint.transcripts.labels import is_same_name, name_parts
 
 _SHORTEST_MISSPELT = 8
 _LARGEST_GROUP = 200
@@ -22,29 +23,34 @@ class Duplicate:
 
 def likely_duplicates(store: Store) -> list[Duplicate]:
     """Pairs with alike names who never speak in one recording. Brackets and numbers set people apart."""
-    heard_in = defaultdict(set)
-    for person, recording in store.sql.execute("SELECT person, recording FROM speakers"):
-        heard_in[person].add(recording)
-    names = [p.name for p in everyone(store) if not any(c.isdigit() or c == "(" for c in p.name)]
-    names.sort(key=lambda name: (len(name_parts(name)) > 1, len(heard_in[person_key(name)]), len(name)))
-
+    directory = Directory.kept_in(store)
+    heard_in = {name: {each.recording for each in own} for name, own in speakers(store, directory).items()}
+    bare = {person.name: unscoped(person.name)[0] for person in everyone(store, directory)}
+    parts = {
+        name: name_parts(own) for name, own in bare.items() if not any(c.isdigit() or c == "(" for c in own)
+    }
     sharing = defaultdict(list)
-    for name in names:
-        for part in set(name_parts(name)):
+    for name in sorted(
+        parts, key=lambda name: (len(parts[name]) > 1, len(heard_in.get(name, ())), len(name))
+    ):
+        for part in {*parts[name], "".join(parts[name])}:
             sharing[part].append(name)
     found = {}
     for group in sharing.values():
         for name, other in combinations(group[-_LARGEST_GROUP:], 2):
-            reason = _resemblance(name_parts(name), name_parts(other), is_only_match=len(group) == 2)
-            if reason and not heard_in[person_key(name)] & heard_in[person_key(other)]:
+            reason = resemblance(parts[name], parts[other], is_only_match=len(group) == 2)
+            have_met = heard_in.get(name, set()) & heard_in.get(other, set())
+            if reason and (not have_met or is_same_name(name, other)):
                 found[name, other] = Duplicate(name, other, reason)
     return [found[pair] for pair in sorted(found)]
 
 
-def _resemblance(one: list[str], other: list[str], *, is_only_match: bool) -> str | None:
+def resemblance(one: list[str], other: list[str], *, is_only_match: bool) -> str | None:
     from jellyfish import damerau_levenshtein_distance
 
     short, long = sorted((one, other), key=lambda parts: (len(parts), len(parts[0])))
+    if "".join(short) == "".join(long):
+        return "the same name in another show" if len(long) == 1 else "the same but for accents or spacing"
     if len(short) == 1:
         return "the only full name with that word" if is_only_match else None
     if sorted(short) == sorted(long):

@@ -1,49 +1,41 @@
-"""Speakers that were edited in an export, where they contradict the decisions that came with it."""
+"""Making a version agree with speakers that were given beside it, as in an export that someone edited."""
 
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from wordprint.archive import decisions, history
-from wordprint.archive.aliases import Aliases
-from wordprint.archive.attribution import as_filed
-from wordprint.archive.echoes import echoes_in
-from wordprint.archive.fingerprints import Speech
-from wordprint.archive.standing import Decision, Record, last_word
-from wordprint.archive.store import Store
-from wordprint.transcripts.labels import person_key
-
-_NEARLY_ALL = 0.7
-"""Less than all: the triples that spanned two turns change when labels are merged."""
+from wordprint.archive.directory import Directory
+from wordprint.archive.versions import Record, Version, time_after
 
 
-def decide_as_edited(store: Store, number: int, exported: Collection[str]) -> None:
-    """Make each such edit a decision, so that `identify` agrees with the archive and `undo` takes it back.
-
-    `exported` has the times of the export's decisions: it says nothing against those made since.
-    """
-    aliases, speech = Aliases.kept_in(store), Speech(as_filed(store, number))
-    in_force, made = history.in_force(store, number, aliases), history.now(store)
-    echoes = echoes_in(store, number, speech, aliases)
-    rows = store.sql.execute("SELECT label, role FROM written WHERE recording = ?", [number])
-    names = {label: aliases.resolve(label, role) for label, role in rows}
-    for record in in_force:
-        if record.made not in exported or last_word(record, in_force) != record:
+def with_speakers(
+    version: Version,
+    speakers: Sequence[str | None],
+    directory: Directory,
+    is_same: Callable[[str, str], bool],
+) -> Version:
+    """A speaker who contradicts a decision becomes a new decision, and any other a written name."""
+    speech, written, found = version.speech, list(version.written), version.attribute(directory)
+    edits: dict[tuple[int, str | None], list[int]] = defaultdict(list)
+    for place, (speaker, (name, record, refused)) in enumerate(zip(speakers, found, strict=True)):
+        is_edited = not is_same(name, speaker) if name and speaker else name != speaker
+        if is_edited and (record or (speaker and any(is_same(each, speaker) for each in refused))):
+            if speech.recording.turns[place].speaker:
+                edits[id(record), speaker].append(place)
+        elif is_edited:
+            written[place] = speaker
+    # The same export must give the same decisions each time, so the clock has no part in them.
+    made = time_after(max((record.made for record in version.records), default=None), now=False)
+    sizes, records = Counter(id(each.record) for each in found), list(version.records)
+    for (overruled, name), places in edits.items():
+        if (record := found[places[0]].record) and len(places) == sizes[overruled]:
+            records.append(replace(record, name=name, made=made, number=0))
             continue
-        label = _label_of(record, speech)
-        if label is None or label in echoes:
-            continue
-        is_same = person_key(names.get(label, "")) == person_key(record.name or "")
-        if is_same == record.ruled_out:
-            edit = Decision(record.label, names.get(label), turn=record.turn)
-            decisions.insert(store, number, edit, record.fingerprint, made)
-            store.sql.execute(
-                "UPDATE written SET since = ? WHERE recording = ? AND label = ?",
-                [history.now(store), number, label],
+        for turn in dict.fromkeys(speech.turn_numbers[place] for place in places):
+            own = [place for place in speech.turn_places[turn] if place in places]
+            label, fingerprint = (
+                speech.recording.turns[own[0]].speaker or "",
+                str(speech.passage(own).fingerprint),
             )
-
-
-def _label_of(record: Record, speech: Speech) -> str | None:
-    """The one label that has the decision's speech. It may have been merged with another."""
-    if record.turn and (turn := speech.turn_holding(record.fingerprint, record.turn)):
-        return speech.turns[turn].speaker
-    labels = [label for label, own in speech.labels.items() if own.includes(record.fingerprint, _NEARLY_ALL)]
-    return labels[0] if len(labels) == 1 else None
+            records.append(Record(label, name, turn=turn, fingerprint=fingerprint, made=made, places=own))
+    return replace(version, written=written, records=records)

@@ -1,20 +1,18 @@
 """Reading back the recordings that an archive learns from, one at a time."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import orjson
 from xxhash import xxh3_128_hexdigest
 
-from wordprint.archive.people import person_names
+from wordprint.archive.directory import Directory
+from wordprint.archive.recordings import LEARNED
 from wordprint.archive.store import Store
 from wordprint.transcripts import Recording, Turn
 
-LEARNED = "recordings WHERE number IN (SELECT recording FROM speakers)"
-"""The others are kept only for the decisions about them."""
-
-_Row = tuple[str | None, str, float | None, float | None, str | None]
+_Row = tuple[str | None, str | None, str, float | None, float | None, str | None]
 
 
 @dataclass(frozen=True)
@@ -23,20 +21,13 @@ class Entry:
     id: str
     show: str | None
     date: datetime.date | None
-    names: Mapping[str, str]
-    """The one name of each person in the archive."""
+    directory: Directory
 
     def read(self, store: Store) -> "Contents":
-        speakers = store.sql.execute(
-            "SELECT label, person, name FROM speakers WHERE recording = ?", [self.number]
-        )
-        # A decision may have brought someone new since the names were read.
-        people = {label: self.names.get(person, name) for label, person, name in speakers}
-        query = """
-            SELECT coalesce(moved_to, label), text, start, "end", role
-            FROM turns WHERE recording = ? ORDER BY place
-        """
-        return Contents(self, people, store.sql.execute(query, [self.number]).fetchall())
+        query = 'SELECT name, label, text, start, "end", role FROM turns WHERE recording = ? ORDER BY place'
+        rows = store.sql.execute(query, [self.number]).fetchall()
+        names = sorted({row[0] for row in rows if row[0]})
+        return Contents(self, {name: self.directory.resolve(name, self.show) for name in names}, rows)
 
 
 @dataclass(frozen=True)
@@ -51,22 +42,24 @@ class Contents:
 
     def recording(self) -> Recording:
         """Each person goes by their one name, and every other label by a placeholder."""
-        others = dict.fromkeys(
-            row[0] for row in self.rows if row[0] is not None and row[0] not in self.people
-        )
-        shown: dict[str | None, str] = {label: f"SPEAKER_{place:02d}" for place, label in enumerate(others)}
-        shown.update(self.people.items())
+        others = dict.fromkeys(label for name, label, *_ in self.rows if label and not name)
+        shown = {label: f"SPEAKER_{place:02d}" for place, label in enumerate(others)}
         turns = tuple(
-            Turn(shown.get(label), text, start, end, role) for label, text, start, end, role in self.rows
+            Turn(self.people[name] if name else label and shown[label], text, start, end, role)
+            for name, label, text, start, end, role in self.rows
         )
         return Recording(self.entry.id, turns, self.entry.show, self.entry.date)
 
 
 def entries(store: Store) -> list[Entry]:
     """Oldest first: by date, else in the order of indexing."""
-    names = person_names(store)
+    directory = Directory.kept_in(store)
     listed = store.sql.execute(f"SELECT number, id, show, date FROM {LEARNED} ORDER BY date, number")
     return [
-        Entry(number, recording_id, show, datetime.date.fromisoformat(date) if date else None, names)
+        Entry(number, recording_id, show, datetime.date.fromisoformat(date) if date else None, directory)
         for number, recording_id, show, date in listed
     ]
+
+
+def learned(store: Store) -> Iterator[Recording]:
+    return (entry.read(store).recording() for entry in entries(store))

@@ -1,22 +1,22 @@
 """The whole store as plain files. `restoring` reads them back."""
 
-import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from wordprint.archive import biographies, history, traces
-from wordprint.archive.aliases import Aliases
-from wordprint.archive.people import person_names
+from wordprint.archive import biographies, recordings, tombstones
+from wordprint.archive.directory import Directory
 from wordprint.archive.store import Store
+from wordprint.archive.versions import Version
 from wordprint.transcripts.folders import EXPORT_FILE
 from wordprint.transcripts.labels import fold, is_placeholder
 
-FORMAT = 1
+FORMAT = 2
 _ID_IN_FILE_NAME = 60
 
 Row = dict[str, Any]
@@ -24,77 +24,72 @@ Row = dict[str, Any]
 
 def write(store: Store, folder: Path) -> int:
     """Returns the number of transcripts. The list of contents comes last, and makes the folder an export."""
-    names, entries = person_names(store), []
+    directory, entries = Directory.kept_in(store), []
     (folder / "transcripts").mkdir(parents=True)
     (folder / "voices").mkdir()
-    listed = _rows(
-        store, "SELECT number, id, show, date, changed, source, stem, sketch FROM recordings ORDER BY number"
-    )
-    for place, entry in enumerate(listed, 1):
-        number = entry.pop("number")
-        if content := _lines(_turns(store, number, entry, names)):
+    for place, version in enumerate(recordings.load_all(store), 1):
+        entry = _entry(store, version)
+        if content := _lines(_turns(version, directory)):
             slug = re.sub(r"[^a-z0-9]+", "-", fold(entry["id"]))[:_ID_IN_FILE_NAME]
-            entry |= {"file": f"{place:06}-{slug}.jsonl", "sha256": hashlib.sha256(content).hexdigest()}
+            entry["file"] = f"{place:06}-{slug}.jsonl"
             (folder / "transcripts" / entry["file"]).write_bytes(content)
-        entries.append(entry | _details(store, number) | {"voices": _voices(store, number, folder, place)})
-    (folder / "biographies.jsonl").write_bytes(_lines(map(asdict, biographies.stored(store))))
+        for count, voice in enumerate(entry["voices"], 1):
+            voice["file"] = f"{place:06}-{count}.npy"
+            (folder / "voices" / voice["file"]).write_bytes(voice.pop("array"))
+        entries.append(entry)
+    (folder / "biographies.jsonl").write_bytes(_lines(map(asdict, biographies.filed(store))))
     news = "SELECT date, source, title, text FROM articles LEFT JOIN article_sources ON article = number"
     (folder / "articles.jsonl").write_bytes(_lines(_rows(store, news)))
-    aliases = Aliases.kept_in(store)
+    tables = "renamings", "guesses", *tombstones.TABLES
     contents = {
         "format": FORMAT,
         "settings": store.settings,
-        "aliases": dict(zip(aliases.spellings, aliases.names, strict=True)),
-        "forgotten": dict(store.sql.execute("SELECT digest, person FROM forgotten")),
-        **{table: store.sql.execute(f"SELECT * FROM {table}").fetchall() for table in traces.TABLES},
+        "people": dict(zip(directory.spellings, directory.names, strict=True)),
+        **{table: store.sql.execute(f"SELECT * FROM {table}").fetchall() for table in tables},
         "recordings": entries,
     }
     (folder / EXPORT_FILE).write_bytes(orjson.dumps(contents, option=orjson.OPT_INDENT_2))
     return sum("file" in entry for entry in entries)
 
 
-def _turns(store: Store, number: int, entry: Row, names: Mapping[str, str]) -> Iterator[Row]:
-    """Native turns, whose `speaker` is a known person or a placeholder, and whose `label` is the file's."""
-    people = dict(store.sql.execute("SELECT label, person FROM speakers WHERE recording = ?", [number]))
-    query = 'SELECT text, start, "end", role, label, moved_to FROM turns WHERE recording = ? ORDER BY place'
-    strangers: dict[str, str] = {}
-    for turn in _rows(store, query, number):
-        label = turn.pop("moved_to") or turn["label"]
-        if label in people:
-            speaker = names[people[label]]
-        elif label and not (label == turn["label"] and is_placeholder(label)):
-            speaker = strangers.setdefault(label, f"Unnamed {len(strangers) + 1}")
-        else:
-            speaker = label
-        given = {
-            key: value
-            for key, value in (turn | {"show": entry["show"], "date": entry["date"]}).items()
-            if value is not None
-        }
-        yield {"recording": entry["id"], "speaker": speaker, **given}
-
-
-def _details(store: Store, number: int) -> Row:
-    decisions = [asdict(record) for record in history.records(store, "recording = ?", number)]
-    return {
-        "written": dict(store.sql.execute("SELECT label, since FROM written WHERE recording = ?", [number])),
+def _entry(store: Store, version: Version) -> Row:
+    query = "SELECT id, show, date, given_id, fingerprint FROM recordings WHERE number = ?"
+    erased = "SELECT fingerprint, turn, person, label FROM forgotten_speech WHERE recording = ?"
+    return _rows(store, query, version.number)[0] | {
+        "named_after_file": version.recording.named_after_file,
         "decisions": [
-            {k: v for k, v in each.items() if k not in ("number", "recording")} for each in decisions
+            {key: value for key, value in vars(record).items() if key not in ("places", "recording")}
+            for record in version.records
         ],
-        "forgotten": _rows(
-            store, "SELECT fingerprint, turn, person FROM forgotten_speech WHERE recording = ?", number
-        ),
+        "forgotten": _rows(store, erased, version.number),
+        "voices": [voice._asdict() for voice in version.voices],
     }
 
 
-def _voices(store: Store, number: int, folder: Path, place: int) -> list[Row]:
-    voices = _rows(
-        store, "SELECT label, model, timing, seconds, array FROM voices WHERE recording = ?", number
-    )
-    for count, voice in enumerate(voices, 1):
-        voice["file"] = f"{place:06}-{count}.npy"
-        (folder / "voices" / voice["file"]).write_bytes(voice.pop("array"))
-    return voices
+def _turns(version: Version, directory: Directory) -> Iterator[Row]:
+    """Native turns. Each line names its decisions, so that lines can be added and deleted."""
+    it, decisions, strangers = version.recording, defaultdict(list), dict[str, str]()
+    for record in version.records:
+        for place in record.places:
+            decisions[place].append(record.number)
+    for place, (turn, name) in enumerate(zip(it.turns, version.names(directory), strict=True)):
+        speaker = directory.resolve(name, it.show) if name else turn.speaker
+        if speaker and not name and not is_placeholder(speaker):
+            speaker = strangers.setdefault(speaker, f"Unnamed {len(strangers) + 1}")
+        details: Row = {
+            "start": turn.start,
+            "end": turn.end,
+            "role": turn.role,
+            "show": it.show,
+            "date": it.date,
+        }
+        details |= {
+            "label": turn.speaker,
+            "written": version.written[place],
+            "decisions": decisions.get(place),
+        }
+        given = {key: value for key, value in details.items() if value is not None}
+        yield {"recording": it.id, "speaker": speaker, "text": turn.text, **given}
 
 
 def _rows(store: Store, query: str, *values: object) -> list[Row]:

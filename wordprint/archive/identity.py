@@ -1,96 +1,95 @@
-"""Which stored recording, if any, a file or an id stands for."""
+"""Which stored recording, if any, a transcript or an id stands for, and the id of a new one."""
 
 import difflib
 import os
 import unicodedata
-from pathlib import Path, PurePosixPath
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
-from wordprint.archive.attribution import as_filed
-from wordprint.archive.fingerprints import Passage, unpacked
 from wordprint.archive.store import Store
+from wordprint.archive.versions import Version, digest_of
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
-from wordprint.transcripts.likeness import likeness, sketch
+from wordprint.transcripts.identity import free_id
+from wordprint.transcripts.matching import Speech, is_version_of
+from wordprint.transcripts.minhash import MinHashIndex
 
-SAME_SPEECH = 0.5
-_LEAST_SHARED = 0.25
-"""Of the word triples of the shorter version. With every fifth word corrected, two fifths are left."""
-
-
-def stem(recording: Recording) -> str | None:
-    return recording.id.rpartition("/")[2] if recording.named_after_file else None
+_NAMESAKES_COMPARED = 20
+"""Thousands of files may be called transcript.srt. The MinHash finds the older ones."""
+_MOST_FOLDERS_IN_AN_ID = 3
 
 
-def where(file: Path) -> PurePosixPath:
-    """A file's whole path as text that can be stored, whatever bytes it is made of."""
-    return PurePosixPath(os.fsencode(file.resolve().as_posix()).decode("utf-8", "backslashreplace"))
+def located(recording: Recording) -> Speech:
+    """With its file's whole path, as text that can be stored whatever bytes it is made of."""
+    path = recording.source and os.fsencode(recording.source.resolve()).decode("utf-8", "backslashreplace")
+    return Speech(replace(recording, source=Path(path) if path else None))
 
 
-def place(store: Store, recording: Recording, digest: str) -> str:
-    """The id to store a recording under.
+class Finder:
+    def __init__(self, headers: Iterable[Version], load: Callable[[int], Version]) -> None:
+        self._load = load
+        self.headers: dict[int, Version] = {}
+        self.ids: dict[str, int] = {}
+        self._by_name: dict[str | Path | None, list[int]] = defaultdict(list)
+        self._by_speech: MinHashIndex[int] = MinHashIndex()
+        for header in headers:
+            self.add(header)
 
-    A file's name alone does not make it the stored recording of that name: `2024/ep1.srt` must not replace
-    `2023/ep1.srt`. It does if it is the very same file, or if it holds much the same speech.
-    """
-    if not recording.named_after_file or recording.source is None:
-        return recording.id
-    path = where(recording.source)
-    namesakes = store.sql.execute(
-        "SELECT number, id, source, digest, stem FROM recordings WHERE stem = ?1 OR id = ?1 ORDER BY number",
-        [stem(recording)],
-    ).fetchall()
-    for _, stored_id, source, stored_digest, stored_stem in namesakes:
-        if stored_digest == digest or (stored_stem and source == str(path)):
-            return str(stored_id)
-    for number, stored_id, *_ in namesakes:
-        [(kept,)] = store.sql.execute("SELECT sketch FROM recordings WHERE number = ?", [number])
-        sample = unpacked(kept) if kept else sketch(as_filed(store, number))
-        if likeness(sample, sketch(recording)) >= SAME_SPEECH:
-            return str(stored_id)
-    if not namesakes:
-        return recording.id
+    def add(self, header: Version) -> None:
+        if old := self.headers.get(header.number):
+            del self.ids[old.recording.id]
+        self.headers[header.number], self.ids[header.recording.id] = header, header.number
+        for name in (header.recording.given_id, header.recording.source):
+            self._by_name[name].append(header.number)
+        self._by_speech.add(header.speech.fingerprint.hashes, header.number)
 
-    for number, stored_id, source, _, stored_stem in namesakes:
-        if stored_stem and PurePosixPath(source).parent == path.parent:
-            raise WordprintError(
-                f"{recording.source} is named like {source}, but holds other speech: "
-                f"rename it, or first run `wordprint remove {stored_id}`."
-            )
-        if stored_id == stored_stem:
-            longer_id = _free_id(store, PurePosixPath(source).parent / stored_stem)
-            store.sql.execute("UPDATE recordings SET id = ? WHERE number = ?", [longer_id, number])
-    return _free_id(store, path.parent / str(stem(recording)))
+    def namesakes(self, recording: Recording) -> list[Version]:
+        """Those from its own file and with its own id come first."""
+        lists = [self._by_name.get(name, []) for name in (recording.source or "", recording.given_id)]
+        same_file, same_name = (each[: -_NAMESAKES_COMPARED - 1 : -1] for each in lists)
+        numbers = [self.ids[recording.id]] if recording.id in self.ids else []
+        return [self.headers[each] for each in dict.fromkeys([*same_file, *numbers, *same_name])]
 
+    def unchanged(self, recording: Recording) -> Version | None:
+        """The header of the version that is exactly this one."""
+        namesakes = [
+            each for each in self.namesakes(recording) if each.recording.given_id == recording.given_id
+        ]
+        digest = namesakes and digest_of(recording)
+        return next((each for each in namesakes if each.digest == digest), None)
 
-def number_of(store: Store, recording_id: str) -> int:
-    [(number,)] = store.sql.execute("SELECT number FROM recordings WHERE id = ?", [recording_id])
-    return int(number)
+    def find(self, speech: Speech, but: Container[int] = ()) -> Version | None:
+        if (same := self.unchanged(speech.recording)) and same.number not in but:
+            return self._load(same.number)
+        for old in (self._load(number) for number in dict.fromkeys(self._near(speech)) if number not in but):
+            if is_version_of(
+                speech, old.speech, [*filter(None, {*old.written, *(r.name for r in old.records)})]
+            ):
+                return old
+        return None
 
+    def new_id(self, recording: Recording) -> str:
+        """A file gains its folder if another folder has a namesake, and otherwise a number if need be."""
+        folder, wanted = recording.named_after_file and _folder(recording), recording.id
+        if folder and any(_folder(each.recording) != folder for each in self.namesakes(recording)):
+            for depth in range(max(1, wanted.count("/")), _MOST_FOLDERS_IN_AN_ID + 1):
+                wanted = "/".join([*folder.parts[1:][-depth:], recording.given_id])
+                if wanted not in self.ids or _folder(self.headers[self.ids[wanted]].recording) == folder:
+                    break
+        return free_id(replace(recording, id=wanted), self.ids) if wanted in self.ids else wanted
 
-def refuse_other_speech(store: Store, recording: Recording) -> None:
-    """A recogniser may write every job to one file. A decision about the latest must not cost the last."""
-    query = """
-        SELECT number, id FROM recordings WHERE id = ? AND number IN (
-            SELECT recording FROM written UNION SELECT recording FROM decisions WHERE undone IS NULL
-        )
-    """
-    for number, stored_id in store.sql.execute(query, [place(store, recording, "")]).fetchall():
-        old, new = Passage(as_filed(store, number).turns), Passage(recording.turns)
-        if old.length and len(old.hashes & new.hashes) < _LEAST_SHARED * min(
-            len(old.hashes), len(new.hashes)
-        ):
-            raise WordprintError(
-                f"{recording.source or recording.id} holds other speech than the archive's {stored_id}: "
-                f"give it another name, or first run `wordprint remove {stored_id}`."
-            )
+    def _near(self, speech: Speech) -> Iterator[int]:
+        if self.headers:
+            yield from (each.number for each in self.namesakes(speech.recording))
+            yield from self._by_speech.near(speech.fingerprint.hashes)
 
 
 def find(store: Store, wanted: str) -> str:
     """The id of the one stored recording that `wanted` names, with or without its folder."""
     wanted = unicodedata.normalize("NFC", wanted)
-    ids: list[str] = [
-        stored_id for (stored_id,) in store.sql.execute("SELECT id FROM recordings ORDER BY id")
-    ]
+    ids: list[str] = [each for (each,) in store.sql.execute("SELECT id FROM recordings ORDER BY id")]
     matches = [wanted] if wanted in ids else [each for each in ids if each.endswith(f"/{wanted}")]
     if len(matches) > 1:
         raise WordprintError(f"“{wanted}” could be {' or '.join(matches)}: give the whole id.")
@@ -101,10 +100,5 @@ def find(store: Store, wanted: str) -> str:
     return matches[0]
 
 
-def _free_id(store: Store, path: PurePosixPath) -> str:
-    """The shortest end of a path, with at least one folder, that no recording has as its id."""
-    for depth in range(2, len(path.parts)):
-        candidate = "/".join(path.parts[-depth:])
-        if not store.sql.execute("SELECT 1 FROM recordings WHERE id = ?", [candidate]).fetchone():
-            return candidate
-    return str(path)
+def _folder(recording: Recording) -> Path | None:
+    return recording.source and recording.source.parent

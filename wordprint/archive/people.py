@@ -4,18 +4,14 @@ import difflib
 from collections import defaultdict
 from dataclasses import dataclass
 
-from wordprint.archive.aliases import Aliases
+from wordprint.archive import biographies
+from wordprint.archive.directory import Directory, key_of
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
-from wordprint.transcripts.labels import display_name, is_placeholder, person_key
+from wordprint.transcripts.labels import is_placeholder, is_same_name, person_key
 from wordprint.transcripts.values import clean_name
 
 _LONGEST_NAME = 200
-_THEIR_TURNS = """
-    speakers JOIN turns
-    ON turns.recording = speakers.recording AND coalesce(moved_to, turns.label) = speakers.label
-"""
-_WORDS = "length(text) - length(replace(text, ' ', '')) + 1"
 
 
 @dataclass(frozen=True)
@@ -35,62 +31,57 @@ class Appearance:
     words: int
 
 
-def person_names(store: Store) -> dict[str, str]:
-    """Each speaker's name, by their key.
-
-    It is the one that was chosen, or else the best spelling: with capitals, with accents, the commonest.
-    """
-    spellings = store.sql.execute("SELECT person, name, count(*) FROM speakers GROUP BY person, name")
-    best_last = sorted(spellings, key=lambda row: (*_care(row[1]), row[2], row[1]))
-    chosen = Aliases.kept_in(store).by_key
-    return {person: chosen.get(person) or display_name(name) for person, name, _ in best_last}
-
-
-def everyone(store: Store) -> list[Person]:
-    """Those who speak or have a biography, in the order of their names."""
-    aliases = Aliases.kept_in(store)
-    written_about = dict(store.sql.execute("SELECT person, name FROM biographies"))
+def speakers(store: Store, directory: Directory) -> dict[str, list[Appearance]]:
+    """Everyone who speaks, with their newest appearance first."""
     query = """
-        SELECT person, count(DISTINCT recording), max(date)
-        FROM speakers JOIN recordings ON number = recording GROUP BY person
+        SELECT name, id, show, date, speakers.words FROM speakers JOIN recordings ON number = recording
+        ORDER BY date DESC, number DESC
     """
-    heard = {person: (count, date) for person, count, date in store.sql.execute(query)}
-    others = defaultdict(list)
-    for spelling, name in zip(aliases.spellings, aliases.names, strict=True):
-        if person_key(spelling) != person_key(name):
-            others[person_key(name)].append(spelling)
+    found: dict[str, list[Appearance]] = defaultdict(list)
+    for name, id, show, date, words in store.sql.execute(query):
+        own = found[directory.resolve(name, show)]
+        earlier = own.pop().words if own and own[-1].recording == id else 0
+        own.append(Appearance(id, show, date, earlier + words))
+    return dict(found)
+
+
+def everyone(store: Store, directory: Directory) -> list[Person]:
+    """Those who speak or have a biography, in the order of their names."""
+    heard, written_about = speakers(store, directory), biographies.subjects(store, directory)
     return [
-        Person(name, *heard.get(key, (0, None)), others[key], key in written_about)
-        for key, name in sorted((written_about | person_names(store)).items())
+        Person(name, len(own), own[0].date if own else None, directory.aliases(name), name in written_about)
+        for name in sorted({*heard, *written_about}, key=lambda name: (key_of(name), name))
+        for own in [heard.get(name, [])]
     ]
 
 
-def find(store: Store, wanted: str) -> Person:
+def find(store: Store, directory: Directory, wanted: str) -> Person:
     """The person with a name or an alias, however it is typed."""
-    people = {person_key(person.name): person for person in everyone(store)}
-    key = person_key(Aliases.kept_in(store).resolve(wanted))
-    if key not in people:
-        close = difflib.get_close_matches(key, people, n=1)
-        advice = (
-            f"did you mean “{people[close[0]].name}”?" if close else "`wordprint people list` has them all."
+    people, name = everyone(store, directory), directory.resolve(wanted)
+    alike = [each for each in people if key_of(each.name)[0] == person_key(name)]
+    found = [each for each in people if each.name == name] or [p for p in alike if is_same_name(p.name, name)]
+    if len(found) == 1:
+        return found[0]
+    if len(alike) > 1:
+        raise WordprintError(
+            f"“{wanted}” could be {' or '.join(each.name for each in alike)}: give the whole name."
         )
-        raise WordprintError(f"The archive has nobody called “{wanted}”: {advice}")
-    return people[key]
+    names = {person_key(person.name): person.name for person in people}
+    close = difflib.get_close_matches(person_key(name), names, n=1)
+    advice = f"did you mean “{names[close[0]]}”?" if close else "`wordprint people list` has them all."
+    raise WordprintError(f"The archive has nobody called “{wanted}”: {advice}")
 
 
-def appearances(store: Store, name: str) -> list[Appearance]:
-    """Newest first."""
-    query = f"""
-        SELECT id, show, date, sum({_WORDS})
-        FROM {_THEIR_TURNS} JOIN recordings ON number = speakers.recording
-        WHERE person = ? GROUP BY number ORDER BY date DESC, number DESC
-    """
-    return [Appearance(*row) for row in store.sql.execute(query, [person_key(name)])]
-
-
-def latest_speech(store: Store, name: str, turns: int) -> list[str]:
-    query = f"SELECT text FROM {_THEIR_TURNS} WHERE person = ? ORDER BY speakers.recording DESC LIMIT ?"
-    return [text for (text,) in store.sql.execute(query, [person_key(name), turns])]
+def latest_speech(store: Store, person: str, turns: int) -> list[str]:
+    directory, texts = Directory.kept_in(store), list[str]()
+    query = (
+        "SELECT number, show, name FROM speakers JOIN recordings ON number = recording ORDER BY number DESC"
+    )
+    for number, show, name in store.sql.execute(query).fetchall():
+        if len(texts) < turns and directory.resolve(name, show) == person:
+            query = "SELECT text FROM turns WHERE recording = ? AND name = ?"
+            texts += [text for (text,) in store.sql.execute(query, [number, name])]
+    return texts[:turns]
 
 
 def checked_name(typed: str) -> str:
@@ -100,7 +91,3 @@ def checked_name(typed: str) -> str:
     if len(name) > _LONGEST_NAME:
         raise WordprintError(f"“{name[:40]}…” is too long for a name: keep to {_LONGEST_NAME} characters.")
     return name
-
-
-def _care(name: str) -> tuple[bool, bool]:
-    return not (name.islower() or name.isupper()), not name.isascii()

@@ -1,64 +1,92 @@
-"""Renaming and merging people. Files and decisions keep their spellings, so a merge can be taken back."""
+"""Renaming and merging people. Files and decisions keep their spellings, so each step can be taken back."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 
-from wordprint.archive import aliases, biographies, people
-from wordprint.archive.aliases import Aliases
-from wordprint.archive.attribution import attribute
-from wordprint.archive.forgotten import is_forgotten
+from wordprint.archive import people, recordings
+from wordprint.archive.directory import Directory, Renaming, key_of, renamings, scoped, unscoped
 from wordprint.archive.store import Store
+from wordprint.archive.tombstones import Tombstones
 from wordprint.errors import WordprintError
-from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.labels import is_same_name
 
 
 def rename(store: Store, old: str, new: str) -> str:
-    person, name = people.find(store, old), people.checked_name(new)
-    holder = person_key(Aliases.kept_in(store).resolve(name))
-    if holder != person_key(person.name) and holder in {person_key(p.name) for p in people.everyone(store)}:
+    directory, name = Directory.kept_in(store), people.checked_name(new)
+    person = people.find(store, directory, old).name
+    shows = [each.show for each in people.speakers(store, directory).get(person, [])] or [None]
+    targets = list(dict.fromkeys(scoped(name, show) for show in shows))
+    others = directory.only([each.name for each in people.everyone(store, directory) if each.name != person])
+    holders = {other for each in targets if (other := others.spelling(each)) and _is_alike(each, other)}
+    if holders and directory.person(targets[0]) != person:
         raise WordprintError(
             f"The archive already has {name}: if they are one person, merge them, "
             f"and if not, write “{name} (something that sets them apart)”."
         )
-    if is_forgotten(store, name):
+    if any(map(Tombstones(store, directory).person, targets)):
         raise WordprintError(f"{name} was forgotten: run `wordprint people allow` first.")
-    _redirect(store, person, name)
+    _add_step(store, [*_own_spellings(directory, person), *targets[1:]], targets[0], is_merge=False)
     return name
 
 
 def merge(store: Store, duplicate: str, into: str) -> None:
-    person, kept = people.find(store, duplicate), people.find(store, into)
+    directory = Directory.kept_in(store)
+    person, kept = (people.find(store, directory, each).name for each in (duplicate, into))
     if person == kept:
         raise WordprintError(f"“{duplicate}” and “{into}” are one person already.")
-    _redirect(store, person, kept.name)
+    target = scoped(kept, unscoped(_own_spellings(directory, kept)[0])[1])
+    _add_step(store, _own_spellings(directory, person), target, is_merge=True)
 
 
 def unmerge(store: Store, alias: str) -> str:
-    """Make an alias a person again, with the speech that came under it. Returns whose alias it was."""
-    name = Aliases.kept_in(store).resolve(alias)
-    if person_key(name) == person_key(alias):
+    """Take back the merge, or else the rename, that made it an alias. Returns whose alias it was."""
+    directory, steps = Directory.kept_in(store), renamings(store)
+    name, path = directory.resolve(alias), _path(directory.spelling(alias) or alias, steps)
+    merges = [each for each in path if each.is_merge]
+    if not path or (not merges and is_same_name(unscoped(name)[0], unscoped(alias)[0])):
         raise WordprintError(f"“{alias}” is nobody's alias: `wordprint people list` shows the aliases.")
-    aliases.remove(store, alias)
-    if "(" in alias:
-        aliases.put(store, alias, alias)
-    _attribute_again(store, name)
+    wanted = merges[:1] or [each for each in path if _is_alike(each.source, path[0].source)]
+    # Someone may have been renamed to a name that was merged into them.
+    wanted += [
+        each
+        for each in steps
+        if _is_alike(each.source, path[-1].target) and _is_alike(each.target, path[0].source)
+    ]
+    store.sql.executemany("DELETE FROM renamings WHERE step = ?", [[each.step] for each in wanted])
+    _attribute_again(store)
     return name
 
 
-def _redirect(store: Store, person: people.Person, name: str) -> None:
-    for spelling in (person.name, *person.aliases, name):
-        aliases.put(store, spelling, name)
-    if biography := biographies.of_person(store, person.name):
-        biographies.remove(store, person.name)
-        if not biographies.of_person(store, name):
-            biographies.put(store, replace(biography, name=name))
-    _attribute_again(store, person.name)
+def _path(name: str, steps: Iterable[Renaming]) -> list[Renaming]:
+    """The steps that led from a name to the person's present one."""
+    path = []
+    for step in steps:
+        if _is_alike(step.source, name) and (step.is_merge or not _is_alike(step.target, name)):
+            path.append(step)
+            name = step.target
+    return path
 
 
-def _attribute_again(store: Store, name: str) -> None:
-    query = """
-        SELECT recording FROM speakers WHERE person = ?
-        UNION SELECT recording FROM decisions WHERE ruled_out AND undone IS NULL
-    """
-    known = Aliases.kept_in(store)
-    for (number,) in store.sql.execute(query, [person_key(name)]).fetchall():
-        attribute(store, number, known)
+def _is_alike(one: str, other: str) -> bool:
+    return key_of(one) == key_of(other) and is_same_name(unscoped(one)[0], unscoped(other)[0])
+
+
+def _own_spellings(directory: Directory, person: str) -> list[str]:
+    """Those of their present name. Their aliases follow by the earlier steps."""
+    own = directory.spelling(person) or person
+    return [each for each in directory.people.get(person, [person]) if _is_alike(each, own)]
+
+
+def _add_step(store: Store, sources: Sequence[str], target: str, *, is_merge: bool) -> None:
+    [(step,)] = store.sql.execute("SELECT coalesce(max(step), 0) + 1 FROM renamings")
+    rows = [(step, source, target, is_merge) for source in sources]
+    store.sql.executemany("REPLACE INTO renamings VALUES (?, ?, ?, ?)", rows)
+    _attribute_again(store)
+
+
+def _attribute_again(store: Store) -> None:
+    """Only these decisions compare one name with another."""
+    directory, comparing = Directory.kept_in(store), "(ruled_out OR turn) AND undone IS NULL"
+    for version in recordings.load_all(
+        store, f"number IN (SELECT recording FROM decisions WHERE {comparing})"
+    ):
+        recordings.save(store, version, directory)

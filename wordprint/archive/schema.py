@@ -52,6 +52,10 @@ def _apply(sql: Connection, migrations: list[Path]) -> None:
     for migration in migrations:
         for statement in _statements(migration.read_text(encoding="utf-8")):
             sql.execute(statement)
+        if migration.stem == "007_versions":
+            from wordprint.archive.upgrading import upgrade_store
+
+            upgrade_store(sql)
     sql.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
 
 

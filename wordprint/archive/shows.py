@@ -1,12 +1,12 @@
-"""The shows in the store. Spellings of a show's name that would be one person's are one show."""
+"""The shows in the store. Case, accents and spacing never make another show."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from wordprint.archive.entries import LEARNED
+from wordprint.archive.recordings import LEARNED
 from wordprint.archive.store import Store
-from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.labels import show_key
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,6 @@ class Show:
     words: int
     first_date: str | None
     last_date: str | None
-
-
-def show_key(show: str | None) -> str:
-    return person_key(show or "")
 
 
 def usual_spellings(shows: Iterable[str | None]) -> dict[str | None, str | None]:

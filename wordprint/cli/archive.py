@@ -10,7 +10,7 @@ from typer import Argument, Option
 from wordprint import PublishOptions, ReadOptions, Recording, WordprintError
 from wordprint.api.reports import Indexed, Status
 from wordprint.archive import Store
-from wordprint.archive.restoring import export_at
+from wordprint.archive.export_reading import export_at
 from wordprint.cli import options
 from wordprint.cli.inputs import with_read_options
 from wordprint.cli.listening import recordings_heard, tell_if_unused
@@ -139,8 +139,16 @@ def _summarise(report: Indexed) -> None:
     tell(f"{added:,} added, {replaced:,} replaced, {unchanged:,} unchanged.")
     if report.replaced:
         tell(f"Replaced: {some_of(report.replaced)}.")
-    if report.superseded:
-        tell(f"Kept the archive's own version, as the export's is no newer: {some_of(report.superseded)}.")
+    for ids, account in (
+        (report.completed, "Added what the archive lacked to"),
+        (report.overruled, "Decisions overrule names in these files (`wordprint history` lists them)"),
+        (report.repeated, "Skipped, as another of these files holds the same speech"),
+        (report.erased, "Left out the speech of forgotten people from"),
+    ):
+        if ids:
+            tell(f"{account}: {some_of(ids)}.")
+    if report.conflicts:
+        tell(f"Conflicts, in which the archive's own version stays: {', '.join(report.conflicts)}.")
     if report.placeholders:
         tell(f"Skipped placeholders, which are not people: {some_of(sorted(report.placeholders))}.")
     if report.guesses:

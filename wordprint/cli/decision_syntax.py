@@ -1,11 +1,10 @@
 """Decisions as they are typed: `LABEL=NAME`, `LABEL!=NAME`, `@12=NAME` and `@3:05=NAME`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from wordprint import Decision, Recording, WordprintError
-from wordprint.archive.fingerprints import Speech
-from wordprint.transcripts.labels import person_key
+from wordprint import Decision, Recording, Turn, WordprintError
+from wordprint.transcripts.labels import is_same_name
 from wordprint.transcripts.values import parse_seconds
 
 _NOBODY = ("nobody", "unknown", "none")
@@ -29,32 +28,27 @@ def _decision(text: str, recording: Recording) -> Decision:
     name = None if parts[3].strip().casefold() in _NOBODY else parts[3]
     if known or not label.startswith("@"):
         return Decision(label, name, ruled_out)
-    speech = Speech(recording)
-    number = _turn_number(label[1:], speech)
-    return Decision(speech.turns[number].speaker or "", name, ruled_out, number)
-
-
-def _turn_number(place: str, speech: Speech) -> int:
-    number = int(place) if place.isdecimal() else _turn_at(parse_seconds(place), speech)
-    if number is None or number not in speech.turns or not speech.turns[number].speaker:
+    turns = dict(enumerate(recording.whole_turns(), 1))
+    number = int(label[1:]) if label[1:].isdecimal() else _turn_at(parse_seconds(label[1:]), turns)
+    if number is None or number not in turns or not turns[number].speaker:
         raise WordprintError(
-            f"{speech.recording.id} has no labelled turn @{place}: "
-            f"give a time within one, or a number from 1 to {len(speech.turns)}."
+            f"{recording.id} has no labelled turn {label}: "
+            f"give a time within one, or a number from 1 to {len(turns)}."
         )
-    return number
+    return Decision(turns[number].speaker or "", name, ruled_out, number)
 
 
-def _turn_at(time: float | None, speech: Speech) -> int | None:
+def _turn_at(time: float | None, turns: Mapping[int, Turn]) -> int | None:
     """A time copied from a player is rounded down, so a turn that starts within that second is meant."""
     if time is None:
         return None
-    begun = [n for n, turn in speech.turns.items() if turn.start is not None and turn.start < time + 1]
-    return begun[-1] if begun and time <= (speech.turns[begun[-1]].end or time) else None
+    begun = [n for n, turn in turns.items() if turn.start is not None and turn.start < time + 1]
+    return begun[-1] if begun and time <= (turns[begun[-1]].end or time) else None
 
 
 def _refuse_contradictions(decisions: Sequence[Decision]) -> None:
     firsts: dict[tuple[str, int | None], Decision] = {}
     for each in (each for each in decisions if not each.ruled_out):
         first = firsts.setdefault((each.label, each.turn), each)
-        if person_key(first.name or "") != person_key(each.name or ""):
+        if not is_same_name(first.name or "", each.name or ""):
             raise WordprintError(f"“{first}” and “{each}” cannot both hold: give one of them.")

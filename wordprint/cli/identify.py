@@ -1,5 +1,6 @@
 """The `identify` command."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -64,6 +65,9 @@ def identify(
         else:
             tell(f"With no --archive or {DEFAULT_FOLDER}, only spoken names and guest lists are used.")
             answers = wordprint.identify(recordings, how, progress=progress_bar)
+            if out and any(answer.status == "named" for answer in answers):
+                tell(f"The guesses are noted in {DEFAULT_FOLDER}, so that it never learns them as facts.")
+                answers = [replace(answer, _archive=DEFAULT_FOLDER) for answer in answers]
         try:  # the copies come first, as the reader of a pipe may leave early
             written = wordprint.write_copies(recordings, answers, out, reading) if out else []
         finally:

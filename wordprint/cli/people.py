@@ -94,7 +94,7 @@ def unmerge(
     archive: options.ArchiveFolder = None,
     engine: options.EngineUrl = None,
 ) -> None:
-    """Make an alias a person again, with the speech that came under that name."""
+    """Take back the merge or the rename that made a name an alias."""
     tell(f"{alias} is no longer {open_archive(archive, engine).people.unmerge(alias)}.")
 
 
@@ -108,6 +108,10 @@ def forget(
     """Erase a person's speech, voice and biography, from clusters too, and keep them out from now on."""
     people = open_archive(archive, engine).people
     person = people.to_forget(name)
+    if person.aliases:
+        tell(f"This covers {', '.join(person.aliases)}.")
+    if doubtful := people.look_alikes(person):
+        tell(f"These may be the same person, and stay unless you forget them too: {', '.join(doubtful)}.")
     if not yes:
         question = f"Erase {person.name}, who speaks in {counted(person.recordings, 'recording')}? [y/N] "
         print(printable(question), end="", file=sys.stderr, flush=True)

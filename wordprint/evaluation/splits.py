@@ -1,7 +1,6 @@
 """Which recordings to learn from, so that none is ever matched against itself."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,9 +8,8 @@ from wordprint.errors import WordprintError
 from wordprint.indexer.counting import CountedRecording
 from wordprint.query.calibration import HELD_OUT_SHARE, hold_out
 from wordprint.transcripts import Recording
-from wordprint.transcripts.likeness import likeness, sketch
+from wordprint.transcripts.minhash import MinHashIndex, minhash_of, resemble
 
-_SAME_RECORDING = 0.3
 _MOST_FOLDS = 5
 
 
@@ -48,17 +46,13 @@ def splits(archived: Sequence[CountedRecording], references: Sequence[Recording]
 
 def _twins(archived: Sequence[CountedRecording], references: Sequence[Recording]) -> list[set[int]]:
     """For each reference, the places of the archived recordings with its id or with much the same words."""
-    sketches = [sketch(each.recording) for each in archived]
+    hashes = [minhash_of(each.recording.turns) for each in archived]
+    index = MinHashIndex((own, place) for place, own in enumerate(hashes))
     places = {each.recording.id: place for place, each in enumerate(archived)}
-    holders = defaultdict(list)
-    for place, hashes in enumerate(sketches):
-        for value in hashes:
-            holders[value].append(place)
 
     def twins(reference: Recording) -> set[int]:
-        own = sketch(reference)
-        suspects = {place for value in own for place in holders[value]}
-        alike = {place for place in suspects if likeness(own, sketches[place]) >= _SAME_RECORDING}
+        own = minhash_of(reference.turns)
+        alike = {place for place in index.near(own) if resemble(own, hashes[place])}
         return alike | {places[reference.id]} if reference.id in places else alike
 
     return list(map(twins, references))

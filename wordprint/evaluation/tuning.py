@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from wordprint.archive import Settings
+from wordprint.archive.directory import Directory
 from wordprint.errors import WordprintError
 from wordprint.evaluation.splits import Split
 from wordprint.indexer.counting import CountedRecording
@@ -12,7 +13,6 @@ from wordprint.indexer.documents import People, build_index
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.progress import Progress
 from wordprint.query.scorers import scorer_for
-from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.measures import speaking_times
 
 _K1 = (0.5, 1.2, 2.0, 3.0, 5.0, 8.0, 15.0, 30.0)
@@ -35,16 +35,14 @@ def tune(splits: Sequence[Split], settings: Settings, progress: Progress) -> Tun
     wrong, total = dict.fromkeys(grid, 0.0), 0.0
     for split in splits:
         index = build_index(split.known, settings)
-        numbers = {
-            person_key(name): number
-            for number, name in enumerate(index.catalogue.part("people", People).names)
-        }
+        names = index.catalogue.part("people", People).names
+        numbers, directory = {name: number for number, name in enumerate(names)}, Directory(names, names)
         asked = [
-            (numbers[person_key(name)], speech, times[name])
+            (numbers[person], speech, times[name])
             for recording in split.asked
             for times in [speaking_times(recording)]
             for name, speech in CountedRecording.of(recording).speech.items()
-            if person_key(name) in numbers and name not in recording.guesses
+            if (person := directory.person(name)) and name not in recording.guesses
         ]
         total += sum(seconds for *_, seconds in asked)
         for method, tried in progress(list(wrong), "Tuning"):

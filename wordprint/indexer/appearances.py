@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.archive.shows import show_key
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.counting import CountedRecording
+from wordprint.transcripts.labels import show_key
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What `identify` says of each label."""
 
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
+from pathlib import Path
 from typing import Literal
 
 Status = Literal["named", "confirmed", "review", "unknown"]
@@ -42,3 +43,12 @@ class Answer:
     evidence: list[Clue] = field(default_factory=list)
     group: int | None = None
     """When unknown speakers are linked, the number that the labels of one person share."""
+    _archive: InitVar[Path | None] = None
+    """The archive that is to remember the name if it goes into a copy. It is no part of the answer."""
+
+    def __post_init__(self, _archive: Path | None) -> None:
+        object.__setattr__(self, "_archive", _archive)
+
+    @property
+    def archive(self) -> Path | None:
+        return vars(self)["_archive"]

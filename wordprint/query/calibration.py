@@ -10,7 +10,6 @@ from typing import TypeVar
 import numpy as np
 
 from wordprint.archive import Settings
-from wordprint.archive.shows import show_key
 from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
@@ -27,6 +26,7 @@ from wordprint.query.names.roster import Link, Roster, spoken
 from wordprint.query.network import Schedule
 from wordprint.query.scene import Scene
 from wordprint.query.trials import Trial, monologues, trials
+from wordprint.transcripts.labels import show_key
 
 Item = TypeVar("Item")
 

@@ -9,13 +9,12 @@ from wordprint.query.answers import Answer, Choice
 from wordprint.query.by_fusion import ByFusion
 from wordprint.query.by_scorer import ByScorer
 from wordprint.query.by_scores import ByScores, Scores, voice_scores
+from wordprint.query.constraints import Constraints, of_other_shows, shown
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.options import IdentifyOptions
 from wordprint.query.question import Question
 from wordprint.query.scene import Scene
-from wordprint.query.verdicts import Verdicts
 from wordprint.transcripts import Recording, entry_for
-from wordprint.transcripts.labels import is_placeholder
 
 _SPARE_FOR_RULED_OUT = 20
 
@@ -43,31 +42,32 @@ class Identifier:
             self._method = ByScorer(knowledge, options, settings)
 
     @one_thread()
-    def identify(self, recording: Recording, verdicts: Verdicts | None = None) -> list[Answer]:
-        scene, verdicts = Scene(recording), verdicts or Verdicts()
+    def identify(self, recording: Recording, constraints: Constraints | None = None) -> list[Answer]:
+        scene, constraints, show = Scene(recording), constraints or Constraints(), recording.show
         if not scene.labels:
             return []
-        written = {
-            label: label
-            for label in scene.labels
-            if not (self._options.relabel or is_placeholder(label) or label in recording.guesses)
-            and self._person(label) not in map(self._person, verdicts.ruled_out.get(label, ()))
-        }
-        decided = {
-            label: name and self._person(name) for label, name in {**written, **verdicts.names}.items()
-        }
+        decided, elsewhere = constraints.names, of_other_shows(self._knowledge.directory, show)
         question = Question(
             scene,
-            cast=several(entry_for(self._options.cast, recording) or ()),
+            cast=[self._knowledge.directory.resolve(each, show) for each in self._cast(recording)],
             settled={
                 number: name for number, label in enumerate(scene.labels) if (name := decided.get(label))
             },
-            ruled_out=[set(map(self._person, verdicts.ruled_out.get(label, ()))) for label in scene.labels],
+            ruled_out=[
+                elsewhere.union(map(self._person, constraints.ruled_out.get(label, ())))
+                for label in scene.labels
+            ],
         )
         return [
-            self._confirmed(answer, decided[answer.label]) if answer.label in decided else answer
-            for answer in self._method.answers(question)
+            _as_shown(self._confirmed(each, decided[each.label]) if each.label in decided else each, show)
+            for each in self._method.answers(question)
         ]
+
+    def is_one_person(self, label: str, name: str, show: str | None) -> bool:
+        return self._person(self._knowledge.directory.resolve(label, show)) == self._person(name)
+
+    def _cast(self, recording: Recording) -> list[str]:
+        return several(entry_for(self._options.cast, recording) or ())
 
     def _person(self, name: str) -> str:
         return self._knowledge.candidate(name, loosely=False).name
@@ -84,3 +84,8 @@ class Identifier:
         return Answer(
             answer.recording, answer.label, "confirmed", name, 1.0, 0.0, candidates[: self._options.top]
         )
+
+
+def _as_shown(answer: Answer, show: str | None) -> Answer:
+    candidates = [replace(each, name=shown(each.name, show)) for each in answer.candidates]
+    return replace(answer, name=answer.name and shown(answer.name, show), candidates=candidates)

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from wordprint.archive import Settings
-from wordprint.archive.aliases import Aliases
-from wordprint.archive.docket import Docket, PackedDocket
+from wordprint.archive.decision_log import DecisionLog, PublishedDecisions
+from wordprint.archive.directory import Directory
 from wordprint.errors import WordprintError
 from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.biographies import Biographies
@@ -26,7 +26,7 @@ from wordprint.query.matching import LiftField
 from wordprint.query.names.cues import Cues
 from wordprint.query.names.mentions import Spelling
 from wordprint.query.names.roster import Link, Roster, Spoken, spoken
-from wordprint.transcripts.labels import display_name, is_placeholder, person_key
+from wordprint.transcripts.labels import display_name, is_placeholder
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("shipped.npz")
 _NOTE = re.compile(r"\s*\(.*|,\s*[a-z].*")
@@ -58,17 +58,15 @@ class Library:
 class _RosterWithAliases(Roster):
     """An alias counts only when it is said in full, and not where it is someone's present name."""
 
-    def __init__(self, names: Sequence[str], aliases: Aliases) -> None:
+    def __init__(self, names: Sequence[str], directory: Directory) -> None:
         super().__init__(names)
-        numbers = {person_key(name): number for number, name in enumerate(names)}
+        aliases = [(alias, number) for number, name in enumerate(names) for alias in directory.aliases(name)]
         self._aliases = {
-            spoken(spelling): numbers[person_key(name)]
-            for spelling, name in zip(aliases.spellings, aliases.names, strict=True)
-            if len(spoken(spelling)) > 1
-            and person_key(name) in numbers
-            and not Roster.has_full_name(self, spoken(spelling))
+            spoken(alias): number
+            for alias, number in aliases
+            if len(spoken(alias)) > 1 and not Roster.has_full_name(self, spoken(alias))
         }
-        self._spellings = aliases.spellings
+        self._spellings = [alias for alias, _ in aliases]
 
     @cached_property
     def terms(self) -> Terms:
@@ -92,17 +90,21 @@ class Knowledge:
         self.settings = engine.catalogue.part("settings", Settings)
         self.engine = EmbeddedEngine(build_index([], self.settings)) if source == "biography" else engine
         self._published = engine.catalogue
-        self.aliases = (
-            engine.catalogue.part("aliases", Aliases) if engine.catalogue.has("aliases") else Aliases([], [])
-        )
         catalogue = self.engine.catalogue
         self.fitted = fitted or (catalogue if catalogue.has("cues") else shipped())
         self.people = catalogue.part("people", People)
 
         self.names = list(self.people.names)
         """Those who have been heard, by their numbers, and then those who have only a biography."""
-        self._numbers = {person_key(name): number for number, name in enumerate(self.names)}
+        self._numbers = {name: number for number, name in enumerate(self.names)}
         self.library = self._library(engine) if has_biographies and source != "speech" else None
+
+    @cached_property
+    def directory(self) -> Directory:
+        """An index lists the spellings only of those who have more than their name."""
+        has_spellings = self._published.has("directory")
+        listed = self._published.part("directory", Directory) if has_spellings else Directory([], [])
+        return listed.only({*self.names, *listed.names})
 
     @cached_property
     def cues(self) -> Cues:
@@ -134,13 +136,15 @@ class Knowledge:
 
     @cached_property
     def roster(self) -> Roster:
-        return _RosterWithAliases(self.names, self.aliases)
+        return _RosterWithAliases(self.names, self.directory)
 
     @cached_property
-    def docket(self) -> Docket:
-        if not self._published.has("docket"):
-            return Docket([], self.aliases)
-        return Docket.unpack(self._published.part("docket", PackedDocket), self.aliases)
+    def decisions(self) -> DecisionLog:
+        if not self._published.has("decisions"):
+            return DecisionLog.of(self.directory, [])
+        return DecisionLog.of(
+            self.directory, self._published.part("decisions", PublishedDecisions).versions()
+        )
 
     @cached_property
     def _candidates(self) -> list[Candidate]:
@@ -152,11 +156,9 @@ class Knowledge:
 
     def candidate(self, name: str, *, loosely: bool = True) -> Candidate:
         """Whom a written name stands for: if `loosely`, with or without a title or a middle name."""
-        chosen = self.aliases.by_key.get(person_key(name))
-        if (number := self._numbers.get(person_key(chosen or name))) is not None:
-            return self.numbered(number)
-        if chosen:
-            return Candidate(chosen)
+        person = name if name in self._numbers else self.directory.person(name)
+        if person:
+            return self.numbered(self._numbers[person]) if person in self._numbers else Candidate(person)
         links = self.roster.links(spoken(name)) if loosely and spoken(name) else {}
         same = [number for number, link in links.items() if link == Link.FULL]
         return self.numbered(same[0]) if len(same) == 1 else Candidate(display_name(name))
@@ -166,18 +168,18 @@ class Knowledge:
         guests = []
         for entry in entries:
             guest = self.candidate(entry)
-            if person_key(guest.name) not in self._numbers:
+            if guest.name not in self._numbers:
                 guest = self.candidate(_NOTE.sub("", entry))
             is_whole = len(spoken(guest.name)) != 1 and not _SEVERAL.search(guest.name)
-            if person_key(guest.name) in self._numbers or (is_whole and not is_placeholder(guest.name)):
+            if guest.name in self._numbers or (is_whole and not is_placeholder(guest.name)):
                 guests.append(guest)
         return list(dict.fromkeys(guests))
 
     def _library(self, engine: Engine) -> Library:
         biographies = engine.catalogue.part("biographies", Biographies)
         numbers = {}
-        for document, name in enumerate(map(self.aliases.resolve, biographies.names), biographies.first):
-            if (number := self._numbers.setdefault(person_key(name), len(self.names))) == len(self.names):
+        for document, name in enumerate(biographies.names, biographies.first):
+            if (number := self._numbers.setdefault(name, len(self.names))) == len(self.names):
                 self.names.append(name)
             numbers[document] = number
         subjects = {document: self.numbered(number) for document, number in numbers.items()}

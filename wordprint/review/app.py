@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 
 from wordprint.api.people import telling_phrases
 from wordprint.archive import Store
-from wordprint.archive.standing import Decision
+from wordprint.archive.versions import Decision
 from wordprint.errors import WordprintError
 from wordprint.review import guard, views
 from wordprint.review.desk import Desk, Sheet

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from wordprint.api.archive import Archive
 from wordprint.api.publishing import clusters
-from wordprint.api.ruling import answers_under, standing_for
+from wordprint.api.ruling import answers_under
 from wordprint.archive import Store
-from wordprint.archive.aliases import Aliases
-from wordprint.archive.docket import Docket
-from wordprint.archive.standing import Decision, Record, Standing
+from wordprint.archive.decision_log import DecisionLog
+from wordprint.archive.directory import Directory
+from wordprint.archive.versions import Decision, Record
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.indexer.engine import Index
 from wordprint.query.answers import Answer, Choice
+from wordprint.query.constraints import Constraints, shown
 from wordprint.query.identify import Identifier
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.linking import link
 from wordprint.query.options import IdentifyOptions
 from wordprint.transcripts import ReadOptions, Recording
-from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.measures import speaking_times
 
 _WEIGHED_AGAIN_AT_ONCE = 3
@@ -37,22 +37,14 @@ class Sheet:
     recording: Recording
     seconds: dict[str, float]
     records: list[Record] = field(default_factory=list)
-    standing: Standing = field(default_factory=Standing)
+    """The decisions in force."""
+    constraints: Constraints = field(default_factory=Constraints)
     weighed: list[Answer] = field(default_factory=list)
-    weighed_under: Standing | None = None
-
-    @property
-    def answers(self) -> list[Answer]:
-        """As last weighed, with the names that were decided since."""
-        names = self.standing.names
-        return [
-            replace(each, status="confirmed", name=names[each.label]) if each.label in names else each
-            for each in self.weighed
-        ]
+    weighed_under: Constraints | None = None
 
     @property
     def only_gained_names(self) -> bool:
-        before, now = self.weighed_under, self.standing
+        before, now = self.weighed_under, self.constraints
         if not before or not before.names.items() <= now.names.items():
             return False
         return replace(before, names=now.names) == now
@@ -77,7 +69,8 @@ class Desk:
         """Rises when answers change unasked."""
         self.last_change = 0.0
         self.groups: dict[tuple[str, str], int] = {}
-        self.aliases = Aliases([], [])
+        self.directory = Directory([], [])
+        self._revision = ""
         with self.archive.saving(create=True):
             pass  # a review may be what starts an archive
         if archive.engine:
@@ -85,8 +78,23 @@ class Desk:
         self.use(archive.upkeep.current(), archive.progress(self.sheets, "Identifying"))
 
     def answers(self, sheet: Sheet) -> list[Answer]:
-        """Under today's names: the index may be older than a rename or a merge."""
-        return [_renamed(answer, self.aliases) for answer in sheet.answers]
+        """As last weighed, with what was decided, renamed or merged since."""
+        names, show = sheet.constraints.names, sheet.recording.show
+
+        def current(answer: Answer) -> Answer:
+            choices: dict[str, Choice] = {}
+            for choice in answer.candidates:
+                name = shown(self.directory.resolve(choice.name, show), show)
+                choices.setdefault(name, replace(choice, name=name))
+            answer = replace(answer, candidates=[*choices.values()], _archive=self.archive.folder)
+            if answer.label in names:
+                given = names[answer.label]
+                return replace(answer, status="confirmed", name=given and shown(given, show))
+            return replace(
+                answer, name=answer.name and shown(self.directory.resolve(answer.name, show), show)
+            )
+
+        return list(map(current, sheet.weighed))
 
     def use(self, index: Index, sheets: Iterable[Sheet] | None = None) -> None:
         """Weigh every recording against another index. Requests get in between two recordings."""
@@ -94,42 +102,46 @@ class Desk:
         identifier = Identifier(knowledge, self.options)
         with self.lock:
             self.knowledge, self._identifier = knowledge, identifier
-        for sheet in self.sheets if sheets is None else sheets:
-            with self.lock:
-                self.update([sheet], always_weigh=True)
-            time.sleep(_PAUSE_FOR_REQUESTS)
+        with Store.open(self.archive.folder) as store:
+            revision, log = store.revision, DecisionLog.kept_in(store)
+            for sheet in self.sheets if sheets is None else sheets:
+                with self.lock:
+                    if revision != store.revision:
+                        revision, log = store.revision, DecisionLog.kept_in(store)
+                    self._read(sheet, log)
+                    self._weigh(sheet)
+                time.sleep(_PAUSE_FOR_REQUESTS)
         with self.lock:
-            answers = [answer for sheet in self.sheets for answer in sheet.answers]
+            answers = [answer for sheet in self.sheets for answer in self.answers(sheet)]
         groups = link([sheet.recording for sheet in self.sheets], answers, knowledge)
         self.groups = {member: number for number, group in enumerate(groups) for member in group}
         self.version += 1
 
-    def update(self, sheets: Sequence[Sheet], *, always_weigh: bool = False) -> None:
-        """Read the decisions again. Naming one label changes what is likely for the others."""
+    def update(self, sheets: Sequence[Sheet]) -> list[Sheet]:
+        """Read the decisions again, and say which sheets changed. Naming one label bears on the others."""
         with Store.open(self.archive.folder) as store:
-            for sheet in sheets:
-                docket = Docket.kept_in(store, sheet.recording)
-                sheet.records = docket.records(sheet.recording)
-                self.aliases, sheet.standing = docket.aliases, standing_for(sheet.recording, docket)
-                can_wait = len(sheets) > _WEIGHED_AGAIN_AT_ONCE and sheet.only_gained_names
-                if always_weigh or not (can_wait or sheet.standing == sheet.weighed_under):
-                    sheet.weighed_under = sheet.standing
-                    sheet.weighed = answers_under(
-                        _under_every_name(sheet.standing, self.aliases),
-                        sheet.recording,
-                        self._identifier,
-                        self.aliases,
-                        relabel=self.options.relabel,
-                    )
+            log = DecisionLog.kept_in(store)
+            changed = [sheet for sheet in sheets if self._read(sheet, log)]
+        for sheet in sheets:
+            can_wait = len(sheets) > _WEIGHED_AGAIN_AT_ONCE and sheet.only_gained_names
+            if not (can_wait or sheet.constraints == sheet.weighed_under):
+                self._weigh(sheet)
+        return changed
 
     def catch_up(self) -> None:
-        """Take in what was decided or undone elsewhere, such as on the command line."""
+        """Take in what was decided, undone or merged elsewhere, such as on the command line."""
         with Store.open(self.archive.folder) as store:
-            docket = Docket.kept_in(store)
-        self.aliases = docket.aliases
-        if changed := [sheet for sheet in self.sheets if docket.records(sheet.recording) != sheet.records]:
-            self.update(changed)
-            self.version += 1
+            revision = store.revision
+        if revision != self._revision:
+            self.version += bool(self.update(self.sheets))
+            self._revision = revision
+
+    def settle(self) -> None:
+        """Catch up, with a new index if the old one has people as one who are now two."""
+        self.catch_up()
+        old = self.knowledge.directory
+        if not all(map(self.directory.is_same, old.spellings, old.names)):
+            self.use(self.archive.upkeep.current())
 
     def decide(self, decisions: Iterable[tuple[int, Decision]]) -> tuple[list[Record], list[Sheet]]:
         """Save decisions, each with the number of its sheet, as one step."""
@@ -144,11 +156,10 @@ class Desk:
 
     def undo(self) -> tuple[list[Record], list[Sheet]]:
         """Take back the last step that was about these recordings, even from an earlier sitting."""
-        with Store.open(self.archive.folder) as store:
-            docket = Docket.kept_in(store)
+        self.catch_up()
         steps: dict[str, list[tuple[Record, Sheet]]] = defaultdict(list)
         for sheet in self.sheets:
-            for record in docket.records(sheet.recording):
+            for record in sheet.records:
                 steps[record.made].append((record, sheet))
         if not steps:
             return [], []
@@ -166,19 +177,20 @@ class Desk:
         if not are_current:
             self.archive.update_clusters()
 
+    def _read(self, sheet: Sheet, log: DecisionLog) -> bool:
+        """Says whether anything has changed."""
+        before, version = sheet.constraints, log.version_of(sheet.recording)
+        self.directory, sheet.records = log.directory, version.in_force
+        sheet.constraints = Constraints.of(version, log.directory, relabel=self.options.relabel)
+        return sheet.constraints != before
 
-def _renamed(answer: Answer, aliases: Aliases) -> Answer:
-    choices: dict[str, Choice] = {}
-    for choice in answer.candidates:
-        name = aliases.resolve(choice.name)
-        choices.setdefault(person_key(name), replace(choice, name=name))
-    return replace(answer, name=answer.name and aliases.resolve(answer.name), candidates=[*choices.values()])
-
-
-def _under_every_name(standing: Standing, aliases: Aliases) -> Standing:
-    """Whoever is ruled out may still have a former name in the index."""
-    ruled_out = {
-        label: [spelling for name in names for spelling in (name, *aliases.of(name))]
-        for label, names in standing.ruled_out.items()
-    }
-    return replace(standing, ruled_out=ruled_out)
+    def _weigh(self, sheet: Sheet) -> None:
+        """Whoever is ruled out may still have a former name in the index."""
+        ruled_out = {
+            label: [spelling for name in names for spelling in (name, *self.directory.people.get(name, ()))]
+            for label, names in sheet.constraints.ruled_out.items()
+        }
+        sheet.weighed = answers_under(
+            replace(sheet.constraints, ruled_out=ruled_out), sheet.recording, self._identifier
+        )
+        sheet.weighed_under = sheet.constraints

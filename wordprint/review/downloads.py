@@ -18,7 +18,7 @@ def download(desk: Desk, sheets: Sequence[Sheet]) -> tuple[str, bytes]:
     """A name and its content. A lone file comes as it is, unless its guesses need their manifest."""
     sources = {sheet.recording.source for sheet in sheets}
     with desk.lock:
-        desk.catch_up()
+        desk.settle()
         whole_files = [sheet for sheet in desk.sheets if sheet.recording.source in sources]
         answers = [answer for sheet in whole_files for answer in desk.answers(sheet)]
     with TemporaryDirectory() as name:

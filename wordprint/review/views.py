@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from wordprint.api.ruling import STALE
-from wordprint.archive.standing import Record
+from wordprint.archive.versions import Record
 from wordprint.query.answers import Answer
 from wordprint.review.desk import Desk, Sheet
 from wordprint.transcripts.measures import is_timed, seconds
@@ -43,7 +43,7 @@ def step(desk: Desk, records: Sequence[Record], sheets: Sequence[Sheet]) -> View
 
 
 def transcript(desk: Desk, sheet: Sheet) -> View:
-    moved = sheet.standing.turns
+    moved = sheet.constraints.turns
     turns = [
         {
             "label": turn.speaker,
@@ -61,7 +61,7 @@ def transcript(desk: Desk, sheet: Sheet) -> View:
             "candidates": [asdict(choice) for choice in answer.candidates],
             "evidence": [asdict(clue) for clue in answer.evidence],
             "someoneElse": answer.someone_else,
-            "ruledOut": sheet.standing.ruled_out.get(answer.label, []),
+            "ruledOut": sheet.constraints.ruled_out.get(answer.label, []),
         }
         for answer in desk.answers(sheet)
     ]

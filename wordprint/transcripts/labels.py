@@ -2,7 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
+
+NOBODY = "Unknown"
+"""The label that a copy gives to speech which is known to be nobody's."""
 
 _GENERIC_WORDS = frozenset(
     """
@@ -27,7 +32,20 @@ _QUALIFIERS = frozenset(
     """.split()  # noqa: SIM905
 )
 _PARTICLES = "(?i:van|von|der|den|de|del|della|di|da|du|le|la|al|el|ben|bin)"
-_HONORIFIC = re.compile(r"^\s*(?:dr|prof|professor|doctor|mr|ms|mme)\.?[\s_]+(?=\S+[\s_]+\S)", re.IGNORECASE)
+_TITLES = {"mr": "mr", "ms": "ms", "mrs": "ms", "miss": "ms", "mme": "ms"}
+_TITLES |= dict.fromkeys(("dr", "prof", "professor", "doctor"), "")
+"""Each stands for the titles that one person may have."""
+_UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+"""The scripts in which a whole name may have no space."""
+_OPTIONAL_SPACE = re.compile(rf"(?<=[{_UNSPACED}])\s+(?=[{_UNSPACED}])")
+_ONE_WORD = re.compile(rf"(?i:(?:{'|'.join(_TITLES)})\.? )?[^\s\d({_UNSPACED}]+(?: \([^()]*\))?")
+_DEVICE = r"i?phone|mobile|ipad|android|galaxy|pixel|laptop|macbook|computer|pc|tablet"
+_DECORATION = re.compile(
+    rf"""[\s,]+(?:she|he|they)\s*/.*
+    |['’]s?\s+(?:{_DEVICE})\b.*|^(?:{_DEVICE})\s+(?:de|di|von|van)\s+
+    |\s*(?:\||\s[-–—/]+\s|\[|,(?!\s*(?:jr|sr|[ivx]+)\b)).*""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _LAST_NOTE = re.compile(r"(?:,| [-–—] |\[)([^,\[\]]{3,30})\]?\s*$")
 _CODE = re.compile(r"[ _-]([A-Z]{2})$")  # `Speaker_AB`, but not `Man Ho`
 _VOWEL = re.compile("[AEIOU]")
@@ -55,10 +73,65 @@ def name_parts(name: str) -> list[str]:
     return [part for part in _SEPARATORS.split(fold(name)) if part]
 
 
+def letters_of(text: str) -> str:
+    """A heading or a title without case, accents, spacing or punctuation."""
+    return "".join(name_parts(text))
+
+
+def show_key(show: str | None) -> str:
+    return letters_of(show or "")
+
+
+class Spelling(NamedTuple):
+    """A name, split into what all of one person's spellings share, and what a writer may leave out."""
+
+    key: str
+    marks: tuple[str, ...]
+    """The title, then each word that has accents. Where there are none, a mark is empty."""
+    form: str
+    """Everything but the case, the full stops and the order of `Surname, Given`."""
+
+
 @lru_cache(maxsize=1 << 16)
+def spelling_of(name: str) -> Spelling:
+    plain = _OPTIONAL_SPACE.sub("", _plain(name)).casefold()
+    words = [word for word in _SEPARATORS.split(plain) if word]
+    title = _TITLES[words.pop(0)] if len(words) > 2 and words[0] in _TITLES else ""
+    marks = (title, *("" if fold(word) == word else word for word in words))
+    form = " ".join(plain.replace("_", " ").replace(".", " ").replace("’", "'").split())
+    return Spelling(" ".join(map(fold, words)), marks, form)
+
+
 def person_key(name: str) -> str:
-    """What all variants of a name's case, accents and spacing have in common."""
-    return "".join(name_parts(_HONORIFIC.sub("", _plain(name))))
+    """What all spellings of one name have in common. Two people may share it: see `marks_agree`."""
+    return spelling_of(name).key
+
+
+def marks_agree(one: Sequence[str], other: Sequence[str]) -> bool:
+    """José may be written Jose, and Ms. Lee as Lee, but Thúy is not Thủy, nor Mr. Lee Ms. Lee."""
+    return all(first == second or not (first and second) for first, second in zip(one, other, strict=False))
+
+
+def is_same_name(one: str, other: str) -> bool:
+    first, second = spelling_of(one), spelling_of(other)
+    return first.key == second.key and marks_agree(first.marks, second.marks)
+
+
+@lru_cache(maxsize=1 << 16)
+def is_one_word(name: str) -> bool:
+    """Whether many people may go by it: `John`, `Mr. Lee` and `Alex (Acme)`, but not `me011`."""
+    return bool(_ONE_WORD.fullmatch(display_name(name)))
+
+
+def without_decoration(label: str) -> str:
+    """The name in `Ann Lee she/her`, `Ann | Acme` or `Ann Lee's iPhone`."""
+    return _DECORATION.sub("", display_name(label)) or label
+
+
+def undecorated(label: str) -> str:
+    """The same, but only for a full name: after one word, the rest may be what tells two people apart."""
+    name = without_decoration(label)
+    return label if name == display_name(label) or is_one_word(name) else name
 
 
 @lru_cache(maxsize=1 << 16)

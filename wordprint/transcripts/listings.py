@@ -68,9 +68,8 @@ def entry_for(listing: Mapping[str, Entry], recording: Recording) -> Entry | Non
     keys = [recording.id]
     if recording.named_after_file and recording.source:
         folder, name = as_id(recording.source.absolute().parent.name), as_id(recording.source.name)
-        stem = recording.id.rpartition("/")[2]
-        keys += [f"{folder}/{name}", f"{folder}/{stem}", name, stem]
-    return next((listing[key] for key in keys if key in listing), None)
+        keys += [f"{folder}/{name}", f"{folder}/{recording.given_id}", name]
+    return next((listing[key] for key in (*keys, recording.given_id) if key in listing), None)
 
 
 def _recording_of(row: Row) -> str:

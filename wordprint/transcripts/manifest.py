@@ -8,8 +8,8 @@ from pathlib import Path
 import orjson
 
 from wordprint.transcripts.folders import MANIFEST_NAME, as_id
-from wordprint.transcripts.labels import person_key
-from wordprint.transcripts.likeness import likeness, sketch
+from wordprint.transcripts.labels import letters_of, person_key
+from wordprint.transcripts.minhash import minhash_of, resemble
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.problems import UnreadableError
 from wordprint.transcripts.roles import name_and_note
@@ -20,8 +20,6 @@ _SHAPE = {
     "copies": {str: {str: str}},
     "guesses": [{"file": (str, None), "recording": (str, None), "names": [str], "sketch": str}],
 }
-_STILL_THE_SAME = 0.25
-"""Two recordings share almost no word triples; one with every fifth word corrected keeps about this many."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +77,7 @@ def _guesses_from(file: str | None, recording: str | None, names: list[str], ske
 
 def guess_key(name: str) -> str:
     """What a name keeps when a format respells it: `Ann_Lee`, `Ann Lee (host)`."""
-    return person_key(name_and_note(name.replace("_", " "))[0])
+    return letters_of(person_key(name_and_note(name.replace("_", " "))[0]))
 
 
 class GuessFinder:
@@ -100,10 +98,10 @@ class GuessFinder:
         keys = {label: guess_key(label) for label in recording.labels} if indexes else {}
         if not any(key in index.keys for index in indexes for key in keys.values()):
             return frozenset()
-        sample = sketch(recording)
+        sample = minhash_of(recording.turns)
         stated_id = None if recording.named_after_file else recording.id
         own = self._index(real.parent).by_file.get((as_id(real.name), stated_id), [])
-        entries = [entry for entry in own if likeness(entry.sketch, sample) >= _STILL_THE_SAME]
+        entries = [entry for entry in own if resemble(entry.sketch, sample)]
         if not entries:  # renamed, moved, converted or rewritten
             entries = own + [entry for index in indexes for entry in index.alike(sample)]
         guessed = {guess_key(name) for entry in entries for name in entry.names}
@@ -128,4 +126,4 @@ class _Index:
 
     def alike(self, sample: tuple[int, ...]) -> list[Guesses]:
         near = {entry for value in sample for entry in self._by_hash.get(value, ())}
-        return [entry for entry in near if likeness(entry.sketch, sample) >= _STILL_THE_SAME]
+        return [entry for entry in near if resemble(entry.sketch, sample)]

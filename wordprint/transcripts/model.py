@@ -40,12 +40,19 @@ class Recording:
     """The labels that are names given by wordprint, which nobody has confirmed."""
     diarization: Path | None = None
     """The RTTM or MDTM file that holds the labels, when `source` holds only the words."""
+    original_id: str | None = None
+    """The id that its file gives it, where another recording had that already."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.date, datetime.date | None):
             raise WordprintError(f"The date of {self.id} is {self.date!r}: give it as a datetime.date.")
         if isinstance(self.date, datetime.datetime):  # as spreadsheets and file systems give
             object.__setattr__(self, "date", self.date.date())
+
+    @property
+    def given_id(self) -> str:
+        """The id that its file states, or the file's name."""
+        return self.original_id or (self.id.rpartition("/")[2] if self.named_after_file else self.id)
 
     @property
     def labels(self) -> list[str]:

@@ -14,8 +14,8 @@ from wordprint.transcripts.diarization import read_diarization
 from wordprint.transcripts.folders import as_id, stem_of
 from wordprint.transcripts.formats.columns import as_cell
 from wordprint.transcripts.formats.detection import detect
-from wordprint.transcripts.likeness import sketch
 from wordprint.transcripts.manifest import Guesses
+from wordprint.transcripts.minhash import minhash_of
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.options import ReadOptions
 from wordprint.transcripts.problems import blaming
@@ -109,7 +109,7 @@ def _named_content(job: _Job, names: _Names, options: ReadOptions) -> bytes:
     if job.is_diarization:
         ids = list(read_diarization(job.original))
         by_id = {
-            ids[0] if len(ids) == 1 else as_cell(_stated_id(one) or one.id.rpartition("/")[2]): one
+            ids[0] if len(ids) == 1 else as_cell(_stated_id(one) or one.given_id): one
             for one in job.recordings
         }
     renamings = {key: _renaming(recording, names) for key, recording in by_id.items()}
@@ -142,8 +142,10 @@ def _guesses(
         for label, name in _renaming(recording, names).items()
         if (name or label in recording.guesses) and label not in confirmed.get(recording.id, ())
     }
-    return Guesses(as_id(job.target.name), _stated_id(recording), tuple(sorted(guessed)), sketch(recording))
+    return Guesses(
+        as_id(job.target.name), _stated_id(recording), tuple(sorted(guessed)), minhash_of(recording.turns)
+    )
 
 
 def _stated_id(recording: Recording) -> str | None:
-    return None if recording.named_after_file else recording.id
+    return None if recording.named_after_file else recording.given_id

@@ -112,9 +112,9 @@ class _Reader:
                     path, "it says who spoke when, but has no words; give it with its transcript"
                 )
                 (batch.failures if asked_for else batch.skipped).append(problem)
-        distinct, ambiguous, repeats = settle_ids(self.found)
+        distinct, repeats = settle_ids(self.found)
         batch.recordings, contested = with_own_labels(distinct)
-        batch.failures += ambiguous + contested
+        batch.failures += contested
         batch.skipped += repeats
 
     def _read(self, source: Source, asked_for: bool) -> None:

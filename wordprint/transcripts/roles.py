@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from wordprint.transcripts.labels import fold, is_placeholder
+from wordprint.transcripts.labels import fold, is_one_word, is_placeholder
 from wordprint.transcripts.model import Turn
 
 _WITH_NOTE = re.compile(r"([^()]*[^()\s]) ?\(([^()]*[^\W\d][^()]*)\)")
@@ -18,6 +18,18 @@ _OF_ANYONE = frozenset(
 def name_and_note(label: str) -> tuple[str, str | None]:
     found = _WITH_NOTE.fullmatch(label) if len(label) <= _LONGEST_LABEL else None
     return (found[1], found[2].strip()) if found else (label, None)
+
+
+def is_qualifier(name: str, note: str) -> bool:
+    """Whether a note says which of many people is meant: `Alex (Acme)`, but not `Alex (Host)` or `(V.O.)`."""
+    is_direction = note.isupper() and not note.isalpha()
+    return is_one_word(name) and note[:1].isupper() and not (is_placeholder(note) or is_direction)
+
+
+def labels_with_roles(turns: Sequence[Turn]) -> dict[str, tuple[str | None, str]]:
+    """For each label, the role of its first turn, and the two together as a file would have them."""
+    roles = {turn.speaker: turn.role for turn in reversed(turns)}
+    return {label: (role, f"{label} ({role})" if role else label) for label, role in roles.items() if label}
 
 
 def with_roles(turns: Iterable[Turn], labels: Iterable[str]) -> tuple[Turn, ...]:

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from wordprint.transcripts import limits
-from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.labels import letters_of
 from wordprint.transcripts.problems import UnreadableError, at_line, blaming
 from wordprint.transcripts.source import Source
 
@@ -62,11 +62,11 @@ def match_headings(headings: Iterable[str], columns: Columns) -> dict[str, int]:
 
 
 def _keys_of(columns: Columns) -> dict[str, list[str]]:
-    return {field: list(map(person_key, (field, *others))) for field, others in columns.items()}
+    return {field: list(map(letters_of, (field, *others))) for field, others in columns.items()}
 
 
 def _positions(headings: Iterable[str], wanted: Mapping[str, list[str]]) -> dict[str, int]:
-    keys = [person_key(heading[:100]) for heading in headings]
+    keys = [letters_of(heading[:100]) for heading in headings]
     present = set(keys)
     return {
         field: keys.index(next(key for key in choices if key in present))

@@ -10,7 +10,7 @@ from wordprint.crossmedia.news.corpus import Corpus
 from wordprint.crossmedia.news.lexicon import Lexicon, words_in
 from wordprint.crossmedia.news.options import VocabularyOptions
 from wordprint.errors import WordprintError
-from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.labels import letters_of
 
 _RARE_BELOW = 10
 
@@ -38,10 +38,10 @@ def _with_rare_names(others: Sequence[Article], corpus: Corpus, lexicon: Lexicon
 
 def _as_stored(store: Store, wanted: Sequence[str]) -> list[str]:
     """The stored spellings of some sources: `france2` finds `France 2`."""
-    stored = {source.name: person_key(source.name) for source in articles.sources(store) if source.name}
+    stored = {source.name: letters_of(source.name) for source in articles.sources(store) if source.name}
     for name in wanted:
-        if person_key(name) not in stored.values():
+        if letters_of(name) not in stored.values():
             advice = f"choose among {', '.join(stored)}" if stored else "name it with `news --source`"
             raise WordprintError(f"The archive has no articles from “{name}”: {advice}.")
-    keys = set(map(person_key, wanted))
+    keys = set(map(letters_of, wanted))
     return [name for name, key in stored.items() if key in keys]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from wordprint.archive.aliases import Aliases
+from wordprint.archive.directory import Directory
 from wordprint.crossmedia.wikipedia.dump import read_dump
 from wordprint.crossmedia.wikipedia.jsonl import read_jsonl
 from wordprint.crossmedia.wikipedia.pages import Page, as_title, has_markup
@@ -31,10 +31,10 @@ class Files:
         paths: Iterable[Path],
         encoding: str | None,
         language: str | None,
-        aliases: Aliases | None = None,
+        directory: Directory | None = None,
     ) -> None:
         self._encoding, self._language = encoding, language
-        self._aliases = aliases or Aliases([], [])
+        self._directory = directory or Directory([], [])
         self._problems: dict[Problem, None] = {}
         self._files = [file for path in paths for file in self._files_at(path)]
 
@@ -61,7 +61,7 @@ class Files:
             elif suffix_of(file) in _JSON_LINES:
                 for page in read_jsonl(file, self._encoding):
                     if isinstance(page, Page):
-                        yield replace(page, person=page.person and self._aliases.resolve(page.person))
+                        yield replace(page, person=page.person and self._directory.resolve(page.person))
                     else:
                         self._note(file, page)
             else:

@@ -36,7 +36,7 @@ def gather(request: Request, ledger: Ledger, progress: Progress) -> None:
     people = _people(request, language, ledger)
 
     if request.paths:
-        files = Files(request.paths, request.encoding, request.language and language, ledger.aliases)
+        files = Files(request.paths, request.encoding, request.language and language, ledger.directory)
         with step(progress, "Reading biographies"):
             if request.names or request.everyone:
                 import_people(people, files, ledger)
@@ -53,7 +53,7 @@ def gather(request: Request, ledger: Ledger, progress: Progress) -> None:
 
 def _people(request: Request, language: str, ledger: Ledger) -> list[Wanted]:
     """Those who can be looked up. The others go in the report."""
-    people = parse_names(request.names, language, ledger.aliases)
+    people = parse_names(request.names, language, ledger.directory)
     if request.everyone:
         named = {person_key(each.name) for each in people}
         for name in sorted(name for key, name in ledger.speakers.items() if key not in named):

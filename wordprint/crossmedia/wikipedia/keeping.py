@@ -2,12 +2,12 @@
 
 import textwrap
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from wordprint.archive import Store, biographies
-from wordprint.archive.aliases import Aliases
 from wordprint.archive.biographies import Biography
-from wordprint.archive.recordings import Change
+from wordprint.archive.directory import Directory
+from wordprint.archive.indexing import Change
 from wordprint.crossmedia.wikipedia.choosing import Doubt, maybe_known
 from wordprint.crossmedia.wikipedia.pages import Page, is_same_page
 from wordprint.crossmedia.wikipedia.wanted import Wanted
@@ -79,9 +79,9 @@ def find_of(wanted: Wanted, verdict: Page | Doubt) -> Find | Doubt:
     )
 
 
-def keep(store: Store, find: Find, aliases: Aliases, *, replace: bool) -> Change | Doubt:
+def keep(store: Store, find: Find, directory: Directory, *, replace: bool) -> Change | Doubt:
     new = find.biography
-    old = biographies.of_person(store, new.name)
+    old = biographies.of_person(store, directory, new.name)
     if old and not (replace or find.is_pinned):
         if not is_same_page(old, new):
             reason = (
@@ -92,19 +92,26 @@ def keep(store: Store, find: Find, aliases: Aliases, *, replace: bool) -> Change
             return "unchanged"
 
     if find.is_given and not (find.is_pinned or (find.is_matched and new.url)):
-        return biographies.put(store, new)  # others may have its title, which can be no more than a job
+        return _put(store, new, old)  # others may have its title, which can be no more than a job
     for other in biographies.with_title(store, new.title):
-        if person_key(other.name) == person_key(new.name) or not is_same_page(other, new):
+        if directory.is_same(other.name, new.name) or not is_same_page(other, new):
             continue
         if find.is_unclaimed:
             return "unchanged"  # someone has already claimed this page
-        if find.is_pinned and other.name == other.title and not biographies.is_heard(store, other.name):
+        if find.is_pinned and other.name == other.title and not directory.person(other.name):
             biographies.remove(store, other.name)  # the page stood in for the person who now claims it
         elif not (find.is_pinned or old):
             return Doubt(
                 new.name, f"“{new.title}” is already the biography of {other.name}", (str(new.title),)
             )
-    person = aliases.resolve(new.name)
+    person = directory.resolve(new.name)
     if find.is_unclaimed and not old and person_key(person) != person_key(new.name):
         return maybe_known(new.name, person)
-    return biographies.put(store, new)
+    return _put(store, new, old)
+
+
+def _put(store: Store, new: Biography, old: Biography | None) -> Change:
+    if old and replace(new, name=old.name) == old:
+        return "unchanged"
+    biographies.put(store, new, old)
+    return "replaced" if old else "added"

@@ -6,11 +6,11 @@ from pathlib import Path
 import orjson
 
 from wordprint.archive import Store, biographies
-from wordprint.archive.aliases import Aliases
 from wordprint.archive.biographies import Biography
-from wordprint.archive.forgotten import is_forgotten
+from wordprint.archive.directory import Directory
 from wordprint.archive.locking import reading, writing
-from wordprint.archive.people import person_names
+from wordprint.archive.people import speakers
+from wordprint.archive.tombstones import Tombstones
 from wordprint.crossmedia.wikipedia.choosing import Doubt
 from wordprint.crossmedia.wikipedia.keeping import Find, Gathered, keep
 from wordprint.crossmedia.wikipedia.pages import bare_name
@@ -26,14 +26,17 @@ class Ledger:
         self.report = Gathered()
         self.speakers: dict[str, str] = {}
         """The name of everyone who speaks in the archive, by their key."""
-        self.aliases = Aliases([], [])
+        self.directory = Directory([], [])
         self.lookups: dict[str, str | None] = {}
         self._years: dict[str, int | None] = {}
         if Store.exists(self._folder):
             with reading(folder) as store:
-                self._years = biographies.years_heard(store)
-                self.speakers = {key: name for key, name in person_names(store).items() if key in self._years}
-                self.aliases = Aliases.kept_in(store)
+                self.directory = Directory.kept_in(store)
+                for name, own in speakers(store, self.directory).items():
+                    self.speakers[person_key(name)] = name
+                    self._years[person_key(name)] = min(
+                        (int(it.date[:4]) for it in own if it.date), default=None
+                    )
                 self.lookups = biographies.lookups(store)
 
     def first_heard(self, name: str) -> int | None:
@@ -43,7 +46,9 @@ class Ledger:
         if not Store.exists(self._folder):
             return {}
         with reading(self._folder) as store:
-            return {name: found for name in names if (found := biographies.of_person(store, name))}
+            return {
+                name: found for name in names if (found := biographies.of_person(store, self.directory, name))
+            }
 
     def write(self, outcomes: Iterable[Find | Doubt]) -> list[Doubt | None]:
         """Keep the finds and report it all. For each outcome, the doubt that remains."""
@@ -51,10 +56,11 @@ class Ledger:
         doubts = [each if isinstance(each, Doubt) else None for each in outcomes]
         if finds := [(place, each) for place, each in enumerate(outcomes) if isinstance(each, Find)]:
             with writing(self._folder, create=True) as store, store.transaction():
+                tombstones = Tombstones(store, self.directory)
                 for place, find in finds:
-                    if _may_be_forgotten(store, find):
+                    if _may_be_forgotten(tombstones, find):
                         self.report.forgotten.append(find.biography.name)
-                    elif isinstance(change := keep(store, find, self.aliases, replace=self.replace), Doubt):
+                    elif isinstance(change := keep(store, find, self.directory, replace=self.replace), Doubt):
                         doubts[place] = change
                     else:
                         self.report.note(find, change)
@@ -64,10 +70,11 @@ class Ledger:
     def remember(self, lookups: Mapping[str, str | None]) -> None:
         if lookups:
             with writing(self._folder, create=True) as store:
+                is_forgotten = Tombstones(store, self.directory).person
                 allowed = {
                     question: doubt
                     for question, doubt in lookups.items()
-                    if not any(part and is_forgotten(store, part) for part in orjson.loads(question))
+                    if not any(map(is_forgotten, orjson.loads(question)))
                 }
                 biographies.keep_lookups(store, allowed)
             self.lookups |= lookups
@@ -78,7 +85,7 @@ class Ledger:
                 biographies.drop_lookups(store, known)
 
 
-def _may_be_forgotten(store: Store, find: Find) -> bool:
+def _may_be_forgotten(tombstones: Tombstones, find: Find) -> bool:
     """Nothing tells whether `Al Ng (poet)` is the Al Ng who was forgotten, until someone names him."""
     name = find.biography.name
-    return is_forgotten(store, name) or (find.is_unclaimed and is_forgotten(store, bare_name(name)))
+    return bool(tombstones.person(name) or (find.is_unclaimed and tombstones.person(bare_name(name))))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-from wordprint.archive.aliases import Aliases
+from wordprint.archive.directory import Directory
 from wordprint.errors import WordprintError
 from wordprint.transcripts import read_text
 from wordprint.transcripts.labels import person_key
@@ -45,10 +45,10 @@ def read_names(path: Path | str, encoding: str | None = None) -> list[str]:
     raise WordprintError(f"{path} holds no names: write one on each line.")
 
 
-def parse_names(entries: Iterable[str], language: str, aliases: Aliases) -> list[Wanted]:
+def parse_names(entries: Iterable[str], language: str, directory: Directory) -> list[Wanted]:
     """One entry for each person. A pin wins over the bare name."""
     people: dict[str, Wanted] = {}
-    for wanted in (_parse(entry, language, aliases) for entry in entries):
+    for wanted in (_parse(entry, language, directory) for entry in entries):
         first = people.setdefault(person_key(wanted.name), wanted)
         if first.title and wanted.title and first.title != wanted.title:
             raise WordprintError(
@@ -59,7 +59,7 @@ def parse_names(entries: Iterable[str], language: str, aliases: Aliases) -> list
     return list(people.values())
 
 
-def _parse(entry: str, language: str, aliases: Aliases) -> Wanted:
+def _parse(entry: str, language: str, directory: Directory) -> Wanted:
     name, _, title = (clean_name(part) or "" for part in entry.partition("="))
     if not person_key(name) or "://" in name:
         raise WordprintError(
@@ -69,4 +69,4 @@ def _parse(entry: str, language: str, aliases: Aliases) -> Wanted:
         if found[1] != language:
             raise WordprintError(f"{title} is on another Wikipedia: give --language {found[1]}.")
         title = unquote(found[2])
-    return Wanted(aliases.resolve(name), clean_name(title.replace("_", " ")))
+    return Wanted(directory.resolve(name), clean_name(title.replace("_", " ")))

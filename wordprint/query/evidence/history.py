@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordprint.archive.shows import show_key
 from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.bags import Floats
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import Candidate, Findings, Pool, best_few
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.scene import NOBODY, Scene
+from wordprint.transcripts.labels import show_key
 
 _REGULARS = 40
 _SHORTLISTED = 8

@@ -10,7 +10,7 @@ from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats import records
 from wordprint.transcripts.formats.base import Draft, Edit, Renamer, edited, from_milliseconds
 from wordprint.transcripts.formats.prefixes import prefix_of
-from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.labels import letters_of
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.tables import Header, Row, find_header, is_unquoted, rows_under, safe_cell
@@ -110,7 +110,7 @@ def _rows(source: Source) -> tuple[Header, list[Row]]:
 
 
 def _counts_milliseconds(header: Header, drafts: list[Draft]) -> bool:
-    if "start" in header.positions and person_key(header.headings[header.positions["start"]]).endswith("ms"):
+    if "start" in header.positions and letters_of(header.headings[header.positions["start"]]).endswith("ms"):
         return True
     spans = [
         (turn.end - turn.start, len(turn.text))

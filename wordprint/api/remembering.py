@@ -1,0 +1,55 @@
+"""Telling an archive which names are about to go into copies."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from wordprint.archive import guesses
+from wordprint.archive.directory import Directory
+from wordprint.archive.guesses import Guess, GuessLog
+from wordprint.archive.locking import beside_the_writer
+from wordprint.archive.tombstones import Tombstones
+from wordprint.errors import WordprintError
+from wordprint.transcripts import Recording
+from wordprint.transcripts.matching import Speech
+from wordprint.transcripts.minhash import to_hex
+
+
+def remember_copies(
+    folder: Path,
+    recordings: Sequence[Recording],
+    names: Mapping[str, Mapping[str, str]],
+    confirmed: Mapping[str, Collection[str]],
+) -> None:
+    """`names` and `confirmed` go by recording and label. A read-only archive can still be asked."""
+    changed = [each for each in recordings if names[each.id] or each.guesses]
+    if not changed:
+        return
+    try:
+        with beside_the_writer(folder, create=True) as store, store.transaction(outdating=False):
+            directory, log = Directory.kept_in(store), GuessLog(guesses.remembered(store))
+            is_forgotten = Tombstones(store, directory).person
+            for each in changed:
+                written = _written(Speech(each), names[each.id], confirmed[each.id], directory, log)
+                guesses.remember(store, (it for it in written if not is_forgotten(it.name, each.show)))
+    except WordprintError as error:
+        logging.getLogger("wordprint").warning(
+            "The archive could not note the guesses, so keep the copies with their manifest. %s", error
+        )
+
+
+def _written(
+    speech: Speech, names: Mapping[str, str], confirmed: Collection[str], directory: Directory, log: GuessLog
+) -> Iterator[Guess]:
+    """The guesses, and the names that replace an alias. The decisions tell of every other name."""
+    recording, earlier = speech.recording, log.labels_in(speech)
+    final = {label: names.get(label, label) for label in recording.labels}
+    bearers = Counter(final.values())
+    whole = to_hex(speech.fingerprint.hashes)
+    for label, name in final.items():
+        own = to_hex(speech.labels[label].fingerprint.hashes)
+        if label not in confirmed and (label in names or label in recording.guesses):
+            yield Guess(whole, own, name, None)
+        elif label in names and bearers[name] == 1 and directory.is_same(label, name, recording.show):
+            yield Guess(whole, own, name, earlier.get(label, label))

@@ -1,0 +1,134 @@
+"""Carrying names and decisions from one version of a recording to another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from wordprint.archive import voices
+from wordprint.archive.directory import Directory
+from wordprint.archive.versions import Record, Version, digest_of
+from wordprint.transcripts import Recording
+from wordprint.transcripts.labels import NOBODY, is_placeholder, person_key
+from wordprint.transcripts.matching import TOLERANCE, Fingerprint, Speech, align
+from wordprint.transcripts.roles import is_qualifier, labels_with_roles
+
+_Sources = Sequence[int | None]
+
+
+def carry(old: Version | None, new: Speech, directory: Directory, *, by_label: bool = True) -> Version:
+    """The new speech with the old version's names, decisions and voices, wherever their speech is now.
+
+    With `by_label`, a decision about a label is left without places if that label was cut differently.
+    """
+    recording, digest = new.recording, digest_of(new.recording)
+    if not old:
+        return Version(new, [None] * len(recording.turns), (), voices.in_recording(recording), digest)
+    show, date = recording.show or old.recording.show, recording.date or old.recording.date
+    new = new.of(replace(recording, show=show, date=date))
+    sources: _Sources = range(len(old.written))
+    records = old.records
+    if old.digest != digest and old.recording.turns != recording.turns:
+        sources = align(old.speech, new).sources if old.recording.turns else []
+        moved = {place for record in records if record.turn for place in record.places}
+        records = [
+            replace(each, places=_places(each, new, sources, moved, directory, by_label)) for each in records
+        ]
+    written = [None if each is None else old.written[each] for each in sources] or [None] * len(
+        recording.turns
+    )
+    heard = voices.placed([*old.voices, *voices.in_recording(recording)], recording)
+    return Version(new, written, records, heard, digest, old.number)
+
+
+def with_written_names(
+    version: Version, directory: Directory, guesses: Mapping[str, str | None], *, trust: bool = False
+) -> Version:
+    """Take the names that a version's labels give, in place of those that were carried to it.
+
+    A name that wordprint wrote there says nothing new, so its speech keeps the name that it had before.
+    `guesses` has each label that it guessed, or wrote in place of an alias, which is then given.
+    """
+    recording, show = version.recording, version.recording.show
+    guesses = {label: alias for label, alias in guesses.items() if alias or not trust}
+    names = {
+        label: name for label, name in written_names(recording, directory).items() if label not in guesses
+    }
+    ours = {place: guesses[each] for each in guesses for place in version.speech.label_places[each]}
+    for record in version.in_force if trust else version.records:
+        bearers = set() if record.ruled_out else _bearers(record, recording, directory) - {record.label}
+        for place in record.places:
+            if (label := recording.turns[place].speaker) in bearers or label not in names:
+                ours[place] = ours.get(place) or (names.get(record.label) if label in bearers else None)
+    is_copy = any(not is_placeholder(recording.turns[place].speaker or "") for place in ours)
+
+    def written(place: int, name: str | None, before: str | None) -> str | None:
+        if place in ours or (is_copy and not name):
+            return before or ours.get(place)
+        is_alias = name and before and person_key(name) != person_key(before)
+        return before if is_alias and directory.is_same(name, before, show) else name
+
+    given = [names.get(turn.speaker or "") for turn in recording.turns]
+    if ours or any(version.written):
+        given = list(map(written, range(len(given)), given, version.written))
+    return replace(version, written=given)
+
+
+def written_names(recording: Recording, directory: Directory) -> dict[str, str]:
+    """The name that each label gives. A role is part of it where it says which of two people is meant."""
+    return {
+        label: whole if role and (is_qualifier(label, role) or directory.person(whole)) else label
+        for label, (role, whole) in labels_with_roles(recording.turns).items()
+        if not is_placeholder(label)
+    }
+
+
+def _places(
+    record: Record, new: Speech, sources: _Sources, moved: set[int], directory: Directory, by_label: bool
+) -> list[int]:
+    fingerprint, was = Fingerprint.parse(record.fingerprint), set(record.places)
+    own = new.turn_places.get(record.turn) if record.turn else new.label_places.get(record.label)
+    if own and fingerprint.length and new.passage(own).fingerprint == fingerprint:
+        return own
+    bearers = _bearers(record, new.recording, directory)
+    if aligned := [place for place, source in enumerate(sources) if source in was]:
+        return _heirs(new, sources, set(aligned), moved, bearers) if by_label and not record.turn else aligned
+    # Without the older text there is only the fingerprint, and a copy may have joined it to other speech.
+    groups = new.turn_places if record.turn else new.label_places
+    return new.find(fingerprint, record.label, record.turn) or [
+        place
+        for own in groups.values()
+        if new.recording.turns[own[0]].speaker in bearers and new.passage(own).includes(fingerprint)
+        for place in own
+    ]
+
+
+def _heirs(
+    new: Speech, sources: _Sources, aligned: set[int], moved: set[int], bearers: set[str]
+) -> list[int]:
+    """Where a decided label's speech has gone.
+
+    A diarizer's label has it only as a whole, as the decision may have covered that diarizer's mistakes.
+    Among names it goes line by line, though not where someone has given a few lines to another person.
+    """
+    parts = {label: aligned.intersection(own) for label, own in new.label_places.items()}
+    sizes = {label: new.length(part) + len(part) for label, part in parts.items() if part}
+    anonymous = {label: size for label, size in sizes.items() if is_placeholder(label) and label != NOBODY}
+    places = {place for place in aligned if sources[place] in moved}
+    for label, size in sizes.items():
+        inserted = {place for place in new.label_places[label] if sources[place] is None}
+        others = set(new.label_places[label]) - inserted - aligned
+        is_pure = new.length(others) <= TOLERANCE * size
+        if label in anonymous:
+            if is_pure and size >= (1 - TOLERANCE) * sum(anonymous.values()):
+                places.update(new.label_places[label])
+        elif label in bearers or label == NOBODY or 2 * size > sum(sizes.values()):
+            places |= parts[label] | inserted if is_pure else parts[label]
+    return sorted(places)
+
+
+def _bearers(record: Record, recording: Recording, directory: Directory) -> set[str]:
+    """The labels that are the name which a decision is about."""
+    return {
+        label
+        for label, (_, whole) in labels_with_roles(recording.turns).items()
+        if any(directory.is_same(each, record.name, recording.show) for each in (label, whole))
+    }

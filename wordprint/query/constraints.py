@@ -1,0 +1,94 @@
+"""What is known of a recording's labels beforehand, which no method may overrule."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from wordprint.archive.directory import Directory, key_of, unscoped
+from wordprint.archive.versions import Attribution, Record, Version
+from wordprint.transcripts.labels import display_name, is_placeholder, show_key, spelling_of
+
+_OPEN = ""
+"""Stands for speech that has neither a name nor a decision."""
+
+
+@dataclass(frozen=True)
+class Constraints:
+    names: Mapping[str, str | None] = field(default_factory=dict)
+    """The person behind each label that is decided or named in the file, or None for nobody."""
+    ruled_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The people whom each label is not."""
+    turns: Mapping[int, str | None] = field(default_factory=dict)
+    """The whole turns that are someone else's than their label's."""
+    stale: Sequence[Record] = ()
+    """The decisions in force whose speech was not found."""
+    unconfirmed: Sequence[str] = ()
+    """The labels that are names which wordprint wrote, and which nothing confirms."""
+
+    @classmethod
+    def of(cls, version: Version, directory: Directory, *, relabel: bool = False) -> Self:
+        """A label is whose most of its speech is. With `relabel`, only decisions count."""
+        speech, show = version.speech, version.recording.show
+        found = (replace(version, written=[None] * len(version.written)) if relabel else version).attribute(
+            directory
+        )
+        people = _people(found, directory, show)
+        speakers = [people[each.name] if each.name else None if each.record else _OPEN for each in found]
+        is_moved = [bool(each.record and each.record.turn) for each in found]
+        labels, ruled_out = {}, {}
+        for label, places in speech.label_places.items():
+            if staying := [place for place in places if not is_moved[place]]:
+                labels[label] = version.majority(speakers, staying)
+                if refused := version.majority([each.ruled_out for each in found], staying):
+                    ruled_out[label] = [directory.resolve(name, show) for name in refused]
+            else:
+                labels[label] = (
+                    speakers[places[0]] if len({speakers[place] for place in places}) == 1 else None
+                )
+        turns = {}
+        for number, places in speech.turn_places.items() if version.records or any(version.written) else ():
+            own, speaker = version.recording.turns[places[0]].speaker, version.majority(speakers, places)
+            if own and (speaker != labels[own] or version.majority(is_moved, places)):
+                turns[number] = speaker or None
+        unconfirmed = [
+            label
+            for label, places in speech.label_places.items()
+            if labels[label] == _OPEN and not (is_placeholder(label) or version.written[places[0]])
+        ]
+        names = {label: name for label, name in labels.items() if name != _OPEN}
+        return cls(names, ruled_out, turns, _stale(version), unconfirmed)
+
+
+def of_other_shows(directory: Directory, show: str | None) -> set[str]:
+    """A person who has only a one-word name is in their own show alone."""
+    return {name for name, shows in directory.confined.items() if show and show_key(show) not in shows}
+
+
+def shown(name: str, show: str | None) -> str:
+    """In their own show, a one-word name needs no show beside it."""
+    return unscoped(name)[0] if key_of(name)[1] == show_key(show) else name
+
+
+def _people(found: Sequence[Attribution], directory: Directory, show: str | None) -> dict[str, str]:
+    """The person of each name. Two labels of one recording are never joined by their spelling."""
+    written = {each.name for each in found if each.name and not each.record}
+    forms = {(spelling_of(name).key, spelling_of(name).form) for name in written}
+    people = {}
+    for name in {each.name for each in found if each.name}:
+        key, _, form = spelling_of(name)
+        is_alone = name not in written or sum(each == key for each, _ in forms) == 1
+        spelling = directory.spelling(name, show)
+        is_known = spelling and (is_alone or spelling_of(unscoped(spelling)[0]).form == form)
+        people[name] = (
+            directory.resolve(name, show) if is_known else display_name(name) if name in written else name
+        )
+    return people
+
+
+def _stale(version: Version) -> list[Record]:
+    """Not those that a later one replaced, nor a name ruled out for a label that has gone."""
+    last = {(each.label, each.turn): each for each in version.in_force if not each.ruled_out}
+    refusals = [
+        each for each in version.in_force if each.ruled_out and each.label in version.speech.label_places
+    ]
+    return [each for each in (*last.values(), *refusals) if not each.places]

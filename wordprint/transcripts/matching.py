@@ -1,0 +1,239 @@
+"""Whether two transcripts are versions of one recording, and which of their parts correspond."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
+from functools import cached_property
+from itertools import chain, groupby, pairwise
+from typing import NamedTuple
+
+from wordprint.transcripts.labels import is_placeholder, person_key, show_key
+from wordprint.transcripts.minhash import (
+    MinHash,
+    containment,
+    from_hex,
+    minhash,
+    resemble,
+    shingles,
+    to_hex,
+    words_of,
+)
+from wordprint.transcripts.model import Recording, Turn
+
+TOLERANCE = 0.1
+"""The share of some speech that may come or go before it counts as different speech."""
+_MOST = 0.85
+_LEAST_LEFT_BY_CUTS = 0.3
+_LEAST_KEPT_TRIPLES = 0.25
+_LEAST_KEPT_OF_A_TURN = 0.5
+_LONGEST_CORRECTION = 8
+_TELLING_TURN_WORDS = 5
+_TELLING_RECORDING_WORDS = 40
+"""Two recordings with fewer words than this may be alike by chance."""
+_SECONDS_OF_ROUNDING = 1.5
+
+
+class Fingerprint(NamedTuple):
+    """What some speech is known by, once its words are gone."""
+
+    length: int
+    hashes: MinHash
+
+    @classmethod
+    def parse(cls, text: str) -> "Fingerprint":
+        length, *hashes = from_hex(text)
+        return cls(length, tuple(hashes))
+
+    def __str__(self) -> str:
+        return to_hex([self.length, *self.hashes])
+
+
+class Passage:
+    """Some speech, as the hashes of all its word triples."""
+
+    def __init__(self, turns: Iterable[Turn]) -> None:
+        words = words_of(turns)
+        self.length, self.hashes = len(words), set(shingles(words))
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint(self.length, minhash(self.hashes))
+
+    def includes(self, other: Fingerprint, least: float = _LEAST_KEPT_TRIPLES) -> bool:
+        return len(self.hashes.intersection(other.hashes)) >= least * len(other.hashes)
+
+    def matches(self, other: Fingerprint, least: float = _LEAST_KEPT_OF_A_TURN) -> bool:
+        return abs(self.length - other.length) <= TOLERANCE * other.length + 1 and self.includes(other, least)
+
+
+class Speech:
+    """A recording's speech. A segment's place counts from 0, and a whole turn's number from 1."""
+
+    def __init__(self, recording: Recording, fingerprint: Fingerprint | None = None) -> None:
+        """The `fingerprint` is given where the recording no longer has all of its words."""
+        self.recording, self._fingerprint = recording, fingerprint
+
+    def of(self, recording: Recording) -> "Speech":
+        """The same speech, under other details or with some of it erased. What was hashed is kept."""
+        if recording.turns is not self.recording.turns:
+            return Speech(recording, self.fingerprint)
+        twin = copy(self)
+        twin.recording = recording
+        return twin
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return self._fingerprint or Passage(self.recording.turns).fingerprint
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        return [words_of([turn]) for turn in self.recording.turns]
+
+    @cached_property
+    def label_places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for place, turn in enumerate(self.recording.turns):
+            if turn.speaker is not None:
+                places[turn.speaker].append(place)
+        return dict(places)
+
+    @cached_property
+    def turn_places(self) -> dict[int, list[int]]:
+        runs = groupby(enumerate(self.recording.turns), lambda pair: pair[1].speaker)
+        return {number: [place for place, _ in run] for number, (_, run) in enumerate(runs, 1)}
+
+    @cached_property
+    def turn_numbers(self) -> list[int]:
+        return [number for number, places in self.turn_places.items() for _ in places]
+
+    @cached_property
+    def labels(self) -> dict[str, Passage]:
+        return {label: self.passage(places) for label, places in self.label_places.items()}
+
+    @cached_property
+    def people(self) -> set[str]:
+        known = set(self.recording.labels) - self.recording.guesses
+        return {person_key(label) for label in known if not is_placeholder(label)}
+
+    def passage(self, places: Iterable[int]) -> Passage:
+        return Passage(self.recording.turns[place] for place in places)
+
+    def length(self, places: Iterable[int]) -> int:
+        return sum(len(self.words[place]) for place in places)
+
+    def find(self, fingerprint: Fingerprint, label: str | None, turn: int | None) -> list[int]:
+        """The places of a label's speech, or a turn's: where it was, or else in the only one like it."""
+        if turn:
+            if turn in self.turn_places and self.passage(self.turn_places[turn]).matches(fingerprint):
+                return self.turn_places[turn]
+            alike = [own for own in self.turn_places.values() if self.passage(own).matches(fingerprint)]
+        else:
+            holders = [each for each in self.labels if self._holds(each, fingerprint)]
+            if label in holders:
+                return self.label_places[label]
+            alike = [self.label_places[each] for each in holders]
+        return alike[0] if len(alike) == 1 and fingerprint.length >= _TELLING_TURN_WORDS else []
+
+    def _holds(self, label: str, fingerprint: Fingerprint) -> bool:
+        """A triple that has vanished was corrected. One that another label has changed hands."""
+        own = self.labels[label]
+        if not own.matches(fingerprint, _LEAST_KEPT_TRIPLES):
+            return False
+        left = [
+            each for each in fingerprint.hashes if any(each in its.hashes for its in self.labels.values())
+        ]
+        return len(set(left) - own.hashes) <= TOLERANCE * len(left)
+
+
+class Alignment(NamedTuple):
+    """How a newer transcript's words line up with an older one's. Short corrections count as aligned."""
+
+    sources: Sequence[int | None]
+    """For each new segment, the place of the old one that has most of its words."""
+    old_words: int
+    new_words: int
+    """How many of each side's words are aligned."""
+
+
+def align(old: Speech, new: Speech) -> Alignment:
+    if [turn.text for turn in old.recording.turns] == [turn.text for turn in new.recording.turns]:
+        return Alignment(range(len(new.words)), *[sum(map(len, new.words))] * 2)
+    old_places, new_places = ([place for place, own in enumerate(s.words) for _ in own] for s in (old, new))
+    votes: list[Counter[int]] = [Counter() for _ in new.words]
+    runs = _aligned_runs([*chain(*old.words)], [*chain(*new.words)])
+    for before, after in runs:
+        for step, word in enumerate(after if before else ()):
+            votes[new_places[word]][old_places[before[step * len(before) // len(after)]]] += 1
+    sources = [
+        own.most_common(1)[0][0] if 2 * own.total() >= len(words) > 0 else None
+        for own, words in zip(votes, new.words, strict=True)
+    ]
+    return Alignment(sources, sum(len(before) for before, _ in runs), sum(len(after) for _, after in runs))
+
+
+def _aligned_runs(old: list[str], new: list[str]) -> list[tuple[range, range]]:
+    """The runs of equal words, and the corrections between them. Single words would match by chance."""
+    from rapidfuzz.distance import Levenshtein
+
+    padded = (shingles(["^", "^", *words, "$", "$"]) for words in (old, new))
+    runs, first, second = [], 0, 0
+    for block in Levenshtein.opcodes(*padded, score_hint=1).as_matching_blocks():
+        skipped = max(first - block.a, second - block.b, -2)  # a triple ends at its index, and spans three
+        size = min(block.size, len(old) - block.a, len(new) - block.b)
+        if block.size and size > skipped:
+            first, second = block.a + size, block.b + size
+            runs.append((range(block.a + skipped, first), range(block.b + skipped, second)))
+    edges = [(range(0), range(0)), *runs, (range(len(old), 0), range(len(new), 0))]
+    gaps = [(range(a.stop, c.start), range(b.stop, d.start)) for (a, b), (c, d) in pairwise(edges)]
+    corrections = [gap for gap in gaps if max(map(len, gap)) <= _LONGEST_CORRECTION]
+    is_mostly_equal = sum(len(run) for run, _ in runs) >= sum(min(map(len, gap)) for gap in corrections)
+    return runs + corrections if runs and is_mostly_equal else runs
+
+
+def is_version_of(new: Speech, old: Speech, decided: Collection[str] = ()) -> bool:
+    """Whether a transcript is the same speech as an older one, perhaps corrected, extended or renamed.
+
+    `decided` are the people who are known to speak in the older one, besides its labels.
+    """
+    one, other = new.recording, old.recording
+    is_namesake = one.given_id == other.given_id
+    if not (is_namesake or one.named_after_file or other.named_after_file):
+        return False
+    if one.source != other.source and _is_another_take(new, old, decided, is_namesake):
+        return False
+    if not (new.fingerprint.length and old.fingerprint.length):  # a diarization has only its times
+        return is_namesake and (not other.turns or _times(one) == _times(other))
+    if new.fingerprint == old.fingerprint:
+        return True
+
+    is_short = min(new.fingerprint.length, old.fingerprint.length) < _TELLING_RECORDING_WORDS
+    shows, dates = {show_key(one.show), show_key(other.show)} - {""}, {one.date, other.date} - {None}
+    if (is_short and not is_namesake) or (max(len(shows), len(dates)) > 1 and (is_short or not is_namesake)):
+        return False
+    ours, theirs = new.fingerprint.hashes, old.fingerprint.hashes
+    if not any(turn.text for turn in other.turns):
+        least = min(containment(ours, theirs), containment(theirs, ours))
+        return resemble(ours, theirs) if is_namesake else least >= _MOST**3
+    if not (is_namesake or resemble(ours, theirs)):
+        return False
+
+    aligned, left = align(old, new), sum(map(len, old.words))
+    kept = aligned.old_words / max(left, 1)
+    found = (aligned.new_words + old.fingerprint.length - left) / new.fingerprint.length
+    if is_namesake:
+        return kept >= _MOST or (found >= _MOST and kept >= _LEAST_LEFT_BY_CUTS)
+    return min(kept, found) >= _MOST
+
+
+def _is_another_take(new: Speech, old: Speech, decided: Collection[str], is_namesake: bool) -> bool:
+    """Two people may read one script. Then they have other names, or take other times over it."""
+    people = old.people | set(map(person_key, decided))
+    if new.people & people or (is_namesake and len(new.recording.labels) > 1):
+        return False
+    ends = [turn.end for each in (new, old) for turn in each.recording.turns[-1:] if turn.end is not None]
+    is_retimed = len(ends) == 2 and abs(ends[0] - ends[1]) > _SECONDS_OF_ROUNDING
+    return is_retimed or bool(new.people and people)
+
+
+def _times(recording: Recording) -> list[tuple[float | None, float | None]]:
+    return [(turn.start, turn.end) for turn in recording.turns]

@@ -1,0 +1,93 @@
+"""Recognising speech without keeping its words: bottom-k MinHash over word triples (Broder, 1997).
+
+Archives and manifests hold these hashes, so the way in which they are made cannot change.
+"""
+
+import re
+import struct
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from heapq import nsmallest
+from typing import Generic, TypeVar
+from zlib import crc32
+
+from wordprint.transcripts.model import Turn
+
+MinHash = tuple[int, ...]
+Value = TypeVar("Value")
+
+_WORD = re.compile(r"[^\W_]+")
+_SIZE = 64
+_SMALLEST_SIZE = 32
+"""A shorter MinHash has every triple of its text."""
+_SMALLEST_SAMPLE = 4
+_CORRECTED = 0.35
+"""With every fifth word corrected, about two fifths of the triples are left."""
+_CONTAINED = 0.8
+_INDEXED_HASHES = 24
+_LONGEST_POSTINGS = 32
+_NEAREST = 8
+
+
+def words_of(turns: Iterable[Turn]) -> list[str]:
+    return _WORD.findall(" ".join(turn.text for turn in turns).lower())
+
+
+def shingles(words: Sequence[str]) -> list[int]:
+    """The hash of each three words in a row, or of all the words if they are fewer."""
+    tokens = " ".join(words).encode().split()
+    triples = zip(tokens, tokens[1:], tokens[2:], strict=False) if len(tokens) > 2 else [tokens]
+    return list(map(crc32, map(b" ".join, triples)))
+
+
+def minhash(hashes: Iterable[int]) -> MinHash:
+    return tuple(nsmallest(_SIZE, set(hashes)))
+
+
+def minhash_of(turns: Iterable[Turn]) -> MinHash:
+    return minhash(shingles(words_of(turns)))
+
+
+def containment(part: MinHash, whole: MinHash) -> float:
+    """The share of one text's triples that another has.
+
+    >>> short, long = (minhash(shingles(text.split())) for text in ("a b c d", "a b c x y z"))
+    >>> containment(short, long), containment(long, short)
+    (0.5, 0.25)
+    """
+    sample = [each for each in part if len(whole) < _SMALLEST_SIZE or each <= whole[-1]]
+    return len(set(sample).intersection(whole)) / max(len(sample), min(len(part), _SMALLEST_SAMPLE), 1)
+
+
+def resemble(one: MinHash, other: MinHash) -> bool:
+    """Whether two texts are much the same, or one is a part of the other."""
+    less, more = sorted((containment(one, other), containment(other, one)))
+    return less >= _CORRECTED or more >= _CONTAINED
+
+
+def to_hex(numbers: Sequence[int]) -> str:
+    return struct.pack(f">{len(numbers)}I", *numbers).hex()
+
+
+def from_hex(text: str) -> tuple[int, ...]:
+    return struct.unpack(f">{len(text) // 8}I", bytes.fromhex(text))
+
+
+class MinHashIndex(Generic[Value]):
+    """Finds the few texts that are worth comparing with one, in a time that does not grow with their number."""
+
+    def __init__(self, entries: Iterable[tuple[MinHash, Value]] = ()) -> None:
+        self._postings: dict[int, list[Value]] = defaultdict(list)
+        for hashes, value in entries:
+            self.add(hashes, value)
+
+    def add(self, hashes: MinHash, value: Value) -> None:
+        for each in hashes[:_INDEXED_HASHES]:
+            self._postings[each].append(value)
+
+    def near(self, hashes: MinHash) -> list[Value]:
+        """Those that share the most hashes come first."""
+        shared = Counter(
+            value for each in hashes for value in self._postings.get(each, [])[-_LONGEST_POSTINGS:]
+        )
+        return [value for value, _ in shared.most_common(_NEAREST)]
