@@ -51,8 +51,9 @@ def test_only_the_labels_change(save, name, encode):
 
 
 def test_a_name_outside_the_code_page_makes_the_copy_utf8(save, name):
-    (copy,) = name(save("ep.txt", "SPEAKER_00: un été", "cp1252"), names={"SPEAKER_00": "Łukasz"})
-    assert copy.read_text(encoding="utf-8") == "Łukasz: un été"
+    text = "La rivière a débordé à la fin de l'été."
+    (copy,) = name(save("ep.txt", f"SPEAKER_00: {text}", "cp1252"), names={"SPEAKER_00": "Łukasz"})
+    assert copy.read_text(encoding="utf-8") == f"Łukasz: {text}"
 
 
 def test_a_name_stays_text_in_every_format(save, name):

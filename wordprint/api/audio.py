@@ -28,6 +28,8 @@ class SecondPass:
     """A table of `recording,date`."""
     date: datetime.date | None = None
     """For the recordings that `metadata` does not date. With none, the date in a file's name is taken."""
+    encoding: str | None = None
+    """Overrules the detected code page of `lexicon` and `metadata`."""
 
 
 @dataclass
@@ -100,8 +102,8 @@ def _news(asked: SecondPass) -> "News":
     from wordprint.crossmedia.news.lexicon import Lexicon
     from wordprint.transcripts.listings import read_metadata
 
-    lexicon = Lexicon.read(asked.lexicon) if asked.lexicon else None
-    metadata = read_metadata(asked.metadata) if asked.metadata else {}
+    lexicon = Lexicon.read(asked.lexicon, asked.encoding) if asked.lexicon else None
+    metadata = read_metadata(asked.metadata, asked.encoding) if asked.metadata else {}
     ranker = name_ranker(asked.archive, lexicon)
     return News(
         names_in=lambda recording: [each.name for each in ranker.rank(recording).names],

@@ -19,6 +19,7 @@ from wordprint.cli import (
     transcribe,
     wikipedia,
 )
+from wordprint.cli.code_pages import telling_code_pages
 from wordprint.cli.terminal import complain, some_of, standard_output
 from wordprint.errors import WordprintError
 from wordprint.transcripts.folders import as_id
@@ -74,7 +75,7 @@ def main() -> None:
     # Turns hold no cycles, but each full collection would walk hundreds of thousands of them.
     gc.set_threshold(100_000)
     try:
-        with standard_output():
+        with standard_output(), telling_code_pages():
             app(prog_name="wordprint")
     except WordprintError as error:
         complain(str(error))

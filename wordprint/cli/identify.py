@@ -48,7 +48,7 @@ def identify(
     reading: ReadOptions,
 ) -> None:
     """Name the speakers of transcripts or audio, or say that they are unknown."""
-    guests = wordprint.read_cast(cast) if cast else {}
+    guests = wordprint.read_cast(cast, reading.encoding) if cast else {}
     how = IdentifyOptions(method.lower(), top, min_probability, guests, relabel, source, link, k1, b, alpha)
     _tell_unused_by_method(how)
     tell_if_unused(voice_model, audio, paths)

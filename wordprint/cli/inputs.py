@@ -11,6 +11,7 @@ import typer
 
 from wordprint import ReadOptions, Recording, read_transcripts
 from wordprint.cli import options
+from wordprint.cli.code_pages import tell_code_pages
 from wordprint.cli.terminal import complain, progress_bar, tell
 from wordprint.progress import step
 from wordprint.transcripts import parse_date
@@ -48,6 +49,7 @@ def recordings_in(paths: Sequence[Path], reading: ReadOptions) -> Iterator[list[
     """Once the work on the recordings is done, the command fails if any file did."""
     with step(progress_bar, "Reading"):
         batch = read_transcripts(paths, reading)
+    tell_code_pages()
     for problem in batch.skipped[:_SKIPPED_SHOWN]:
         tell(f"Skipped {problem}")
     if len(batch.skipped) > _SKIPPED_SHOWN:

@@ -72,8 +72,12 @@ def evaluate(
     diarizations = [file for path in automatic_diarization or () for file in _diarizations_in(path)]
     front_end = FrontEnd(
         {recording.id: recording for recording in heard},
-        {id: turns for file in diarizations for id, turns in read_diarization(file).items()},
-        read_uem(uem) if uem else {},
+        {
+            id: turns
+            for file in diarizations
+            for id, turns in read_diarization(file, reading.encoding).items()
+        },
+        read_uem(uem, reading.encoding) if uem else {},
     )
     with _references(paths, reading) as references:
         evaluation = open_archive(archive).evaluate(

@@ -126,12 +126,12 @@ def vocabulary(
         )
     else:
         tell_unused("it is for --method lda", topics=topics, seed=seed)
-    known = Lexicon.read(lexicon) if lexicon else None
+    known = Lexicon.read(lexicon, encoding) if lexicon else None
     reading = replace(read_options(metadata, date=date, encoding=encoding), need_speakers=False)
     with recordings_in(paths, reading) as recordings:
         target = open_archive(archive)
         if evaluate:
-            said = read_cast(expected) if expected else None
+            said = read_cast(expected, encoding) if expected else None
             evaluation = api.evaluate_vocabulary(target, recordings, known, {how.method: how}, said)
             tell(evaluation.note)
             print_figures(evaluation.tables, Format(format))

@@ -53,7 +53,14 @@ Unpublish = Annotated[
 Metadata = Annotated[Path | None, Option(help="A CSV of recording,show,date.", rich_help_panel=_READING)]
 Show = Annotated[str | None, Option(help="The show, where nothing else gives it.", rich_help_panel=_READING)]
 Date = Annotated[str | None, Option(help="The date, where nothing else gives it.", rich_help_panel=_READING)]
-Encoding = Annotated[str | None, Option(help="Overrule the detected encoding.", rich_help_panel=_READING)]
+Encoding = Annotated[
+    str | None,
+    Option(
+        help="The encoding of files that are not Unicode, as in cp1250.",
+        show_default="detected",
+        rich_help_panel=_READING,
+    ),
+]
 Diarization = Annotated[
     Path | None, Option(help="RTTM or MDTM labels for unlabelled transcripts.", rich_help_panel=_READING)
 ]

@@ -39,9 +39,8 @@ def review(
 
     if voices and not audio:
         raise WordprintError("--voices needs the audio: name its folder with --audio.")
-    how = IdentifyOptions(
-        min_probability=min_probability, cast=wordprint.read_cast(cast) if cast else {}, relabel=relabel
-    )
+    guests = wordprint.read_cast(cast, reading.encoding) if cast else {}
+    how = IdentifyOptions(min_probability=min_probability, cast=guests, relabel=relabel)
     with recordings_heard(paths, reading, audio if voices else None, voice_model) as recordings:
         sounds = pair(recordings, audio, PLAYABLE_FIRST) if audio else beside(recordings)
         if audio and not voices and (silent := [each.id for each in recordings if each.id not in sounds]):

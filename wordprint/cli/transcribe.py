@@ -69,15 +69,20 @@ def transcribe(
         str | None,
         Option(help="The day of the recordings.", show_default="in the file's name", rich_help_panel=_NAMES),
     ] = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Turn audio into diarized transcripts, and print their paths. Finished ones are kept."""
-    guests = read_cast(cast) if cast and second_pass is not False else None
+    guests = read_cast(cast, encoding) if cast and second_pass is not False else None
     if second_pass is None:
         # An archive that is set in the environment is there for every command, and asks for nothing.
         source = context.get_parameter_source("archive")
         second_pass = bool(lexicon or metadata or date or (source and source.name == "COMMANDLINE"))
     day = parse_date(date) if date else None
-    news = audio.SecondPass(options.open_archive(archive), lexicon, metadata, day) if second_pass else None
+    news = (
+        audio.SecondPass(options.open_archive(archive), lexicon, metadata, day, encoding)
+        if second_pass
+        else None
+    )
     report = audio.transcribe(
         *paths,
         out=out,

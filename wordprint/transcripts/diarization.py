@@ -23,10 +23,10 @@ _REACH_SECONDS = 0.25
 _SUFFIXES = frozenset(suffix for format in WORDLESS for suffix in format.SUFFIXES)
 
 
-def read_diarization(path: Path | str) -> dict[str, list[Turn]]:
+def read_diarization(path: Path | str, encoding: str | None = None) -> dict[str, list[Turn]]:
     """Who spoke when in each recording of an RTTM or MDTM file, as turns with no text."""
     with blaming(Path(path)):
-        source = Source(Path(path))
+        source = Source(Path(path), encoding)
         formats = [format for format in WORDLESS if format.recognises(source)]
         formats += [format for format in WORDLESS if suffix_of(source.path) in format.SUFFIXES]
         if not formats:
@@ -34,19 +34,19 @@ def read_diarization(path: Path | str) -> dict[str, list[Turn]]:
         return {draft.id or "": draft.turns for draft in formats[0].read(source)}
 
 
-def read_uem(path: Path | str) -> dict[str, list[tuple[float, float]]]:
+def read_uem(path: Path | str, encoding: str | None = None) -> dict[str, list[tuple[float, float]]]:
     """The start and end of each stretch to score in each recording."""
     with blaming(Path(path)):
         return {
             draft.id or "": [(region.start or 0.0, region.end or 0.0) for region in draft.turns]
-            for draft in uem.read(Source(Path(path)))
+            for draft in uem.read(Source(Path(path), encoding))
         }
 
 
 class _Shelf:
     """The diarizations in one place, indexed by file name and by recording."""
 
-    def __init__(self, files: Sequence[Path]) -> None:
+    def __init__(self, files: Sequence[Path], encoding: str | None) -> None:
         self.contents: dict[Path, dict[str, list[Turn]]] = {}
         self._faults: dict[Path, WordprintError] = {}
         self._by_stem: dict[str, list[Path]] = defaultdict(list)
@@ -54,7 +54,7 @@ class _Shelf:
         for file in files:
             self._by_stem[stem_of(file)].append(file)
             try:
-                self.contents[file] = read_diarization(file)
+                self.contents[file] = read_diarization(file, encoding)
             except WordprintError as fault:
                 self._faults[file] = fault
             for recording in self.contents.get(file, ()):
@@ -84,16 +84,17 @@ class _Shelf:
 class Diarizations:
     """Finds the labels for an undiarized transcript: in the file or folder given, else beside it."""
 
-    def __init__(self, given: Path | None, *, lone_transcript: bool) -> None:
+    def __init__(self, given: Path | None, encoding: str | None, *, lone_transcript: bool) -> None:
         self._beside: dict[Path, _Shelf] = {}
-        self._given = _Shelf([])
+        self._encoding = encoding
+        self._given = _Shelf([], encoding)
         self._for_any_name = None
         if given and given.is_dir():
             files = files_in(given, lambda path, fault: None)
-            self._given = _Shelf([file for file in files if suffix_of(file) in _SUFFIXES])
+            self._given = _Shelf([file for file in files if suffix_of(file) in _SUFFIXES], encoding)
         elif given:
-            recordings = read_diarization(given)
-            self._given = _Shelf([given])
+            recordings = read_diarization(given, encoding)
+            self._given = _Shelf([given], encoding)
             if lone_transcript and len(recordings) == 1:
                 self._for_any_name = given, next(iter(recordings.values()))
 
@@ -107,7 +108,8 @@ class Diarizations:
     def _shelf_in(self, folder: Path) -> _Shelf:
         if folder not in self._beside:
             files = (file for file in folder.iterdir() if not file.name.startswith("."))
-            self._beside[folder] = _Shelf(sorted(file for file in files if suffix_of(file) in _SUFFIXES))
+            diarizations = sorted(file for file in files if suffix_of(file) in _SUFFIXES)
+            self._beside[folder] = _Shelf(diarizations, self._encoding)
         return self._beside[folder]
 
 

@@ -10,7 +10,7 @@ class ReadOptions:
     """Show and date come from the file, else `metadata`, else `show` and `date`, else the file's name."""
 
     encoding: str | None = None
-    """Overrules the detected encoding of the transcripts."""
+    """Overrules the detected code page of the transcripts, `diarization` and `metadata`."""
     diarization: Path | None = None
     """An RTTM or MDTM file, or a folder of them, for transcripts that have no labels of their own."""
     metadata: Path | None = None

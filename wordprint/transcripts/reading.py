@@ -46,7 +46,7 @@ def read_transcripts(
     A bad file becomes a failure and the rest go through. Only a bad option raises `WordprintError`.
     """
     check_encoding(options.encoding)
-    metadata = read_metadata(options.metadata) if options.metadata else {}
+    metadata = read_metadata(options.metadata, options.encoding) if options.metadata else {}
     batch = Batch()
     contents = {path: _files(path, batch) for path in map(Path, several(paths))}
     files = {file.absolute(): file for files in contents.values() for file in files}
@@ -76,7 +76,9 @@ class _Reader:
     def __init__(self, options: ReadOptions, batch: Batch, *, lone_transcript: bool) -> None:
         self.found: list[Found] = []
         self._options, self._batch = options, batch
-        self._diarizations = Diarizations(options.diarization, lone_transcript=lone_transcript)
+        self._diarizations = Diarizations(
+            options.diarization, options.encoding, lone_transcript=lone_transcript
+        )
         self._guess_finder = GuessFinder()
         self._unlabelled: list[Problem] = []
         self._wordless: list[tuple[Path, list[Found], bool]] = []

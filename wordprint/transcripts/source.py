@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import logging
 import math
 import re
 import stat
@@ -18,7 +19,11 @@ from wordprint.transcripts import limits
 from wordprint.transcripts.json_text import parse_json
 from wordprint.transcripts.problems import NotATranscriptError, UnreadableError, blaming
 
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+CODE_PAGE_LOG = logging.getLogger("wordprint.code_pages")
+"""Has the path and the encoding of each file that is not Unicode, whatever reads it."""
+
+_PLAINLY_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
+"""What chardet finds by validity or by a byte order mark. The rest of its answers are guesses."""
 _ESCAPINGS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")
 """Python lists these as encodings, but no file is saved in them, and they can spell half a character."""
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,80}encoding=["']([\w-]{1,30})""")
@@ -35,7 +40,7 @@ _BOM = "\ufeff"
 
 
 def read_text(path: Path | str, encoding: str | None = None) -> str:
-    """The text of a plain or gzipped file, with `\\n` line ends. The encoding is detected unless given."""
+    """The text of a plain or gzipped file, with `\\n` line ends."""
     with blaming(Path(path)):
         return io.StringIO(Source(Path(path), encoding).text, newline=None).read()
 
@@ -51,7 +56,10 @@ def check_encoding(encoding: str | None) -> None:
 
 
 class Source:
-    """One file, whose content is loaded on first use. Text keeps the file's own line ends."""
+    """One file, whose content is loaded on first use. Text keeps the file's own line ends.
+
+    `encoding` overrules detection, unless the file is plainly Unicode: one call may read files of both kinds.
+    """
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         check_encoding(encoding)
@@ -86,7 +94,8 @@ class Source:
     @cached_property
     def text(self) -> str:
         if len(self.data) > _BLOCK_BYTES:
-            self._encoding = self._encoding_of(self.data)
+            self._encoding = _encoding_of(self.data, self._given_encoding)
+        self._log_code_page()
         try:
             return self.data.decode(self._encoding).removeprefix(_BOM)
         except UnicodeError:
@@ -106,6 +115,10 @@ class Source:
         unfinished = ""
         try:
             for block in self._blocks(limits.STREAM_BYTES):
+                if self._encoding == "ascii" and not block.isascii():
+                    self._encoding = _encoding_of(block, self._given_encoding)
+                    decoder = codecs.getincrementaldecoder(self._encoding)()
+                self._log_code_page()
                 *finished, unfinished = (unfinished + decoder.decode(block)).split(self.line_end)
                 yield from finished
                 if len(unfinished) > limits.LINE_CHARACTERS:
@@ -118,33 +131,25 @@ class Source:
             raise _misencoded(self._encoding) from None
 
     def encode(self, text: str) -> bytes:
-        """An edit of this file's text, encoded as the file is, or in UTF-8 if that lacks a character."""
+        """An edit of this file's text, encoded as the file is if that reads back the same, else in UTF-8."""
         text = text.removeprefix(_BOM)
         for mark, encoding in _BYTE_ORDER_MARKS:
             if self.first_block.startswith(mark):
                 return mark + text.encode(encoding)
-        try:
-            return text.encode(self._encoding)
-        except UnicodeError:
-            return text.encode("utf-8")
+        with suppress(UnicodeError, NotATranscriptError):
+            data = text.encode(self._encoding)
+            if data.decode(_encoding_of(data)) == text:  # whoever reads it may give no --encoding
+                return data
+        return text.encode("utf-8")
 
     @cached_property
     def _encoding(self) -> str:
-        """Judged on the first block, until `text` has seen the whole file."""
-        return self._encoding_of(self.first_block)
+        """Judged on the first block, until `text` or `lines` has seen more."""
+        return _encoding_of(self.first_block, self._given_encoding)
 
-    def _encoding_of(self, data: bytes) -> str:
-        if self._given_encoding:
-            return self._given_encoding
-        import chardet
-
-        # Left to choose among all code pages, chardet misreads one in six short French guest lists.
-        # It honours the one that an XML file declares.
-        likely = None if self.declared_encoding else (*_UNICODE, "cp1252")
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=likely)["encoding"]
-        if found is None or found in _ESCAPINGS:
-            raise NotATranscriptError("it is not text; export the transcript as text, or give --encoding")
-        return "utf-8" if found == "ascii" else found
+    def _log_code_page(self) -> None:
+        if not self._encoding.startswith(("ascii", "utf")):
+            CODE_PAGE_LOG.info("Read %s as %s.", self.path, self._encoding)
 
     def _blocks(self, limit: float) -> Iterator[bytes]:
         bomb_limit = limits.unpacked_bytes(self._size)
@@ -160,6 +165,20 @@ class Source:
                     yield block
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise UnreadableError("the gzip data is damaged or cut short; copy the file again") from None
+
+
+def _encoding_of(data: bytes, given: str | None = None) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    name = found and codecs.lookup(found).name
+    if name == "cp1252" and data.isascii():  # the superset, which nothing in the data calls for
+        return "ascii"
+    if given and name not in _PLAINLY_UNICODE:
+        return codecs.lookup(given).name
+    if name is None or name in _ESCAPINGS:
+        raise NotATranscriptError("it is not text; export the transcript as text, or give --encoding")
+    return name
 
 
 def too_large(limit: float) -> UnreadableError:

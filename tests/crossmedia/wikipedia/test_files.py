@@ -111,7 +111,7 @@ def test_a_folder_of_wikitext_and_plain_text(add, kept, write):
     write("John_F._Okafor.txt", "Présente le journal télévisé.\r\n\r\nÀ Lagos.".encode("cp1252"))
     write("README.txt", "Biographies.")
     folder = write("photo.jpg", b"\xff\xd8").parent
-    report = add(paths=[folder], language="fr")
+    report = add(paths=[folder], language="fr", encoding="cp1252")  # one line is too little to detect it by
     assert {name: (it.text, it.language) for name, it in kept().items()} == {
         "John F. Okafor": ("Présente le journal télévisé.\nÀ Lagos.", "fr"),
         "Zoé Roux": ("Zoé Roux, née le 3 mai 1970, anime Soir 3.", "fr"),

@@ -27,9 +27,9 @@ class Lexicon:
         return cls(np.unique(np.concatenate([np.empty(0, np.uint64), *distinct])))
 
     @classmethod
-    def read(cls, path: Path | str) -> Self:
+    def read(cls, path: Path | str, encoding: str | None = None) -> Self:
         """Every word in a file, so that a list, a pronouncing dictionary and running text all serve."""
-        lexicon = cls.of([read_text(path)])
+        lexicon = cls.of([read_text(path, encoding)])
         if not len(lexicon.terms):
             raise WordprintError(f"{path} holds no words: list the recogniser's words in it, one a line.")
         return lexicon
