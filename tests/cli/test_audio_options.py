@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import requests
 
+from tests.review.client import Client
 from wordprint import Archive
 from wordprint.acoustic import extra, voices
 from wordprint.acoustic.sound import RATE
@@ -41,7 +41,7 @@ def review(run, monkeypatch):
 
     def review(visit, *arguments):
         seen = []
-        monkeypatch.setattr(Server, "wait", lambda server: seen.append(visit(f"{server.url}api/")))
+        monkeypatch.setattr(Server, "wait", lambda server: seen.append(visit(Client(server.url))))
         done = run("review", *arguments)
         assert done.code == 0, done.err
         return seen[0], done.err
@@ -67,13 +67,13 @@ def heard_in_a_new_episode(run, method="voice"):
     return [row["name"] for row in done.rows]
 
 
-def name_both(api):
+def name_both(client):
     decisions = [{"sheet": 0, "label": "A", "name": "Ann Low"}, {"sheet": 0, "label": "B", "name": "Bo High"}]
-    requests.post(f"{api}decisions", json={"decisions": decisions}).raise_for_status()
+    client.post("api/decisions", json={"decisions": decisions}).raise_for_status()
 
 
-def play(api):
-    return requests.get(f"{api}recordings/0/audio").content
+def play(client):
+    return client.get("api/recordings/0/audio").content
 
 
 @pytest.mark.parametrize("method", ["voice", "gsv"])
@@ -99,7 +99,9 @@ def test_review_learns_the_voices_when_asked_to(run, review):
 def test_otherwise_review_only_plays_the_audio_and_says_which_has_none(review):
     audio = episode("old", LOW, HIGH)
     episode("mute", LOW, HIGH).unlink()
-    played, told = review(lambda api: name_both(api) or play(api), "old.csv", "mute.csv", "--audio", "audio")
+    played, told = review(
+        lambda client: name_both(client) or play(client), "old.csv", "mute.csv", "--audio", "audio"
+    )
     assert played == audio.read_bytes()
     assert "audio has no audio for mute." in told
     assert Archive("wordprint-archive").status().voices == 0

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.night_desk import HOSTS, confirmed, weather, words_of
 from tests.shows import talk
 from wordprint import Decision, read
+from wordprint.review import Desk, serving
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -63,6 +64,26 @@ def test_an_episode_is_reviewed_by_keyboard_kept_and_downloaded(page, visit, arc
 
     press(page, "z")
     assert len(confirmed(archive, weather())) == 3
+
+
+def test_the_token_leaves_the_address_bar_and_two_reviews_share_a_browser(page, serve, archive):
+    with serving(Desk(archive, [weather()]), pause=3600) as server:
+        bare = server.url.partition("?")[0]
+        assert page.goto(bare).status == 403
+        expect(page.get_by_text("open the whole address")).to_be_visible()
+
+        page.goto(server.one_time_url())
+        settle(page)
+        assert (page.url, page.evaluate("document.cookie")) == (bare, "")
+
+        page.goto(serve([weather()]))
+        settle(page)
+        page.goto(bare)
+        settle(page)
+        assert on_show(page) == "SPEAKER_03"
+
+        page.context.clear_cookies()
+        expect(page.get_by_role("alert")).to_contain_text("open the whole address")
 
 
 def test_enter_does_not_accept_an_unlikely_name(page, visit, archive):

@@ -6,13 +6,16 @@ import socket
 import subprocess
 import sys
 import time
+import webbrowser
 import zipfile
 from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 import requests
 
 from tests.night_desk import confirmed, weather
+from tests.review.client import Client
 from tests.shows import NEW_EPISODE, talk
 from wordprint import Decision, WordprintError, read
 from wordprint.acoustic.pairing import beside
@@ -20,12 +23,13 @@ from wordprint.archive.locking import writing
 from wordprint.archive.publications import Publication, note
 from wordprint.indexer.cluster import connection
 from wordprint.review import Desk, serving
+from wordprint.review.server import Server
 
 CALLER = {"decisions": [{"sheet": 0, "label": "SPEAKER_03", "name": "Len Dacre"}]}
 
 
-def downloaded(url):
-    return zipfile.ZipFile(io.BytesIO(requests.get(f"{url}api/download").content))
+def downloaded(client):
+    return zipfile.ZipFile(io.BytesIO(client.get("api/download").content))
 
 
 @pytest.mark.parametrize(
@@ -41,70 +45,120 @@ def downloaded(url):
     ],
 )
 def test_other_hosts_and_sites_are_refused(serve, archive, headers):
-    url = serve([weather()])
-    assert requests.get(f"{url}api/queue", headers=headers).status_code == 403
-    assert requests.post(f"{url}api/decisions", json=CALLER, headers=headers).status_code == 403
+    client = Client(serve([weather()]))
+    assert client.get("api/queue", headers=headers).status_code == 403
+    assert client.post("api/decisions", json=CALLER, headers=headers).status_code == 403
     assert archive.decisions.history() == []
 
 
+def test_every_route_needs_the_token(serve, archive, tmp_path):
+    (sound := tmp_path / "sound.mp3").write_bytes(b"sound")
+    client = Client(serve([weather()], audio={weather().id: sound}))
+    [cookie] = client.cookies
+    paths = ["/", "static/main.js", "api/queue", "api/people", "api/recordings/0/audio", "api/download"]
+    assert all(client.get(path).ok for path in paths)
+    for cookies in ({}, {cookie.name: ""}, {cookie.name: cookie.value[:-1]}, {cookie.name: "é"}):
+        replies = [
+            *(requests.get(urljoin(client.url, path), cookies=cookies) for path in paths),
+            *(
+                requests.get(urljoin(client.url, f"/?token={bad}"), cookies=cookies)
+                for bad in ("", "é", "%ff")
+            ),
+            requests.post(urljoin(client.url, "api/decisions"), json=CALLER, cookies=cookies),
+        ]
+        assert {(reply.status_code, len(reply.cookies)) for reply in replies} == {(403, 0)}
+        assert all("open the whole address" in reply.json()["error"] for reply in replies)
+    assert archive.decisions.history() == []
+
+
+def test_the_token_is_exchanged_for_a_cookie_of_that_server_alone(serve):
+    url, other = serve([weather()]), serve([weather()])
+    reply = requests.get(url, allow_redirects=False)
+    assert (reply.status_code, reply.headers["Location"]) == (303, "/")
+    cookie, *attributes = reply.headers["Set-Cookie"].split("; ")
+    assert cookie.startswith(f"wordprint-{urlsplit(url).port}=")
+    assert {"HttpOnly", "SameSite=Strict"} <= set(attributes)
+    assert requests.get(urljoin(other, f"/?{urlsplit(url).query}")).status_code == 403
+
+
+def test_the_browser_is_started_with_a_token_that_works_once(wordprint_command, monkeypatch):
+    opened, statuses = [], []
+
+    def visit(server):
+        statuses.extend(requests.get(url).status_code for url in (*opened * 2, *[server.url] * 2))
+
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    monkeypatch.setattr(Server, "wait", visit)
+    printed = wordprint_command("review", NEW_EPISODE).out.strip()
+    assert statuses == [200, 403, 200, 200]
+    assert urlsplit(printed).query not in opened[0]
+
+
 def test_a_form_or_a_malformed_request_decides_nothing(serve, archive):
-    url = serve([weather()]) + "api/decisions"
-    assert requests.post(url, data=CALLER).status_code == 415
+    client = Client(serve([weather()]))
+    assert client.post("api/decisions", data=CALLER).status_code == 415
     for body in ([], {"decisions": [1]}, {"decisions": [{"sheet": 0, "label": "SPEAKER_03", "name": 7}]}):
-        assert requests.post(url, json=body).status_code == 400
-    assert requests.post(url, json={"decisions": [{"sheet": -1, "label": "SPEAKER_03"}]}).status_code == 404
+        assert client.post("api/decisions", json=body).status_code == 400
+    assert (
+        client.post("api/decisions", json={"decisions": [{"sheet": -1, "label": "SPEAKER_03"}]}).status_code
+        == 404
+    )
     assert archive.decisions.history() == []
 
 
 def test_only_the_given_files_are_served(serve):
-    url = serve([weather()])
+    client = Client(serve([weather()]))
     for path in ("static/..%2fapp.py", "api/recordings/1", "api/recordings/0/audio", "api/download?sheet=4"):
-        assert requests.get(url + path).status_code == 404
+        assert client.get(path).status_code == 404
 
 
 def test_a_decision_is_saved_while_another_writer_holds_the_archive(serve, archive):
-    url = serve([weather()])
+    client = Client(serve([weather()]))
     with writing(archive.folder):
-        rows = requests.post(f"{url}api/decisions", json=CALLER, timeout=30).json()["rows"]
+        rows = client.post("api/decisions", json=CALLER, timeout=30).json()["rows"]
     assert (rows[3]["status"], rows[3]["name"]) == ("confirmed", "Len Dacre")
     assert confirmed(archive, weather()) == {"SPEAKER_03": "Len Dacre"}
 
 
 def test_the_page_learns_a_newcomer_in_the_background(serve):
     again = talk("A: Hello, yes, I drive a lorry on the coast road, and the fog is in the same dip.")
-    url = serve([weather(), again], pause=0.1)
-    requests.post(f"{url}api/decisions", json=CALLER)
+    client = Client(serve([weather(), again], pause=0.1))
+    client.post("api/decisions", json=CALLER)
     deadline = time.monotonic() + 120
-    while (progress := requests.get(f"{url}api/progress").json())["behind"] and time.monotonic() < deadline:
+    while (progress := client.get("api/progress").json())["behind"] and time.monotonic() < deadline:
         time.sleep(0.1)
     assert progress["failure"] is None
-    assert requests.get(f"{url}api/queue").json()["rows"][-1]["guess"] == "Len Dacre"
+    assert client.get("api/queue").json()["rows"][-1]["guess"] == "Len Dacre"
 
 
 def test_undo_leaves_decisions_about_other_recordings_alone(serve, archive):
     archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
     archive.decisions.confirm(talk("A: Hello."), Decision("A", "Rob Hale"))
-    url = serve([weather()])
-    assert [requests.post(f"{url}api/undo", json={}).json()["count"] for _ in "12"] == [1, 0]
+    client = Client(serve([weather()]))
+    assert [client.post("api/undo", json={}).json()["count"] for _ in "12"] == [1, 0]
     assert [bool(record.undone) for record in archive.decisions.history()] == [True, False]
 
 
 def test_guesses_are_downloaded_with_their_manifest(serve):
-    assert sorted(downloaded(serve([weather()])).namelist()) == [NEW_EPISODE.name, "wordprint-guesses.json"]
+    assert sorted(downloaded(Client(serve([weather()]))).namelist()) == [
+        NEW_EPISODE.name,
+        "wordprint-guesses.json",
+    ]
 
 
 def test_a_new_name_holds_before_the_index_has_it(serve, archive):
-    url = serve([weather()])
-    requests.post(f"{url}api/people/rename", json={"name": "Ada Okafor", "to": "Ada Obi"})
-    copy = downloaded(url).read(NEW_EPISODE.name)
+    client = Client(serve([weather()]))
+    client.post("api/people/rename", json={"name": "Ada Okafor", "to": "Ada Obi"})
+    copy = downloaded(client).read(NEW_EPISODE.name)
     assert (b"[Ada Obi]" in copy, b"[Ada Okafor]" in copy) == (True, False)
 
 
 def test_a_renamed_person_can_be_ruled_out_before_the_index_has_the_name(serve):
-    url = serve([weather()])
-    requests.post(f"{url}api/people/rename", json={"name": "Ada Okafor", "to": "Ada Obi"})
+    client = Client(serve([weather()]))
+    client.post("api/people/rename", json={"name": "Ada Okafor", "to": "Ada Obi"})
     refusal = {"sheet": 0, "label": "SPEAKER_00", "name": "Ada Obi", "ruledOut": True}
-    row = requests.post(f"{url}api/decisions", json={"decisions": [refusal]}).json()["rows"][0]
+    row = client.post("api/decisions", json={"decisions": [refusal]}).json()["rows"][0]
     assert (row["label"], row["name"]) == ("SPEAKER_00", None)
     assert row["guess"] != "Ada Obi"
 
@@ -114,14 +168,14 @@ def test_files_with_names_in_an_old_encoding_are_played_and_downloaded(serve, tm
     file = shutil.copy(NEW_EPISODE, tmp_path / os.fsdecode(b"m\xe9t\xe9o.srt"))
     file.with_suffix(".mp3").write_bytes(b"sound")
     [recording] = read(file)
-    url = serve([recording], audio=beside([recording]))
-    assert requests.get(f"{url}api/recordings/0/audio").content == b"sound"
+    client = Client(serve([recording], audio=beside([recording])))
+    assert client.get("api/recordings/0/audio").content == b"sound"
 
-    downloaded(url).extractall(tmp_path / "named")
+    downloaded(client).extractall(tmp_path / "named")
     assert "Ada Okafor" in read(tmp_path / "named")[0].guesses
 
     file.write_text(file.read_text().replace("SPEAKER_00", "Al").replace("SPEAKER_0", "Bo Hale"))
-    assert requests.get(f"{serve(read(file))}api/download").content == file.read_bytes()
+    assert Client(serve(read(file))).get("api/download").content == file.read_bytes()
 
 
 def test_a_cluster_that_is_down_does_not_keep_a_review_from_starting(archive, monkeypatch):
@@ -132,31 +186,31 @@ def test_a_cluster_that_is_down_does_not_keep_a_review_from_starting(archive, mo
             cluster = f"http://127.0.0.1:{unused.getsockname()[1]}/speakers"
             note(store, cluster, Publication(str(archive.folder.resolve()), store.revision, []))
         with serving(Desk(archive, [weather()]), pause=3600) as server:
-            assert requests.get(f"{server.url}api/queue").ok
+            assert Client(server.url).get("api/queue").ok
 
         with (
             pytest.raises(WordprintError, match="still serves what it held"),
             serving(Desk(archive, [weather()]), pause=3600) as server,
         ):
-            requests.post(f"{server.url}api/decisions", json=CALLER)
+            Client(server.url).post("api/decisions", json=CALLER)
     assert confirmed(archive, weather()) == {"SPEAKER_03": "Len Dacre"}
 
 
 def test_a_file_that_changed_on_disk_is_not_downloaded(serve, tmp_path):
     file, text = tmp_path / "ep.srt", NEW_EPISODE.read_text()
     file.write_text(text)
-    url = serve(read(file))
+    client = Client(serve(read(file)))
     file.write_text(text.replace("_00", "_x").replace("_01", "_00").replace("_x", "_01"))
-    response = requests.get(f"{url}api/download")
+    response = client.get("api/download")
     assert (response.status_code, "has changed" in response.json()["error"]) == (400, True)
 
 
 def test_decisions_made_elsewhere_reach_the_download_and_the_queue(serve, archive):
-    url = serve([weather()])
+    client = Client(serve([weather()]))
     archive.decisions.confirm(weather(), Decision("SPEAKER_02", "Len Dacre"))
-    assert b"[Len Dacre]: Thank you for having me" in downloaded(url).read(NEW_EPISODE.name)
+    assert b"[Len Dacre]: Thank you for having me" in downloaded(client).read(NEW_EPISODE.name)
     archive.decisions.undo()
-    row = requests.get(f"{url}api/queue").json()["rows"][2]
+    row = client.get("api/queue").json()["rows"][2]
     assert (row["status"], row["name"]) == ("named", "Priya Raman")
 
 
@@ -173,7 +227,7 @@ def test_the_command_serves_a_new_archive_until_it_is_interrupted(tmp_path):
         try:
             url = process.stdout.readline().strip()
             assert url.startswith("http://127.0.0.1:")
-            assert requests.post(f"{url}api/decisions", json=CALLER).ok
+            assert Client(url).post("api/decisions", json=CALLER).ok
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0

@@ -50,5 +50,5 @@ def review(
             print(server.url, flush=True)
             tell("Review the names at that address. Each decision is saved at once; press Ctrl+C to stop.")
             if browser and sys.stdout.isatty():
-                webbrowser.open(server.url)
+                webbrowser.open(server.one_time_url())
             server.wait()

@@ -23,11 +23,12 @@ from wordprint.review.views import View
 _LARGEST_REQUEST = 16 << 20
 
 
-def create_app(desk: Desk, learner: Learner) -> Flask:
+def create_app(desk: Desk, learner: Learner, login: guard.Login) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which no browser will run
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.before_request(guard.refuse_strangers)
+    app.before_request(login.require)
     app.after_request(guard.add_headers)
     app.register_error_handler(WordprintError, lambda error: ({"error": str(error)}, 400))
     app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))

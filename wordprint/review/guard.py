@@ -1,6 +1,10 @@
-"""Keeping the page to the person at this machine, and other web pages out of it."""
+"""Keeping the page to the person who started it, and other users and web pages out of it."""
 
-from flask import Response, abort, request
+import secrets
+import threading
+
+from flask import Response, abort, redirect, request
+from werkzeug.wrappers import Response as Reply
 
 _HOSTS = ("127.0.0.1", "localhost")
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -11,6 +15,39 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+_NO_TOKEN = "This page needs its token: open the whole address that `wordprint review` last printed."
+
+
+class Login:
+    """A token in the page's address is exchanged for a cookie, which every request must have."""
+
+    def __init__(self, port: int) -> None:
+        self.token = secrets.token_urlsafe()
+        self._cookie = f"wordprint-{port}"  # a browser shares cookies among all the ports of a host
+        self._unspent: set[str] = set()
+        self._lock = threading.Lock()
+
+    def one_time_token(self) -> str:
+        with self._lock:
+            self._unspent.add(token := secrets.token_urlsafe())
+        return token
+
+    def require(self) -> Reply | None:
+        offered = request.args.get("token") if request.path == "/" else None
+        is_valid = offered is not None and (_is_same(offered, self.token) or self._spend(offered))
+        if not (is_valid or _is_same(request.cookies.get(self._cookie, ""), self.token)):
+            abort(403, _NO_TOKEN)
+        if offered is None:
+            return None
+        reply = redirect("/", 303)  # takes the token out of the address bar
+        reply.set_cookie(self._cookie, self.token, httponly=True, samesite="Strict")
+        return reply
+
+    def _spend(self, offered: str) -> bool:
+        with self._lock:
+            spent = {token for token in self._unspent if _is_same(offered, token)}
+            self._unspent -= spent
+        return bool(spent)
 
 
 def refuse_strangers() -> None:
@@ -28,3 +65,7 @@ def refuse_strangers() -> None:
 def add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     return response
+
+
+def _is_same(offered: str, token: str) -> bool:
+    return secrets.compare_digest(offered.encode(errors="replace"), token.encode())

@@ -11,6 +11,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 from wordprint.errors import WordprintError
 from wordprint.review.app import create_app
 from wordprint.review.desk import Desk
+from wordprint.review.guard import Login
 from wordprint.review.learner import PAUSE_SECONDS, Learner
 
 _LOOPBACK = "127.0.0.1"
@@ -18,17 +19,30 @@ _LOOPBACK = "127.0.0.1"
 
 @dataclass(frozen=True)
 class Server:
-    url: str
+    _port: int
+    _login: Login
     _thread: threading.Thread
+
+    @property
+    def url(self) -> str:
+        """The page's address, with the token that opens it for as long as it is served."""
+        return self._url_with(self._login.token)
+
+    def one_time_url(self) -> str:
+        """An address for a browser's command line, which other users can read."""
+        return self._url_with(self._login.one_time_token())
 
     def wait(self) -> None:
         while self._thread.is_alive():
             self._thread.join(1)  # on Windows an endless join is deaf to Ctrl+C
 
+    def _url_with(self, token: str) -> str:
+        return f"http://{_LOOPBACK}:{self._port}/?token={token}"
+
 
 class _Quiet(WSGIRequestHandler):
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """Addresses hold people's names, and nobody needs to see them go by."""
+        """Addresses hold tokens and people's names, and nobody needs to see them go by."""
 
 
 @contextmanager
@@ -38,9 +52,10 @@ def serving(desk: Desk, port: int = 0, *, pause: float = PAUSE_SECONDS) -> Itera
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
         raise WordprintError(f"Port {port} is taken or not allowed: choose another, or give none.") from error
-    learner = Learner(desk, pause)
+    port = listener.getsockname()[1]
+    learner, login = Learner(desk, pause), Login(port)
     with listener:
-        app = create_app(desk, learner)
+        app = create_app(desk, learner, login)
         server = make_server(
             _LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno()
         )
@@ -48,7 +63,7 @@ def serving(desk: Desk, port: int = 0, *, pause: float = PAUSE_SECONDS) -> Itera
     thread.start()
     learner.start()
     try:
-        yield Server(f"http://{_LOOPBACK}:{server.port}/", thread)
+        yield Server(port, login, thread)
     finally:
         server.shutdown()
         learner.stop()
