@@ -58,11 +58,22 @@ def test_a_voice_finds_someone_whom_wording_missed(archive):
 
 @pytest.mark.parametrize("likeness", [0, 1.3, 3])
 @pytest.mark.parametrize("episodes", [1, 12])
-def test_strangers_get_no_name_however_alike_a_model_makes_all_voices(tmp_path, likeness, episodes):
+@pytest.mark.parametrize("model", [MODEL, "named/64"])
+def test_strangers_get_no_name_however_alike_a_model_makes_all_voices(tmp_path, likeness, episodes, model):
     archive = Archive(tmp_path)
-    archive.index(with_voices(episode(number), likeness=likeness) for number in range(episodes))
-    answers = archive.identify([clip(person, likeness=likeness) for person in (HOST, *map(str, range(20)))])
+    archive.index(with_voices(episode(number), None, model, likeness) for number in range(episodes))
+    answers = archive.identify([clip(person, model, likeness) for person in (HOST, *map(str, range(20)))])
     assert [answer.name for answer in answers] == [HOST, *[None] * 20]
+
+
+@pytest.mark.parametrize(("model", "name"), [("named/64", None), (MODEL, HOST)])
+def test_only_a_named_model_rules_someone_out(tmp_path, model, name):
+    archive = Archive(tmp_path)
+    archive.index(with_voices(episode(number), model=model) for number in range(12))
+    recording, people = anonymous(episode(30))
+    strangers = {label: f"Not {person}" for label, person in people.items()}
+    answers = archive.identify([with_voices(recording, strangers, model)])
+    assert {people[answer.label]: answer.name for answer in answers}[HOST] == name
 
 
 def test_vectors_of_another_model_are_no_evidence(archive):

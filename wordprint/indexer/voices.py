@@ -1,4 +1,4 @@
-"""Voices as documents: a field for each embedding model, so that no two models are ever compared."""
+"""Voices as documents: a field for each embedding model. Unnamed models of one size share a field."""
 
 import hashlib
 from collections import defaultdict
@@ -32,9 +32,9 @@ class VoiceScale:
     weights: Floats
 
     @classmethod
-    def untried(cls) -> "VoiceScale":
-        """For a model of which nothing is known: strangers are assumed to come close."""
-        return cls(0.675, _USUAL_WEIGHTS)
+    def untried(cls, strangers: float = 0.675) -> "VoiceScale":
+        """For a model with no fit. Unless their level is known, strangers are assumed to come close."""
+        return cls(strangers, _USUAL_WEIGHTS)
 
     def log_ratios(self, cosines: Floats, seconds: ArrayLike) -> Floats:
         """How much likelier each cosine is for the same person than for another."""
@@ -49,6 +49,12 @@ class VoiceScale:
 def field_for(model: str) -> str:
     """A model's name comes from a user's file, so it is no name for a field."""
     return PREFIX + hashlib.sha256(model.encode()).hexdigest()[:12]
+
+
+def stranger_level(cosines: Floats, people: int) -> float:
+    """A few people may all be unlike each other by luck, so a stranger is assumed to come closer."""
+    measured = float(cosines.mean())
+    return min(measured + (1 - measured) / (2 * people), 0.999)
 
 
 def with_voices(index: Index, samples: Sequence[Sample], numbers: Mapping[str, int]) -> Index:
@@ -84,9 +90,7 @@ def _fit_scale(vectors: Floats, seconds: Floats, owners: Indices, sums: Floats) 
     if len(people) == 1:
         return VoiceScale.untried()
 
-    # A few people may all be unlike each other by luck, so a stranger is assumed to come closer.
-    measured = float(cosines[~same].mean())
-    scale = VoiceScale(min(measured + (1 - measured) / (2 * len(people)), 0.999), _USUAL_WEIGHTS)
+    scale = VoiceScale(stranger_level(cosines[~same], len(people)), _USUAL_WEIGHTS)
     usable = ~same | recurs[:, None]
     features = scale._features(cosines, seconds[:, None])[usable]
     return VoiceScale(scale.strangers, fit_log_ratio(features, same[usable], _USUAL_WEIGHTS, _FIRMNESS))

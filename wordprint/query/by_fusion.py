@@ -58,20 +58,23 @@ class ByFusion:
                 or (candidate.partial and chance < _WORTH_SUGGESTING)
             ]
             chances[SOMEONE_ELSE] += sum(map(chances.pop, dropped))
-            answers.append(self._answer(scene, label, chances, explainers))
+            is_heard = bool(scene.lengths[label]) or voice.hears(label)
+            answers.append(self._answer(scene, label, chances, explainers, is_heard))
         self._fill_shortlists(question, answers, biography)
         return answers
 
     def _answer(
-        self, scene: Scene, label: int, chances: dict[Candidate, float], explainers: Sequence[Explainer]
+        self,
+        scene: Scene,
+        label: int,
+        chances: dict[Candidate, float],
+        explainers: Sequence[Explainer],
+        is_heard: bool,
     ) -> Answer:
         someone_else = chances.pop(SOMEONE_ELSE)
         ranked = sorted(chances, key=lambda candidate: -chances[candidate])[: self._options.top]
         best = ranked[0] if ranked else SOMEONE_ELSE
         probability = chances.get(best, 0.0)
-        is_heard = scene.lengths[label] or any(
-            scene.labels[label] in own for own in scene.recording.voices.values()
-        )
         status: Status = "review" if best.partial or probability >= WORTH_REVIEWING else "unknown"
         if ranked and probability >= self._options.min_probability and is_heard and not best.partial:
             status = "named"

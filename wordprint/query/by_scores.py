@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Mapping
 
-import numpy as np
-
 from wordprint.archive import Settings
 from wordprint.errors import WordprintError
-from wordprint.indexer.engine import AsStored, Hits, Query
+from wordprint.indexer.engine import Hits, Query
 from wordprint.indexer.voices import PREFIX
 from wordprint.query.answers import Answer, Choice, Status
-from wordprint.query.evidence.voice import comparable_voices
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.question import Question
 from wordprint.query.scene import Scene
 from wordprint.query.scorers import scorer_for
+from wordprint.query.voice_search import closest_voices
 
 Scores = Callable[[Scene], list[Mapping[str, float]]]
 """For each label, each person's score. It is empty where there is nothing to go on."""
@@ -47,13 +45,7 @@ def voice_scores(knowledge: Knowledge, depth: int) -> Scores:
         )
 
     def scores(scene: Scene) -> list[Mapping[str, float]]:
-        field, directions = comparable_voices(scene.recording, knowledge.engine.catalogue)
-        queries = [Query(np.arange(len(own)), own) for own in directions.values()]
-        found = (
-            dict(zip(directions, knowledge.engine.search(AsStored(field), queries, depth), strict=True))
-            if field
-            else {}
-        )
+        found = closest_voices(scene.recording, knowledge.engine, depth).hits
         return [_by_name(found[label], knowledge) if label in found else {} for label in scene.labels]
 
     return scores

@@ -13,8 +13,10 @@ from wordprint.indexer.voices import VoiceScale, field_for
 from wordprint.query.answers import Answer
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.scene import Scene
+from wordprint.query.voice_search import strangers_in_file
 from wordprint.transcripts import Recording
 from wordprint.transcripts.measures import speaking_times
+from wordprint.transcripts.model import is_unnamed_model
 
 Member = tuple[str, str]
 """A recording's id and one of its labels."""
@@ -27,12 +29,21 @@ _FEWEST_TO_COMPARE = 4
 _SAME_STYLE = 0.05
 _CHANCE_DEVIATIONS = 8
 _SAME_VOICE_LOG_RATIO = 4
+_CLOSEST_STRANGER = 0.8
+"""For a label that is alone in its file, any lower cosine in the batch is taken to be a stranger's."""
+
+
+@dataclass(frozen=True)
+class _Voice:
+    model: str
+    vector: Floats
+    strangers_in_file: float | None
 
 
 @dataclass(frozen=True)
 class _Unknown:
     member: Member
-    voice: tuple[str, Floats] | None
+    voice: _Voice | None
     style: Floats | None
 
 
@@ -41,8 +52,9 @@ def link(
 ) -> list[list[Member]]:
     """Groups of unnamed labels, from different recordings, that seem to be one person. The largest is first.
 
-    Two labels are compared by voice if both have one of the same model, and else by wording. Every two
-    members of a group must be alike, as a wrong link would spread a wrong name.
+    Two labels are compared by voice if both have one of the same named model, and else by wording. Voices of
+    an unnamed model only add links. Every two members of a group must be alike, as a wrong link would spread
+    a wrong name.
     """
     wanted = {
         (answer.recording, answer.label) for answer in answers if answer.status in ("review", "unknown")
@@ -66,8 +78,13 @@ def _unknowns(recording: Recording, wanted: set[Member], knowledge: Knowledge) -
         return []
     scene, seconds, found = Scene(recording), speaking_times(recording), []
     styles = _styles_without_topic(scene, knowledge.style)
+    levels = {model: strangers_in_file(own) for model, own in recording.voices.items()}
     for number, label in enumerate(scene.labels):
-        voices = [(model, np.array(own[label])) for model, own in recording.voices.items() if label in own]
+        voices = [
+            _Voice(model, np.array(own[label]), levels[model])
+            for model, own in recording.voices.items()
+            if label in own
+        ]
         is_brief = recording.turns[0].start is not None and seconds[label] < _FEWEST_SECONDS
         voice = voices[0] if voices and not is_brief else None
         if (recording.id, label) in wanted and (voice or number in styles):
@@ -98,20 +115,31 @@ def _margins(unknowns: Sequence[_Unknown], knowledge: Knowledge) -> Floats:
         threshold = _SAME_STYLE + _CHANCE_DEVIATIONS / np.sqrt(styles.shape[1])
         margins[np.ix_(styled, styled)] = cosines - np.maximum.outer(usual, usual) - threshold
 
-    by_model: dict[str, dict[int, Floats]] = defaultdict(dict)
+    by_model: dict[str, dict[int, _Voice]] = defaultdict(dict)
     for place, each in enumerate(unknowns):
         if each.voice:
-            by_model[each.voice[0]][place] = each.voice[1]
+            by_model[each.voice.model][place] = each.voice
     for model, voices in by_model.items():
-        directions, catalogue = unit(np.array([*voices.values()])), knowledge.engine.catalogue
-        scale = (
-            catalogue.part(field_for(model), VoiceScale)
-            if catalogue.has(field_for(model))
-            else VoiceScale.untried()
-        )
-        log_ratios = np.array([scale.log_ratios(row, 10) for row in directions @ directions.T])
-        margins[np.ix_([*voices], [*voices])] = log_ratios - _SAME_VOICE_LOG_RATIO
+        directions = unit(np.array([each.vector for each in voices.values()]))
+        cosines, pairs = directions @ directions.T, np.ix_([*voices], [*voices])
+        scales = [_scale(*each, knowledge) for each in zip(voices.values(), cosines, strict=True)]
+        log_ratios = np.array([scale.log_ratios(row, 10) for scale, row in zip(scales, cosines, strict=True)])
+        by_voice = np.minimum(log_ratios, log_ratios.T) - _SAME_VOICE_LOG_RATIO
+        margins[pairs] = np.maximum(by_voice, margins[pairs]) if is_unnamed_model(model) else by_voice
 
     recordings = np.unique([each.member[0] for each in unknowns], return_inverse=True)[1]
     margins[recordings[:, None] == recordings] = -1
     return margins
+
+
+def _scale(voice: _Voice, cosines: Floats, knowledge: Knowledge) -> VoiceScale:
+    """What a voice's cosines with the rest of the batch are worth."""
+    catalogue, field = knowledge.engine.catalogue, field_for(voice.model)
+    scale = catalogue.part(field, VoiceScale) if catalogue.has(field) else VoiceScale.untried()
+    if not is_unnamed_model(voice.model):
+        return scale
+    # The archive's fit may be of another model, whose strangers are further apart.
+    level = voice.strangers_in_file
+    if level is None:
+        level = float(cosines[cosines < _CLOSEST_STRANGER].max(initial=0))
+    return VoiceScale.untried(max(scale.strangers, level))

@@ -9,6 +9,8 @@ from typing import Any
 
 from wordprint.errors import WordprintError
 
+_UNNAMED_MODEL = "whisperx"
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -64,9 +66,14 @@ class Recording:
         return [_joined(list(run)) for _, run in groupby(self.turns, key=lambda turn: turn.speaker)]
 
 
-def voice_model(name: str, vector: Sized) -> str:
+def voice_model(name: str | None, vector: Sized) -> str:
     """The key of `Recording.voices`. Most files do not name their model, so its size is part of it."""
-    return f"{name}/{len(vector)}"
+    return f"{name or _UNNAMED_MODEL}/{len(vector)}"
+
+
+def is_unnamed_model(key: str) -> bool:
+    """Whether the vectors under this key of `Recording.voices` may be of several models."""
+    return key.rpartition("/")[0] == _UNNAMED_MODEL
 
 
 def _joined(run: list[Turn]) -> Turn:

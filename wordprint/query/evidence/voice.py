@@ -1,19 +1,21 @@
-"""Voice: a likelihood ratio for everyone whose voice is on file. It is 1 for all the others."""
+"""Voice: a likelihood ratio for everyone whose voice is on file. It is 1 for all the others.
+
+An unnamed model gives a ratio only to its match, and never one below 1.
+"""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.catalogue import Catalogue
-from wordprint.indexer.engine import AsStored, Hits, Query
 from wordprint.indexer.voices import VoiceScale, field_for
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.knowledge import Knowledge
 from wordprint.query.scene import Scene
-from wordprint.transcripts import Recording
+from wordprint.query.voice_search import closest_voices
 from wordprint.transcripts.measures import speaking_times
+from wordprint.transcripts.model import is_unnamed_model
 
 _DEPTH = 30
 _MOST_LOG_RATIO = 12
@@ -23,31 +25,20 @@ _OVERLOOKED = 0.3
 """The share of "someone else" that is taken to be people in the archive whom other evidence missed."""
 
 
-def comparable_voices(recording: Recording, catalogue: Catalogue) -> tuple[str, dict[str, Floats]]:
-    """The field of the first of a recording's models that the index has, and each label's direction in it."""
-    for model, vectors in recording.voices.items():
-        if catalogue.has(field_for(model)):
-            return field_for(model), {
-                label: np.divide(own, np.linalg.norm(own)) for label, own in vectors.items()
-            }
-    return "", {}
-
-
 class Voice:
     def __init__(self, scene: Scene, knowledge: Knowledge) -> None:
-        self._knowledge, engine = knowledge, knowledge.engine
-        self._field, directions = comparable_voices(scene.recording, engine.catalogue)
-        self._directions = {
-            number: directions[label] for number, label in enumerate(scene.labels) if label in directions
-        }
-        self._hits: dict[int, Hits] = {}
+        self._knowledge = knowledge
+        closest = closest_voices(scene.recording, knowledge.engine, _DEPTH)
+        self._field, self._is_unnamed = field_for(closest.model), is_unnamed_model(closest.model)
+        found = {number: label for number, label in enumerate(scene.labels) if label in closest.hits}
+        self._hits = {number: closest.hits[label] for number, label in found.items()}
+        self._directions = {number: closest.directions[label] for number, label in found.items()}
         self._cosines: dict[tuple[int, Candidate], float] = {}
-        if self._directions:
+        if found:
             self._seconds = list(map(speaking_times(scene.recording).get, scene.labels))
-            queries = [Query(np.arange(len(own)), own) for own in self._directions.values()]
-            self._hits = dict(
-                zip(self._directions, engine.search(AsStored(self._field), queries, _DEPTH), strict=True)
-            )
+
+    def hears(self, label: int) -> bool:
+        return label in self._hits
 
     def revised(self, label: int, chances: Mapping[Candidate, float]) -> dict[Candidate, float]:
         odds = dict(chances)
@@ -55,11 +46,13 @@ class Voice:
             return odds
         hits, direction, knowledge = self._hits[label], self._directions[label], self._knowledge
         share = chances[SOMEONE_ELSE] * _OVERLOOKED / (len(knowledge.people.names) + 10)
-        for candidate in map(knowledge.numbered, hits.people.tolist()):
+        nearest = list(map(knowledge.numbered, hits.people[: 1 if self._is_unnamed else None].tolist()))
+        for candidate in nearest:
             odds[candidate] = odds.get(candidate, 0.0) + share
             odds[SOMEONE_ELSE] -= share
 
-        archived = [candidate for candidate in odds if candidate.person is not None]
+        # With an unnamed model, everyone but the match may be far off only for being of another model.
+        archived = nearest if self._is_unnamed else [each for each in odds if each.person is not None]
         people = np.array([candidate.person for candidate in archived])
         on_file = knowledge.engine.values(self._field, people, np.arange(len(direction)))
         cosines = on_file @ direction
@@ -84,6 +77,8 @@ class Voice:
     def _ratios(self, cosines: Floats, closest: Floats, seconds: float) -> Floats:
         scale = self._knowledge.engine.catalogue.part(self._field, VoiceScale)
         by_level = np.exp(np.minimum(scale.log_ratios(cosines, seconds), _MOST_LOG_RATIO))
+        if self._is_unnamed:
+            return np.maximum(by_level, 1)
         steepness = 2 / (closest.std() + 0.01)
         by_order = (
             np.exp(steepness * (cosines - closest[0])) / np.exp(steepness * (closest - closest[0])).mean()

@@ -53,7 +53,7 @@ def read(source: Source) -> list[Draft]:
             draft.turns += _turns_of(whole, words)
             draft.words += words if any(word.start is not None for word in words) else [whole]
     labels = set(draft.labels)
-    model = clean_name(value_at(data, "speaker_embedding_model")) or "whisperx"
+    model = clean_name(value_at(data, "speaker_embedding_model"))
     for label, vector in _voices(data):
         if label in labels:
             draft.voices.setdefault(voice_model(model, vector), {})[label] = vector
