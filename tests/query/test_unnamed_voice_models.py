@@ -116,7 +116,7 @@ def test_an_archive_of_two_models_names_no_stranger(tmp_path, new_episodes, labe
 
 
 @pytest.mark.parametrize("labels", [1, 3])
-@pytest.mark.parametrize("new", [Model("new"), Model("new", 1.3)])
+@pytest.mark.parametrize("new", [Model("new"), Model("new", 2)])
 def test_a_batch_of_two_models_links_no_strangers(archive, new, labels):
     batch = [*new.clips([*STRANGERS[:5], STRANGERS[0]], labels), *OLD.clips(STRANGERS[5:], labels)]
     groups = [answer.group for answer in archive.identify(batch, IdentifyOptions(link=True))]
