@@ -141,10 +141,15 @@ def test_undo_leaves_decisions_about_other_recordings_alone(serve, archive):
 
 
 def test_guesses_are_downloaded_with_their_manifest(serve):
-    assert sorted(downloaded(Client(serve([weather()]))).namelist()) == [
-        NEW_EPISODE.name,
-        "wordprint-guesses.json",
-    ]
+    copy, manifest = sorted(downloaded(Client(serve([weather()]))).namelist())
+    assert copy == NEW_EPISODE.name
+    assert manifest.startswith("wordprint-guesses-")
+
+
+def test_downloads_unzipped_into_one_folder_keep_their_guesses(serve, tmp_path):
+    for recording in (weather(), *read(NEW_EPISODE.with_name("2024-03-29-lighthouse.vtt"))):
+        downloaded(Client(serve([recording]))).extractall(tmp_path / "named")
+    assert ["Ada Okafor" in copy.guesses for copy in read(tmp_path / "named")] == [True, True]
 
 
 def test_a_new_name_holds_before_the_index_has_it(serve, archive):

@@ -1,5 +1,8 @@
 import codecs
 import gzip
+import hashlib
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -147,6 +150,74 @@ def test_a_damaged_manifest_does_not_turn_guesses_into_facts(save, name, out):
     batch = read_transcripts([out])
     assert not batch.recordings
     assert "guessed names" in batch.failures[0].reason
+
+
+def manifests(folder):
+    return list(folder.glob("wordprint-guesses*"))
+
+
+def test_folders_copied_into_one_keep_their_guesses(save, name, out, tmp_path):
+    first, second = save("a.txt", TALK), save("b.txt", "SPEAKER_00: Something else.")
+    for original in (first, second):
+        name(original, to=tmp_path / original.stem)
+        shutil.copytree(tmp_path / original.stem, out, dirs_exist_ok=True)
+    manifests(out)[0].rename(out / "wordprint-guesses (1).json")
+    batch = read_transcripts([out])
+    assert [one.guesses for one in batch.recordings] == [{"Ann Lee", "Zoé Roy"}, {"Ann Lee"}]
+    assert batch.skipped == []
+
+    name(first, confirmed=NAMES)
+    assert len(manifests(out)) == 1
+    assert (guesses(out / "a.txt"), guesses(out / "b.txt")) == (set(), {"Ann Lee"})
+    assert name(second) == [out / "b.txt"]
+
+
+@pytest.mark.parametrize("order", [("Ann Lee", "Sam Fox"), ("Sam Fox", "Ann Lee")])
+def test_a_copy_that_overwrote_another_is_not_taken_for_edited(save, name, out, tmp_path, order):
+    original = save("ep.txt", TALK)
+    for person in order:
+        name(original, names={"SPEAKER_00": person}, to=tmp_path / person)
+        shutil.copytree(tmp_path / person, out, dirs_exist_ok=True)
+    assert guesses(out) == {order[-1]}
+    assert name(original) == [out / "ep.txt"]
+
+
+def test_writing_the_same_again_keeps_the_manifest(save, name, out):
+    name(save("ep.txt", TALK))
+    before = manifests(out)
+    name(save("ep.txt", TALK))
+    assert manifests(out) == before != []
+
+
+def test_manifests_that_are_merged_while_being_read_are_not_missed(save, name, out, monkeypatch):
+    (copy,) = name(save("ep.txt", TALK))
+    (listed,) = manifests(out)
+    read_bytes = Path.read_bytes
+
+    def too_late(path):
+        if path == listed:
+            path.rename(out / "wordprint-guesses-merged.json")
+        return read_bytes(path)
+
+    monkeypatch.setattr(Path, "read_bytes", too_late)
+    assert guesses(copy) == {"Ann Lee", "Zoé Roy"}
+
+
+def test_a_manifest_without_a_digest_in_its_name_is_read_and_merged(save, name, out):
+    original = save("ep.txt", "SPEAKER_00: The tide comes in at noon today.\n")
+    copy = save("out/ep.txt", "Ann Lee: The tide comes in at noon today.\n")
+    kept = save("out/first try.txt", copy.read_bytes())
+    entry = {"file": "ep.txt", "recording": None, "names": ["Ann Lee"]}
+    written, source = (hashlib.sha256(file.read_bytes()).hexdigest() for file in (copy, original))
+    manifest = {
+        "about": "Names that wordprint guessed.",
+        "guesses": [entry | {"sketch": "c2004ea f016f34 314e25ab 912ddbf2 e95a0f92"}],
+        "copies": {"ep.txt": {"written": written, "original": source, "original_path": "0" * 64}},
+    }
+    old = save("out/wordprint-guesses.json", manifest)
+    assert guesses(copy) == {"Ann Lee"}
+    assert name(original, names={"SPEAKER_00": "Sam Fox"}) == [copy]
+    assert (guesses(copy), guesses(kept), old.exists()) == ({"Sam Fox"}, {"Ann Lee"}, False)
 
 
 def test_a_key_with_no_name_is_no_field(save, name):

@@ -26,7 +26,7 @@ def download(desk: Desk, sheets: Sequence[Sheet]) -> tuple[str, bytes]:
         recordings = [sheet.recording for sheet in whole_files]
         files = write_copies(recordings, answers, folder, desk.reading)
         _refuse_changed(recordings, desk.reading or ReadOptions())
-        if len(files) == 1 and not any(each.names for each in Manifest.load(folder).guesses):
+        if len(files) == 1 and not any(each.names for each in Manifest.load(files[0].parent).guesses):
             return as_id(files[0].name), files[0].read_bytes()
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as bundle:

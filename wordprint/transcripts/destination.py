@@ -5,13 +5,14 @@ import os
 import uuid
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from wordprint.errors import WordprintError
-from wordprint.transcripts.folders import MANIFEST_NAME, as_id, stem_of
+from wordprint.transcripts.folders import as_id, stem_of
 from wordprint.transcripts.identity import telling_folders
-from wordprint.transcripts.manifest import Copy, Guesses, Manifest
+from wordprint.transcripts.manifest import Copy, Guesses, Manifest, digest_of, manifest_name
 from wordprint.transcripts.problems import blaming
 
 
@@ -44,18 +45,19 @@ class Destination:
         copy = self._copy_at(target)
         if copy is None or self._holds_another(target, original):
             raise WordprintError(f"{target} is there already and would be lost; choose another --out folder.")
-        if copy.written != _digest(target):
+        if not copy.is_at(target):
             raise WordprintError(
                 f"{target} was edited since it was written; move it, or choose another --out."
             )
 
     def stage(self, target: Path, content: bytes, original: Path, guesses: list[Guesses]) -> None:
         self._staged.append((_written_beside(target, content), target))
-        copy = Copy(hashlib.sha256(content).hexdigest(), _digest(original), _path_digest(original))
+        copy = Copy(hashlib.sha256(content).hexdigest(), digest_of(original), _path_digest(original))
         self._manifest(target.parent).copies[as_id(target.name)] = copy
         self._new_guesses[target.parent][as_id(target.name)] = guesses
 
     def commit(self) -> None:
+        merged: list[Path] = []
         # The manifests go first, so that an interruption never leaves a guess that looks like a fact.
         for folder, by_file in self._new_guesses.items():
             manifest = self._manifest(folder)
@@ -66,9 +68,15 @@ class Destination:
                 if entry not in new and (entry.names or entry.file not in by_file)
             ]
             manifest.guesses = list(dict.fromkeys([*older, *new]))
-            _written_beside(folder / MANIFEST_NAME, manifest.to_bytes()).replace(folder / MANIFEST_NAME)
+            content = manifest.to_bytes()
+            path = folder / manifest_name(content)
+            _written_beside(path, content).replace(path)
+            merged += [file for file in manifest.files if file != path]
         for staged, target in self._staged:
             staged.replace(target)
+        for file in merged:
+            with suppress(OSError):  # one that stays only repeats what the new one says
+                file.unlink()
 
     def close(self) -> None:
         for staged, _ in self._staged:
@@ -86,7 +94,7 @@ class Destination:
         copy = self._copy_at(target)
         if not copy or not target.exists():
             return False
-        return copy.original_path != _path_digest(original) and copy.original != _digest(original)
+        return copy.original_path != _path_digest(original) and copy.original != digest_of(original)
 
     def _copy_at(self, target: Path) -> Copy | None:
         return self._manifest(target.parent).copies.get(as_id(target.name))
@@ -107,11 +115,6 @@ def _written_beside(target: Path, content: bytes) -> Path:
         staged.unlink(missing_ok=True)
         raise
     return staged
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _path_digest(path: Path) -> str:

@@ -9,7 +9,7 @@ from wordprint.transcripts.values import clean_text
 
 ARCHIVE_MARKER = "archive.sqlite"
 EXPORT_FILE = "wordprint-export.json"
-MANIFEST_NAME = "wordprint-guesses.json"
+MANIFESTS = "wordprint-guesses*.json"
 _SUFFIXES = re.compile(r"(?:\.seglst)?(?:\.(?!\d+$)[a-z0-9]{1,7})?$", re.IGNORECASE)
 
 
@@ -30,7 +30,7 @@ def files_in(folder: Path, on_error: Callable[[Path, OSError], None]) -> Iterato
 
 
 def _is_visible(path: Path) -> bool:
-    if path.name.startswith((".", "~$", "__MACOSX")) or path.name == MANIFEST_NAME:  # ~$ is Word's lock file
+    if path.name.startswith((".", "~$", "__MACOSX")) or path.match(MANIFESTS):  # ~$ is Word's lock file
         return False
     return not os.path.exists(path / ARCHIVE_MARKER)  # noqa: PTH110 (Path.exists raises on a locked folder)
 

@@ -1,13 +1,15 @@
-"""The manifest that lies beside named copies and says which of their names are only guesses."""
+"""The manifests that lie beside named copies and say which of their names are only guesses."""
 
+import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import orjson
 
-from wordprint.transcripts.folders import MANIFEST_NAME, as_id
+from wordprint.transcripts.folders import MANIFESTS, as_id
 from wordprint.transcripts.labels import letters_of, person_key
 from wordprint.transcripts.minhash import minhash_of, resemble
 from wordprint.transcripts.model import Recording
@@ -42,33 +44,59 @@ class Copy:
     original: str
     original_path: str
 
+    def is_at(self, path: Path) -> bool:
+        return os.path.isfile(path) and digest_of(path) == self.written  # noqa: PTH113 (it never raises)
+
 
 @dataclass(slots=True)
 class Manifest:
-    copies: dict[str, Copy]
-    guesses: list[Guesses]
+    """What all the manifests in one folder say."""
+
+    copies: dict[str, Copy] = field(default_factory=dict)
+    guesses: list[Guesses] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":
-        path = folder / MANIFEST_NAME
+        manifest = cls()
+        # A writer may merge the listed files into a new one while they are being read.
+        while unread := sorted(set(folder.glob(MANIFESTS)).difference(manifest.files)):
+            for path in unread:
+                manifest._add(path)
+        return manifest
+
+    def _add(self, path: Path) -> None:
+        self.files.append(path)
         try:
             data = orjson.loads(path.read_bytes())
-            check_shape(data, _SHAPE, MANIFEST_NAME)
-            return cls(
-                {name: Copy(**copy) for name, copy in data["copies"].items()},
-                [_guesses_from(**entry) for entry in data["guesses"]],
-            )
-        except (FileNotFoundError, NotADirectoryError):
-            return cls({}, [])
+            check_shape(data, _SHAPE, path.name)
+            copies = {name: Copy(**copy) for name, copy in data["copies"].items()}
+            self.guesses += [_guesses_from(**entry) for entry in data["guesses"]]
+        except FileNotFoundError:
+            return
         except (ValueError, TypeError):
             raise UnreadableError(
                 f"the list of guessed names in {path} is damaged; restore it, or delete it to trust them all"
             ) from None
+        for name, copy in copies.items():
+            # Of two copies under one name, the folder holds only one.
+            if self.copies.setdefault(name, copy) != copy and copy.is_at(path.parent / name):
+                self.copies[name] = copy
 
     def to_bytes(self) -> bytes:
         guesses = [{**asdict(one), "sketch": " ".join(f"{x:x}" for x in one.sketch)} for one in self.guesses]
         data = {"about": _ABOUT, "guesses": guesses, "copies": self.copies}
         return orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def manifest_name(content: bytes) -> str:
+    """Only equal manifests share a name, so none is lost when folders are unzipped or copied into one."""
+    return MANIFESTS.replace("*", f"-{hashlib.sha256(content).hexdigest()[:16]}")
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _guesses_from(file: str | None, recording: str | None, names: list[str], sketch: str) -> Guesses:
