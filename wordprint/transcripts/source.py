@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from wordprint.errors import WordprintError
 from wordprint.transcripts import limits
@@ -56,20 +56,19 @@ def check_encoding(encoding: str | None) -> None:
 
 
 class Source:
-    """One file, whose content is loaded on first use. Text keeps the file's own line ends.
+    """One file, whose content is loaded on first use unless it is given. Text keeps its own line ends.
 
     `encoding` overrules detection, unless the file is plainly Unicode: one call may read files of both kinds.
     """
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(self, path: Path, encoding: str | None = None, *, content: bytes | None = None) -> None:
         check_encoding(encoding)
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
+        if content is None and not stat.S_ISREG(path.stat().st_mode):
             raise NotATranscriptError("it is not an ordinary file; save the text to a file and give that")
-        self.path = path
-        self._size = status.st_size
+        self.path, self._content = path, content
+        self._size = path.stat().st_size if content is None else len(content)
         self._given_encoding = encoding
-        with path.open("rb") as file:
+        with self._open() as file:
             self.gzipped = file.read(2) == b"\x1f\x8b"
 
     @cached_property
@@ -151,11 +150,14 @@ class Source:
         if not self._encoding.startswith(("ascii", "utf")):
             CODE_PAGE_LOG.info("Read %s as %s.", self.path, self._encoding)
 
+    def _open(self) -> BinaryIO:
+        return self.path.open("rb") if self._content is None else io.BytesIO(self._content)
+
     def _blocks(self, limit: float) -> Iterator[bytes]:
         bomb_limit = limits.unpacked_bytes(self._size)
         total = 0
         try:
-            with gzip.open(self.path) if self.gzipped else self.path.open("rb") as file:
+            with self._open() as raw, gzip.open(raw) if self.gzipped else raw as file:
                 while block := file.read(_BLOCK_BYTES):
                     total += len(block)
                     if max(total, self._size) > limit:
