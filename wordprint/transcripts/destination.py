@@ -24,6 +24,7 @@ class Destination:
         self._manifests: dict[Path, Manifest] = {}
         self._new_guesses: dict[Path, dict[str, list[Guesses]]] = defaultdict(dict)
         self._staged: list[tuple[Path, Path]] = []
+        self._withdrawn: list[Path] = []
 
     def targets(self, originals: Collection[Path]) -> dict[Path, Path]:
         """Each file goes straight in. Namesakes go under their folders' names, as in their ids."""
@@ -50,6 +51,12 @@ class Destination:
                 f"{target} was edited since it was written; move it, or choose another --out."
             )
 
+    def withdraw(self, target: Path, original: Path) -> None:
+        """Have an earlier, unedited copy of `original` deleted, now that the new one has another name."""
+        copy = self._copy_at(target)
+        if copy and copy.is_at(target) and not self._holds_another(target, original):
+            self._withdrawn.append(target)
+
     def stage(self, target: Path, content: bytes, original: Path, guesses: list[Guesses]) -> None:
         self._staged.append((_written_beside(target, content), target))
         copy = Copy(hashlib.sha256(content).hexdigest(), digest_of(original), _path_digest(original))
@@ -72,6 +79,8 @@ class Destination:
             path = folder / manifest_name(content)
             _written_beside(path, content).replace(path)
             merged += [file for file in manifest.files if file != path]
+        for target in self._withdrawn:
+            target.unlink(missing_ok=True)
         for staged, target in self._staged:
             staged.replace(target)
         for file in merged:

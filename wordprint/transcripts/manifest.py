@@ -10,6 +10,7 @@ from pathlib import Path
 import orjson
 
 from wordprint.transcripts.folders import MANIFESTS, as_id
+from wordprint.transcripts.formats.columns import as_cell
 from wordprint.transcripts.labels import letters_of, person_key
 from wordprint.transcripts.minhash import minhash_of, resemble
 from wordprint.transcripts.model import Recording
@@ -105,7 +106,7 @@ def _guesses_from(file: str | None, recording: str | None, names: list[str], ske
 
 def guess_key(name: str) -> str:
     """What a name keeps when a format respells it: `Ann_Lee`, `Ann Lee (host)`."""
-    return letters_of(person_key(name_and_note(name.replace("_", " "))[0]))
+    return person_key(name_and_note(as_cell(name))[0].replace("_", " "))
 
 
 class GuessFinder:

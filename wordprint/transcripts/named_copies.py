@@ -1,10 +1,11 @@
 """Copies of transcripts in their own format, with names in place of labels and nothing else changed."""
 
+import codecs
 import gzip
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
 
@@ -12,16 +13,20 @@ from wordprint.errors import WordprintError, cannot_write
 from wordprint.transcripts.destination import Destination
 from wordprint.transcripts.diarization import read_diarization
 from wordprint.transcripts.folders import as_id, stem_of
+from wordprint.transcripts.formats import jsonl, word
+from wordprint.transcripts.formats.base import Draft, Format, Renamer, label_with_role
 from wordprint.transcripts.formats.columns import as_cell
-from wordprint.transcripts.formats.detection import detect
+from wordprint.transcripts.formats.detection import RUNNING_TEXT, detect
+from wordprint.transcripts.minhash import minhash_of
 from wordprint.transcripts.manifest import Guesses
 from wordprint.transcripts.minhash import minhash_of
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.options import ReadOptions
-from wordprint.transcripts.problems import blaming
-from wordprint.transcripts.roles import name_and_note
+from wordprint.transcripts.problems import UnreadableError, blaming
+from wordprint.transcripts.roles import name_and_note, with_roles
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name
+from wordprint.transcripts.verification import reads_back
 
 _Names = Mapping[str, Mapping[str, str]]
 
@@ -35,6 +40,11 @@ class _Job:
     recordings: list[Recording]
     is_diarization: bool = False
 
+    @property
+    def last_resort(self) -> Path:
+        """Where the copy goes if its own format cannot hold its names."""
+        return self.target.with_name(f"{stem_of(self.target)}.jsonl")
+
 
 def write_named_copies(
     recordings: Sequence[Recording],
@@ -46,16 +56,26 @@ def write_named_copies(
 ) -> list[Path]:
     """Copy each recording's file into `out`, renamed by `names` (recording id, then label), and list them.
 
+    Each copy reads back as it was meant, in JSON Lines if its own format cannot hold the names.
     Every name is noted as a guess in a manifest, save for the labels in `confirmed`, which a person
     decided. Nothing is overwritten but an earlier, unedited copy of the same original.
     """
     try:
         with closing(Destination(Path(out))) as destination:
             jobs = _plan(recordings, destination)
+            originals = {job.original.resolve() for job in jobs}
+            taken: dict[str, _Job] = {}
             for job in jobs:
+                target, content = _named_copy(job, _renamer(job, names), options)
+                _check_unclaimed(target, job, taken, originals)
+                destination.check_free(target, job.original)
+                for other in {job.target, job.last_resort} - {target}:
+                    if other.resolve() not in originals:
+                        destination.withdraw(other, job.original)
+                job.target = target
                 noted = [] if job.is_diarization else job.recordings
                 guesses = [_guesses(job, recording, names, confirmed) for recording in noted]
-                destination.stage(job.target, _named_content(job, names, options), job.original, guesses)
+                destination.stage(target, content, job.original, guesses)
             destination.commit()
     except OSError as fault:
         raise cannot_write(Path(out), fault) from fault
@@ -72,21 +92,15 @@ def _plan(recordings: Sequence[Recording], destination: Destination) -> list[_Jo
         by_source[recording.source].append(recording)
     targets = destination.targets(by_source)
     jobs = [_Job(source, targets[source], held) for source, held in by_source.items()]
-    jobs += _diarization_jobs(jobs)
-    taken: dict[str, _Job] = {}
-    originals = {job.original.resolve() for job in jobs}
-    for job in jobs:
-        rival = taken.setdefault(str(job.target).casefold(), job)
-        if rival is not job:
-            raise WordprintError(
-                f"{rival.original} and {job.original} would both be {job.target}; rename one."
-            )
-        if job.target.resolve() in originals:
-            raise WordprintError(
-                f"{job.target} is an original and would be lost; choose another --out folder."
-            )
-        destination.check_free(job.target, job.original)
-    return jobs
+    return [*jobs, *_diarization_jobs(jobs)]
+
+
+def _check_unclaimed(target: Path, job: _Job, taken: dict[str, _Job], originals: Collection[Path]) -> None:
+    rival = taken.setdefault(str(target).casefold(), job)
+    if rival is not job:
+        raise WordprintError(f"{rival.original} and {job.original} would both be {target}; rename one.")
+    if target.resolve() in originals:
+        raise WordprintError(f"{target} is an original and would be lost; choose another --out folder.")
 
 
 def _diarization_jobs(jobs: list[_Job]) -> Iterator[_Job]:
@@ -104,7 +118,53 @@ def _diarization_jobs(jobs: list[_Job]) -> Iterator[_Job]:
         yield _Job(original, folder / f"{stem}{suffix}", [one for _, one in using], is_diarization=True)
 
 
-def _named_content(job: _Job, names: _Names, options: ReadOptions) -> bytes:
+def _named_copy(job: _Job, renamer: Renamer, options: ReadOptions) -> tuple[Path, bytes]:
+    """The place and content of the copy that is closest to the original, of those that read back."""
+    encoding = None if job.is_diarization else options.encoding
+    with blaming(job.original):
+        source = Source(job.original, encoding)
+        format = detect(source)
+        meant = [_renamed(draft, renamer) for draft in format.read(source)]
+        for content in _in_own_format(source, format, renamer):
+            if reads_back(Source(job.target, encoding, content=content), meant):
+                packed = source.gzipped and not job.is_diarization
+                return job.target, gzip.compress(content, 6, mtime=0) if packed else content
+        if not job.is_diarization:
+            for content in _in_json_lines(meant):
+                if reads_back(Source(job.last_resort, encoding, content=content), meant):
+                    return job.last_resort, content
+        raise UnreadableError("its copy would read back with other speakers; convert the transcript to jsonl")
+
+
+def _in_own_format(source: Source, format: Format, renamer: Renamer) -> Iterator[bytes]:
+    yield from (format.rename(each, renamer) for each in _encodings(source, format))
+    for text in RUNNING_TEXT:
+        if text is format:
+            yield from (text.rename(each, renamer, explicit=True) for each in _encodings(source, format))
+
+
+def _encodings(source: Source, format: Format) -> Iterator[Source]:
+    """The file as it is, and then as UTF-8 with the mark that leaves no doubt of it."""
+    yield source
+    if format is not word:
+        yield Source(source.path, content=codecs.BOM_UTF8 + source.text.encode())
+
+
+def _in_json_lines(drafts: Sequence[Draft]) -> Iterator[bytes]:
+    text = jsonl.write([Recording(one.id or "", tuple(one.turns), one.show, one.date) for one in drafts])
+    yield text.encode()
+    yield codecs.BOM_UTF8 + text.encode()
+
+
+def _renamed(draft: Draft, renamer: Renamer) -> Draft:
+    turns = [
+        replace(turn, speaker=name) if (name := renamer(draft.id, turn.speaker)) else turn
+        for turn in with_roles(draft.turns, draft.labels)
+    ]
+    return replace(draft, turns=turns)
+
+
+def _renamer(job: _Job, names: _Names) -> Renamer:
     by_id = {_stated_id(recording): recording for recording in job.recordings}
     if job.is_diarization:
         ids = list(read_diarization(job.original))
@@ -119,12 +179,9 @@ def _named_content(job: _Job, names: _Names, options: ReadOptions) -> bytes:
         if label is None or label in renaming:
             return renaming.get(label or "")
         bare, role = name_and_note(label)
-        return f"{name} ({role})" if role and (name := renaming.get(bare)) else None
+        return label_with_role(name, role) if role and (name := renaming.get(bare)) else None
 
-    with blaming(job.original):
-        source = Source(job.original, None if job.is_diarization else options.encoding)
-        content = detect(source).rename(source, renamer)
-    return gzip.compress(content, 6, mtime=0) if source.gzipped and not job.is_diarization else content
+    return renamer
 
 
 def _renaming(recording: Recording, names: _Names) -> dict[str, str | None]:

@@ -1,27 +1,62 @@
 """Writing recordings in a format of the user's choice."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from wordprint.errors import WordprintError
 from wordprint.transcripts.formats import dialogue, jsonl, rttm, seglst, srt, stm, table, vtt
+from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.model import Recording
+from wordprint.transcripts.source import Source
+from wordprint.transcripts.verification import reads_back
 
-_WRITERS = {
-    "jsonl": jsonl.write,
-    "txt": dialogue.write,
-    "srt": srt.write,
-    "vtt": vtt.write,
-    "rttm": rttm.write,
-    "stm": stm.write,
-    "seglst": seglst.write,
-    "csv": table.write,
+WRITABLE_FORMATS = ("jsonl", "txt", "srt", "vtt", "rttm", "stm", "seglst", "csv")
+
+_WITH_FIELDS = {"jsonl": jsonl.write, "seglst": seglst.write, "csv": table.write}
+"""These hold any name and any speech."""
+
+_VERSIONS: dict[str, Callable[[Sequence[Recording]], Iterable[str]]] = {
+    "txt": dialogue.versions,
+    "srt": srt.versions,
+    "vtt": vtt.versions,
+    "rttm": lambda recordings: [rttm.write(recordings)],
+    "stm": lambda recordings: [stm.write(recordings)],
 }
-WRITABLE_FORMATS = tuple(_WRITERS)
+"""The ways to write each of the others, plainest first."""
+
+
+class WouldBeMisreadError(WordprintError):
+    """The format cannot hold these names or this speech. JSON Lines can."""
 
 
 def write_transcripts(recordings: Iterable[Recording], to: str) -> str:
-    """The recordings as the text of one file, in one of the `WRITABLE_FORMATS`."""
-    if to not in _WRITERS:
+    """The recordings as the text of one file, in one of the `WRITABLE_FORMATS`, which reads back as them."""
+    if to not in WRITABLE_FORMATS:
         raise WordprintError(f"There is no format called {to!r}; choose from {', '.join(WRITABLE_FORMATS)}.")
     recordings = list(recordings)
-    return _WRITERS[to](recordings) if recordings else ""
+    if not recordings:
+        return ""
+    if to in _WITH_FIELDS:
+        return _WITH_FIELDS[to](recordings)
+    if to in ("rttm", "stm"):  # a corpus may be too large to read back in one piece
+        return "".join(_verified([recording], to) for recording in recordings)
+    return _verified(recordings, to)
+
+
+def _verified(recordings: Sequence[Recording], to: str) -> str:
+    meant = [Draft(turns=list(one.turns), may_be_notes=not one.labels) for one in recordings]
+    for text in _versions(recordings, to):
+        if not text or reads_back(Source(Path(f"copy.{to}"), "utf-8", content=text.encode()), meant):
+            return text
+    raise WouldBeMisreadError(
+        f"As {to}, {recordings[0].id!r} would read back with other words or speakers; convert it to jsonl."
+    )
+
+
+def _versions(recordings: Sequence[Recording], to: str) -> Iterator[str]:
+    yield from _VERSIONS[to](recordings)
+    # One speaker's roles may read as two speakers: `Alex (Host)` and `Alex (Guest)`.
+    yield from _VERSIONS[to](
+        [replace(one, turns=tuple(replace(turn, role=None) for turn in one.turns)) for one in recordings]
+    )

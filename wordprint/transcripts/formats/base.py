@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby, pairwise
 from operator import attrgetter
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from wordprint.errors import WordprintError
 from wordprint.transcripts.model import Recording, Turn
+from wordprint.transcripts.roles import name_and_note
 from wordprint.transcripts.source import Source
+from wordprint.transcripts.values import clean_name
 
 Renamer = Callable[[str | None, str | None], str | None]
 """From a draft's id and one of its labels to the new label, or to None if the label stays."""
@@ -43,21 +45,38 @@ class Draft:
         return list(filter(None, dict.fromkeys(map(attrgetter("speaker"), self.turns))))
 
 
+class Site(NamedTuple):
+    """A stretch of running text that holds a label, or that could."""
+
+    start: int
+    end: int
+    label: str
+    spell: Callable[[str], str] = str
+    """From a name to what must stand there."""
+
+
 @dataclass(slots=True)
 class Scan:
     """One recording read from running text, and where its labels stand in that text."""
 
     draft: Draft = field(default_factory=Draft)
-    sites: list[tuple[int, int, str]] = field(default_factory=list)
-    """The start, the end and the label."""
+    sites: list[Site] = field(default_factory=list)
+    explicit_sites: list[Site] = field(default_factory=list)
+    """Where to write all the labels so that none is read by its wording or by the habits of the file."""
     escape: Callable[[str], str] = str
 
-    def edits(self, renamer: Renamer) -> list[Edit]:
-        return [
-            (start, end, self.escape(new))
-            for start, end, label in sorted(self.sites)
-            if (new := renamer(None, label))
-        ]
+    def edits(self, renamer: Renamer, *, explicit: bool) -> list[Edit]:
+        return sorted(
+            (site.start, site.end, site.spell(self.escape(new or site.label)))
+            for site in (self.explicit_sites if explicit else self.sites)
+            if (new := renamer(None, site.label)) or explicit
+        )
+
+
+def site_before(offset: int, line: str, label: str, spell: Callable[[str], str]) -> Site:
+    """The place for a label on a line that has none."""
+    start = offset + len(line) - len(line.lstrip())
+    return Site(start, start, label, spell)
 
 
 class Format(Protocol):
@@ -70,6 +89,12 @@ class Format(Protocol):
     def read(self, source: Source) -> list[Draft]: ...
 
     def rename(self, source: Source, renamer: Renamer) -> bytes: ...
+
+
+class RunningText(Format, Protocol):
+    """A format whose labels stand among the speech, so that an unusual name may be taken for speech."""
+
+    def rename(self, source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes: ...
 
 
 def lines_of(text: str) -> Iterator[tuple[int, str]]:
@@ -109,9 +134,15 @@ def from_milliseconds(turns: Iterable[Turn]) -> list[Turn]:
     ]
 
 
-def label_with_role(turn: Turn) -> str | None:
-    """`Ann Lee (host)`, for formats that have no other place for a role."""
-    return f"{turn.speaker} ({turn.role})" if turn.speaker and turn.role else turn.speaker
+def label_with_role(name: str, role: str | None) -> str:
+    """`Ann Lee (host)`, for formats that have no other place for a role, if reading would part them again."""
+    label = f"{name} ({role})"
+    return label if role and name_and_note(label) == (name, role) else name
+
+
+def label_of(turn: Turn) -> str:
+    """A turn's label with its role, on one line. Nobody's is empty."""
+    return label_with_role(name, clean_name(turn.role)) if (name := clean_name(turn.speaker)) else ""
 
 
 def timed(recording: Recording) -> Iterator[tuple[Turn, float, float]]:

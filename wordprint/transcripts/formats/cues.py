@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -9,12 +10,14 @@ from wordprint.transcripts.formats.base import (
     Draft,
     Renamer,
     Scan,
+    Site,
     carried_forward,
     edited,
     line_number,
     marks_a_change,
+    site_before,
 )
-from wordprint.transcripts.formats.prefixes import as_prefix, cut_at_changes, speaker_prefixes
+from wordprint.transcripts.formats.prefixes import as_prefix, cut_at_changes, in_brackets, speaker_prefixes
 from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError, at_line
@@ -57,8 +60,8 @@ def read(source: Source) -> list[Draft]:
     return [scan(source.text).draft]
 
 
-def rename(source: Source, renamer: Renamer) -> bytes:
-    return source.encode(edited(source.text, scan(source.text).edits(renamer)))
+def rename(source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes:
+    return source.encode(edited(source.text, scan(source.text).edits(renamer, explicit=explicit)))
 
 
 def scan(text: str) -> Scan:
@@ -68,7 +71,7 @@ def scan(text: str) -> Scan:
         found = _by_voice_tags(cues, text)
     else:
         found = _by_name_lines(cues) or _by_prefixes(cues)
-        found.escape = lambda name: (escape_all if is_vtt else escape_markup)(as_prefix(name))
+        found.escape = escape_all if is_vtt else escape_markup
     found.draft.turns = [turn for turn in found.draft.turns if turn.text]
     if "<u>" in text:
         found.draft.turns = _without_highlighting(found.draft.turns)
@@ -126,6 +129,7 @@ def _cues(text: str, is_vtt: bool) -> list[_Cue]:
 
 def _by_voice_tags(cues: list[_Cue], text: str) -> Scan:
     found = Scan(escape=escape_all)
+    first_lines = []
     for cue in cues:
         turns, speaker = [], None
         held: list[str] = []
@@ -135,12 +139,15 @@ def _by_voice_tags(cues: list[_Cue], text: str) -> Scan:
                 turns.append(cue.turn(speaker, " ".join([*held, line[done : tag.start()]])))
                 speaker, held, done = clean_name(unescape(tag[1] or "")), [], tag.end()
                 if speaker:
-                    found.sites.append((offset + tag.start(1), offset + tag.end(1), speaker))
+                    found.sites.append(Site(offset + tag.start(1), offset + tag.end(1), speaker))
             held.append(line[done:])
         turns.append(cue.turn(speaker, " ".join(held)))
-        found.draft.turns += [turn for turn in turns if turn.text or turn.speaker]
+        turns = [turn for turn in turns if turn.text or turn.speaker]
+        found.draft.turns += turns
+        first_lines += cue.lines[:1] * len(turns)
+    found.explicit_sites += found.sites
     if "</v>" not in text:  # a closed span says exactly which words are whose
-        found.draft.turns = carried_forward(found.draft.turns)
+        _carry_forward(found, first_lines, "<v {}>".format)
     return found
 
 
@@ -160,7 +167,9 @@ def _by_name_lines(cues: list[_Cue]) -> Scan | None:
         if len(lines) > 1:
             (offset, line), *lines = lines
             if speaker := clean_name(unescape(line)):
-                found.sites.append((offset, offset + len(line.rstrip()), speaker))
+                place = offset, offset + len(line.rstrip()), speaker
+                found.sites.append(Site(*place))
+                found.explicit_sites.append(Site(*place, lambda name: f"{in_brackets(name)}:"))
         found.draft.turns.append(cue.turn(speaker, " ".join(line for _, line in lines)))
     return found
 
@@ -169,17 +178,29 @@ def _by_prefixes(cues: list[_Cue]) -> Scan:
     found, cues = Scan(), [replace(cue, lines=list(cut_at_changes(cue.lines))) for cue in cues]
     lines = [line for cue in cues for _, line in cue.lines]
     all_prefixes = speaker_prefixes(lines, unescape, passages=len(cues))
-    prefixes = iter(all_prefixes)
+    prefixes, first_lines = iter(all_prefixes), []
     for cue in cues:
         passages: list[tuple[str | None, list[str]]] = []
         for (offset, line), prefix in zip(cue.lines, prefixes, strict=False):
             if prefix:
-                found.sites.append((offset + prefix.span[0], offset + prefix.span[1], prefix.label))
+                prefix.add_sites(found, offset)
             if prefix or not passages or marks_a_change(_speech(line), _speech(passages[-1][1][-1])):
-                passages.append((prefix.label if prefix else None, []))
+                passages.append((prefix.label if prefix and prefix.label else None, []))
+                first_lines.append((offset, line))
             passages[-1][1].append(line[prefix.speech_at :] if prefix else line)
         found.draft.turns += [cue.turn(speaker, " ".join(held)) for speaker, held in passages]
     # WhisperX, which writes `[SPEAKER_00]:`, leaves the prefix out only where it does not know.
     if not any(prefix and prefix.bracketed for prefix in all_prefixes):
-        found.draft.turns = carried_forward(found.draft.turns)
+        _carry_forward(found, first_lines, as_prefix)
     return found
+
+
+def _carry_forward(found: Scan, first_lines: list[tuple[int, str]], spell: Callable[[str], str]) -> None:
+    """Fill in the missing labels, and note where each could be written: on its turn's first line."""
+    carried = carried_forward(found.draft.turns)
+    found.explicit_sites += [
+        site_before(*line, turn.speaker, spell)
+        for as_written, turn, line in zip(found.draft.turns, carried, first_lines, strict=True)
+        if turn.speaker and not as_written.speaker
+    ]
+    found.draft.turns = carried

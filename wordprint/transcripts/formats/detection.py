@@ -21,7 +21,7 @@ from wordprint.transcripts.formats import (
     whisperx,
     word,
 )
-from wordprint.transcripts.formats.base import Format
+from wordprint.transcripts.formats.base import Format, RunningText
 from wordprint.transcripts.formats.documents import document
 from wordprint.transcripts.json_text import parse_json
 from wordprint.transcripts.problems import NotATranscriptError, UnreadableError
@@ -36,6 +36,9 @@ BY_MERIT: tuple[Format, ...] = (jsonl, *_JSON, *_TEXT, word)
 WORDLESS: tuple[Format, ...] = (rttm, mdtm)
 PROSE: tuple[Format, ...] = (otter, dialogue, word)
 """The formats that notes are written in, too."""
+RUNNING_TEXT: tuple[RunningText, ...] = (vtt, srt, otter, dialogue, word)
+IN_COLUMNS: tuple[Format, ...] = (stm, ctm, *WORDLESS)
+"""The formats that spell `Ann Lee` as `Ann_Lee`."""
 
 _TRANSCRIPT_SUFFIXES = {
     suffix for format in (trs, vtt, srt, rttm, mdtm, stm, ctm, jsonl, word) for suffix in format.SUFFIXES

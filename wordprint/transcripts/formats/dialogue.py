@@ -1,13 +1,13 @@
 """Plain text or Markdown with `Name: text`, `**Name:** text` or `[SPEAKER_00]: text`, or with no labels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from wordprint.transcripts.dates import parse_date
 from wordprint.transcripts.folders import suffix_of
-from wordprint.transcripts.formats.base import Draft, Renamer, Scan, edited, lines_of, only_one
+from wordprint.transcripts.formats.base import Draft, Renamer, Scan, edited, lines_of, only_one, site_before
 from wordprint.transcripts.formats.prefixes import (
     CLOCK,
     SOMEONE_ELSE,
@@ -51,16 +51,17 @@ def read(source: Source) -> list[Draft]:
     return [scan(source.text).draft]
 
 
-def rename(source: Source, renamer: Renamer) -> bytes:
-    return source.encode(edited(source.text, scan(source.text).edits(renamer)))
+def rename(source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes:
+    return source.encode(edited(source.text, scan(source.text).edits(renamer, explicit=explicit)))
 
 
-def write(recordings: Sequence[Recording]) -> str:
-    return "".join(f"{line}\n" for line in prefixed_lines(only_one(recordings, "Plain text").turns))
+def versions(recordings: Sequence[Recording]) -> Iterator[str]:
+    for lines in prefixed_lines(only_one(recordings, "Plain text").turns):
+        yield "".join(f"{line}\n" for line in lines)
 
 
 def scan(text: str) -> Scan:
-    found = Scan(escape=as_prefix)
+    found = Scan()
     lines = list(cut_at_changes(_below_header(text, found.draft)))
     speech = ["" if _HEADING.match(line) or _LONE_TIME.fullmatch(line) else line for _, line in lines]
     prefixes = speaker_prefixes(speech, passages=sum(map(bool, speech)))
@@ -72,8 +73,8 @@ def scan(text: str) -> Scan:
     for (offset, line), prefix in zip(lines, prefixes, strict=True):
         if prefix:
             start = clock if prefix.start is None else prefix.start
-            passages.append((Turn(prefix.label, "", start, prefix.end), [line[prefix.speech_at :]]))
-            found.sites.append((offset + prefix.span[0], offset + prefix.span[1], prefix.label))
+            passages.append((Turn(prefix.label or None, "", start, prefix.end), [line[prefix.speech_at :]]))
+            prefix.add_sites(found, offset)
             speaking, clock = lines_run_on or not line[prefix.speech_at :].strip(), None
         elif time := _LONE_TIME.fullmatch(line):
             clock = parse_seconds(time[1])
@@ -83,7 +84,10 @@ def scan(text: str) -> Scan:
             passages.append((Turn(None, ""), [line]))
             speaking = True
         elif speaking:
-            passages[-1][1].append(line)
+            turn, held = passages[-1]
+            if turn.speaker and held[0].strip():
+                found.explicit_sites.append(site_before(offset, line, turn.speaker, as_prefix))
+            held.append(line)
         else:
             passages.append((Turn(None, ""), [line]))
     turns = (replace(turn, text=clean_text(" ".join(held))) for turn, held in passages)
@@ -116,7 +120,7 @@ def _may_open_a_turn(line: str) -> bool:
 
 def _is_credit(line: str) -> bool:
     prefix = prefix_of(line)
-    if not prefix or prefix.label.lower() not in _CREDITS:
+    if not prefix or prefix.bracketed or prefix.label.lower() not in _CREDITS:
         return False
     name = line[prefix.speech_at :].strip()
     return " " in name and not name.endswith(".") and is_name_shaped(name) and not _GREETING.match(name)
@@ -131,7 +135,7 @@ def _is_talk(prefixes: Sequence[Prefix | None], lines: Sequence[str]) -> bool:
     labelled = [(prefix, line) for prefix, line in zip(prefixes, lines, strict=True) if prefix]
     labels = {prefix.label for prefix, _ in labelled}
     if len(labels) < len(labelled) or any(p.bracketed or _is_numbered(p.label) for p, _ in labelled):
-        return not all(prefix.label[0].islower() and prefix.bulleted for prefix, _ in labelled)
+        return not all(prefix.label[:1].islower() and prefix.bulleted for prefix, _ in labelled)
     if len(labels) == 1 and " " not in min(labels) and sum(map(bool, lines)) > 1:
         return False
     said = [line[prefix.speech_at :].strip() for prefix, line in labelled if not prefix.bulleted]

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from wordprint.transcripts.formats import dialogue
-from wordprint.transcripts.formats.base import Draft, Renamer, Scan, edited, lines_of
+from wordprint.transcripts.formats.base import Draft, Renamer, Scan, Site, edited, lines_of
 from wordprint.transcripts.formats.prefixes import (
+    BRACKETED,
     CLOCK,
     SOMEONE_ELSE,
-    as_prefix,
     cut_at_changes,
+    in_brackets,
+    out_of_brackets,
     speaker_prefixes,
 )
 from wordprint.transcripts.formats.wording import could_be_label, is_name_shaped
@@ -25,6 +27,8 @@ _NAME = r"(?:\*\*)?(?P<name>[^\s:*#\[][^:*]{0,79}?)(?:\*\*)?"
 _TIME = rf"[\[(]?(?P<time>{CLOCK})[\])]?"
 _NAME_FIRST = re.compile(rf"\s*+{_NAME}(?P<gap>\s++)(?:[-–|•]\s)?{_TIME}(?:\*\*)?\s*+")
 _TIME_FIRST = re.compile(rf"\s*+{_TIME}(?:\s++(?:[-–|•]\s)?{_NAME})?\s*+")
+_EXPLICIT = re.compile(rf"\s*+(?!\[{CLOCK})(?P<name>{BRACKETED})  {_TIME}\s*+")
+"""Only with Otter's two spaces, since captions have lines such as `0:03 [Music]`."""
 _FOOTER = re.compile(r"Transcribed by https?://otter\.ai|.{1,80} (?:started|stopped) transcription$")
 
 
@@ -32,9 +36,19 @@ _FOOTER = re.compile(r"Transcribed by https?://otter\.ai|.{1,80} (?:started|stop
 class _Heading:
     label: str | None
     span: tuple[int, int]
-    start: float | None
+    time: str | None
     certain: bool
     """Speech, too, can end in a time, but not after two spaces."""
+    bracketed: bool = False
+
+    def add_sites(self, scan: Scan, offset: int, line: str) -> None:
+        if self.label:
+            spell = in_brackets if self.bracketed else str
+            scan.sites.append(Site(offset + self.span[0], offset + self.span[1], self.label, spell))
+            scan.explicit_sites.append(Site(offset, offset + len(line), self.label, self._explicit))
+
+    def _explicit(self, name: str) -> str:
+        return f"{in_brackets(name)}  {self.time}"
 
 
 def recognises(source: Source) -> bool:
@@ -60,31 +74,32 @@ def read(source: Source) -> list[Draft]:
     return [scan(source.text).draft]
 
 
-def rename(source: Source, renamer: Renamer) -> bytes:
-    return source.encode(edited(source.text, scan(source.text).edits(renamer)))
+def rename(source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes:
+    return source.encode(edited(source.text, scan(source.text).edits(renamer, explicit=explicit)))
 
 
 def scan(text: str) -> Scan:
     """What stands above the first heading is a title, keywords and a list of speakers: not speech."""
-    found = Scan(escape=as_prefix)
+    found = Scan()
     lines = list(cut_at_changes(lines_of(text)))
     passages: list[tuple[_Heading, list[str]]] = []
     line_before = ""
     for (offset, line), heading in zip(lines, _headings([line for _, line in lines]), strict=True):
         if heading:
             passages.append((heading, []))
-            if heading.label:
-                found.sites.append((offset + heading.span[0], offset + heading.span[1], heading.label))
+            heading.add_sites(found, offset, line)
         elif passages and passages[-1][1] and SOMEONE_ELSE.match(line):
             passages.append((_Heading(None, (0, 0), None, certain=False), [line]))
         elif passages and not _FOOTER.match(line.strip()):
             passages[-1][1].append(line)
         elif line_before.strip(" *:").upper() == "SPEAKERS":
             listed = re.finditer(r"[^,\s](?:[^,]*[^,\s])?", line)
-            found.sites += [(offset + one.start(), offset + one.end(), clean_text(one[0])) for one in listed]
+            sites = [Site(offset + one.start(), offset + one.end(), clean_text(one[0])) for one in listed]
+            found.sites += sites
+            found.explicit_sites += sites
         line_before = line
     found.draft.turns = [
-        Turn(heading.label, clean_text(" ".join(speech)), heading.start)
+        Turn(heading.label, clean_text(" ".join(speech)), parse_seconds(heading.time))
         for heading, speech in passages
         if speech
     ]
@@ -102,6 +117,9 @@ def _headings(lines: list[str]) -> list[_Heading | None]:
 
 
 def _heading(line: str) -> _Heading | None:
+    if own := _EXPLICIT.fullmatch(line):
+        label = clean_name(out_of_brackets(own["name"]))
+        return _Heading(label, own.span("name"), own["time"], certain=True, bracketed=True)
     found = len(line) < 200 and (_NAME_FIRST.fullmatch(line) or _TIME_FIRST.fullmatch(line))
     if not found:
         return None
@@ -111,4 +129,4 @@ def _heading(line: str) -> _Heading | None:
         could_be_label(label) and (certain or (is_name_shaped(label) and label[-1] not in ".,"))
     ):
         return None
-    return _Heading(label, found.span("name"), parse_seconds(found["time"]), certain)
+    return _Heading(label, found.span("name"), found["time"], certain)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from wordprint.transcripts.formats.base import label_with_role
+from wordprint.transcripts.formats.base import Scan, Site, label_of
 from wordprint.transcripts.formats.wording import ALSO_SPEAKERS, could_be_label, is_name_shaped
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.model import Turn
@@ -15,6 +15,8 @@ from wordprint.transcripts.values import clean_name, clean_text, parse_seconds
 
 CLOCK = r"\d{1,3}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?"
 _STAMP = rf"[\[(]?({CLOCK})(?:\s?(?:[-–]|-->)\s?({CLOCK}))?[\])]?"
+BRACKETED = r"\[(?:\\[\\\[\]:]|[^\[\]]){0,2000}+\]"
+"""A label of any wording, with room for a long name in character references. An empty one is nobody's."""
 _EMPHASIS = r"(?:\*\*|__|\*|</?[biu]>|</?font[^<>]{0,80}>)"
 _PREFIX = re.compile(
     rf"""
@@ -22,7 +24,7 @@ _PREFIX = re.compile(
     (?P<lead>(?:[\s>•.–—-]|&gt;|\*\s|\{{\\an\d\}}|\x1b\[[\d;]*m){{0,12}}+)
     (?:{_EMPHASIS}?{_STAMP}{_EMPHASIS}?[\s:–-]{{1,4}}+)?+
     (?P<emphasis>{_EMPHASIS}{{0,2}}+)
-    (?: \[(?P<bracketed>[^\[\]]{{1,120}})\] | (?P<plain>[^\s:：\[\]<>*"“«{{][^:：\[\]<>*]{{0,79}}?) )
+    (?: (?P<bracketed>{BRACKETED}) | (?P<plain>[^\s:：\[\]<>*"“«{{][^:：\[\]<>*]{{0,79}}?) )
     {_EMPHASIS}?(?P<note>\s?\[[^\W\d_][^\[\]]{{0,60}}\])?  # [laughing] or [Acme]
     (?:\s{{1,3}}(?:-\s)?{_STAMP})?{_EMPHASIS}?
     \s?(?:：|:(?![\d/:]))(?:\*\*|__|\*(?=\s)|</[biu]>)?(?:\s\[({CLOCK})\])?
@@ -44,7 +46,7 @@ _OPENING_LINES = 4
 class Prefix:
     label: str
     span: tuple[int, int]
-    """Where the label lies in its line."""
+    """Where the label lies in its line, with its brackets."""
     speech_at: int
     start: float | None
     end: float | None
@@ -53,6 +55,24 @@ class Prefix:
     bulleted: bool
     before_lower_case: bool
 
+    def add_sites(self, scan: Scan, offset: int) -> None:
+        place = offset + self.span[0], offset + self.span[1], self.label
+        scan.sites.append(Site(*place, in_brackets if self.bracketed else str))
+        scan.explicit_sites.append(Site(*place, in_brackets))
+
+
+def in_brackets(name: str) -> str:
+    """A backslash goes before what would end the label early or make a time of it."""
+    return "[" + re.sub(r"[\\\[\]]|:(?=\d)", r"\\\g<0>", name) + "]"
+
+
+def out_of_brackets(label: str) -> str:
+    return re.sub(r"\\([\\\[\]:])", r"\1", label[1:-1])
+
+
+def as_prefix(name: str) -> str:
+    return f"{in_brackets(name)}: "
+
 
 def prefix_of(line: str, unescape: Callable[[str], str] = str) -> Prefix | None:
     """What may be a label at the start of `line`, with any time that is written beside it."""
@@ -60,12 +80,13 @@ def prefix_of(line: str, unescape: Callable[[str], str] = str) -> Prefix | None:
     if not found:
         return None
     group = "bracketed" if found["bracketed"] else "plain"
-    label = clean_name(unescape(found[group]))
+    label = clean_name(unescape(found["plain"] or out_of_brackets(found[group]))) or ""
     speech = line[found.end() :].lstrip()
-    if not label or speech.startswith(("http://", "https://")):
+    if not (label or found[group] == "[]") or speech.startswith(("http://", "https://")):
         return None
     span, note = found.span(group), (found["note"] or "").strip(" []")
-    if note[:1].isupper() and found.start("note") == span[1] and "(" not in label:  # it may tell two apart
+    if note[:1].isupper() and found.start("note") == found.end("plain") and "(" not in label:
+        # The note may tell two speakers apart.
         label, span = f"{label} ({clean_text(note)})", (span[0], found.end("note"))
     start, end = parse_seconds(found[2] or found[8] or found[10]), parse_seconds(found[3] or found[9])
     marks = group == "bracketed", found["emphasis"] in ("**", "__"), found["lead"].strip() in ("-", "*", "•")
@@ -119,7 +140,7 @@ class _Habits:
         self.marked_names = set(map(_name, marked)) if 2 * len(marked) >= len(candidates) else set()
         """The names in brackets or in bold, if that is how the file marks its labels."""
         self._labels_nearly_all = len(candidates) >= _NEARLY_ALL * passages
-        self._capitalises_names = 2 * sum(one.label[0].isupper() for one in candidates) > len(candidates)
+        self._capitalises_names = 2 * sum(one.label[:1].isupper() for one in candidates) > len(candidates)
         self._capitalises_speech = (
             sum(one.before_lower_case for one in candidates) <= (len(candidates) + 1) // 4
         )
@@ -156,29 +177,30 @@ class _Habits:
 
 
 def _is_generic(name: str) -> bool:
-    return is_placeholder(name) and name[0].isalpha() and len(name) > 1 and name.lower() not in _RHETORICAL
+    return is_placeholder(name) and len(name) > 1 and name[0].isalpha() and name.lower() not in _RHETORICAL
 
 
 def _name(prefix: Prefix) -> str:
     return name_and_note(prefix.label)[0]
 
 
-def as_prefix(name: str) -> str:
-    """A name without the characters that would end a prefix early."""
-    return clean_text(re.sub(r"[:：\[\]<>*]", " ", name)) or "_"
+def _plain_line(label: str, text: str) -> str:
+    return f"{label}: {text}" if label else text
 
 
-def prefixed_lines(turns: Sequence[Turn], escape: Callable[[str], str] = str) -> list[str]:
-    """`Name: text` for each turn or, if that could be misread, WhisperX's unmistakable `[Name]: text`."""
-    labels = [as_prefix(label) if (label := label_with_role(turn)) else None for turn in turns]
-    texts = [escape(clean_text(turn.text)) for turn in turns]
-    lines = [f"{label}: {text}" for label, text in zip(labels, texts, strict=True)]
-    read_back = [
-        (prefix.label, line[prefix.speech_at :].strip()) if prefix else None
-        for prefix, line in zip(speaker_prefixes(lines), lines, strict=True)
-    ]
-    if read_back == list(zip(labels, texts, strict=True)) and not any(
-        map(_BEFORE_SOMEONE_ELSE.search, texts)
-    ):
-        return lines
-    return [f"[{label}]: {text}" if label else text for label, text in zip(labels, texts, strict=True)]
+def _whisperx_line(label: str, text: str) -> str:
+    return _explicit_line(label, text) if label else text
+
+
+def _explicit_line(label: str, text: str) -> str:
+    """Speech that opens with an address or a time, which would pass for part of the prefix, goes below."""
+    line = as_prefix(label) + text
+    prefix = prefix_of(line)
+    return line if prefix and line[prefix.speech_at :].strip() == text else f"{in_brackets(label)}:\n{text}"
+
+
+def prefixed_lines(turns: Sequence[Turn], escape: Callable[[str], str] = str) -> Iterator[list[str]]:
+    """The turns in each way of labelling them: `Name: text`, `[Name]: text`, and with `[]:` for nobody."""
+    pairs = [(escape(label_of(turn)), escape(clean_text(turn.text))) for turn in turns]
+    for line in (_plain_line, _whisperx_line, _explicit_line):
+        yield [line(*pair) for pair in pairs]

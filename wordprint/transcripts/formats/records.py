@@ -129,5 +129,6 @@ def record_of(recording: Recording, turn: Turn) -> dict[str, Any]:
         "date": recording.date and recording.date.isoformat(),
         "role": turn.role,
     }
-    required = {"recording": recording.id, "speaker": turn.speaker, "text": turn.text}
-    return required | {key: value for key, value in optional.items() if value is not None}
+    stated = {"recording": recording.id} if recording.id else {}
+    required = {"speaker": turn.speaker, "text": turn.text}
+    return stated | required | {key: value for key, value in optional.items() if value is not None}

@@ -1,6 +1,6 @@
 """SubRip subtitles: numbered cues, with `Name:` or `[SPEAKER_00]:` before the speech."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from wordprint.transcripts.formats import cues
 from wordprint.transcripts.formats.base import only_one, require_times, timed
@@ -17,11 +17,11 @@ def recognises(source: Source) -> bool:
     return cues.fits(source.head)
 
 
-def write(recordings: Sequence[Recording]) -> str:
+def versions(recordings: Sequence[Recording]) -> Iterator[str]:
     recording = only_one(recordings, "SRT")
     require_times(recordings, "SRT")
-    lines = prefixed_lines(recording.turns, cues.escape_markup)
-    return "".join(
-        f"{number}\n{clock_time(start, ',')} --> {clock_time(end, ',')}\n{line}\n\n"
-        for number, ((_, start, end), line) in enumerate(zip(timed(recording), lines, strict=True), 1)
-    )
+    for lines in prefixed_lines(recording.turns, cues.escape_markup):
+        yield "".join(
+            f"{number}\n{clock_time(start, ',')} --> {clock_time(end, ',')}\n{line}\n\n"
+            for number, ((_, start, end), line) in enumerate(zip(timed(recording), lines, strict=True), 1)
+        )

@@ -29,13 +29,14 @@ def read(source: Source) -> list[Draft]:
     return [_scan("".join(text for text, _ in _pieces(_open(source)))).draft]
 
 
-def rename(source: Source, renamer: Renamer) -> bytes:
+def rename(source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes:
     document = _open(source)
     pieces = list(_pieces(document))
     starts = [0, *accumulate(len(text) for text, _ in pieces)]
+    edits = _scan("".join(text for text, _ in pieces)).edits(renamer, explicit=explicit)
     # Word cuts text into runs wherever it likes. The name takes the style of the label's first run.
-    for start, end, name in reversed(_scan("".join(text for text, _ in pieces)).edits(renamer)):
-        for index in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
+    for start, end, name in reversed(edits):
+        for index in range(bisect_right(starts, start) - 1, bisect_right(starts, max(start, end - 1))):
             if (run := pieces[index][1]) is not None:
                 run.text = run.text[: max(0, start - starts[index])] + name + run.text[end - starts[index] :]
                 run.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")

@@ -1,0 +1,103 @@
+"""One talk in each format that wordprint reads, and in each layout of those that have several."""
+
+import io
+import json
+
+import docx
+
+TALK = [
+    ("S1", "Good evening and welcome.", "It is a cold été."),
+    ("S2", "Thank you very much.", "Here is the thing: bees."),
+    ("S3", "May I ask something?", "Where do they sleep?"),
+    ("S1", "They never tell us.", "Good night."),
+]
+"""Each turn's label and its two lines."""
+_TURNS = [(label, f"{one} {two}", 10 * n) for n, (label, one, two) in enumerate(TALK)]
+_WORDS = [(label, word, at + n) for label, text, at in _TURNS for n, word in enumerate(text.split())]
+
+
+def _text(turn, top=""):
+    return top + "".join(
+        turn.format(label=label, one=one, two=two, at=f"00:00:{n}0", mid=f"00:00:{n}5", to=f"00:00:{n}9")
+        for n, (label, one, two) in enumerate(TALK)
+    )
+
+
+def _each_turn(row):
+    return "".join(row.format(label=label, text=text, at=at, to=at + 9) for label, text, at in _TURNS)
+
+
+def _each_word(row):
+    return "".join(row.format(label=label, word=word, at=at) for label, word, at in _WORDS)
+
+
+def _objects(spans, *keys):
+    return [dict(zip(keys, (label, text, at, at + 1), strict=True)) for label, text, at in spans]
+
+
+def _word_document(text):
+    """Each line is cut into two runs, as Word may cut it."""
+    document, saved = docx.Document(), io.BytesIO()
+    for line in text.splitlines():
+        document.add_paragraph(line[:1]).add_run(line[1:])
+    document.save(saved)
+    return saved.getvalue()
+
+
+_IN_TEXT_OR_WORD = {
+    "dialogue": _text("{label}: {one}\n{two}\n\n", "Show: Night Desk\n\n"),
+    "labels-above": _text("{label} [{at}]:\n{one}\n{two}\n"),
+    "otter": _text("{label}  {at}\n{one}\n{two}\n\n", "Bees\nSPEAKERS\nS1, S2, S3\n\n"),
+    "times-first": _text("{at} {label}\n{one}\n{two}\n", "Audio file\nbees.mp3\n"),
+    "name-lines": _text("{at}.0 --> {to}.0\n{label}\n{one}\n{two}\n"),
+}
+_TWO_CUES = "{{at}}.000 --> {{mid}}.000\n{}{{one}}\n\n{{mid}}.000 --> {{to}}.000\n{{two}}\n\n"
+_AMAZON = [
+    {"speaker_label": label, "start_time": at, "end_time": at + 1, "alternatives": [{"content": word}]}
+    for label, word, at in _WORDS
+]
+_DEEPGRAM = [{"alternatives": [{"words": _objects(_WORDS, "speaker", "word", "start", "end")}]}]
+_SPEAKERS = "".join(f'<Speaker id="{label}" name="{label}"/>' for label in ("S1", "S2", "S3"))
+_BARE_WORDS = _each_word("ep 1 {at} 1 {word}\n")
+
+_FILES = {f"{name}.txt": text for name, text in _IN_TEXT_OR_WORD.items()} | {
+    "roles.txt": _text("{label} (guest): {one}\n{label}: {two}\n"),
+    "bold.md": _text("**{label}:** {one}\n{two}\n\n", "# Bees\n"),
+    "whisperx.txt": _text("[{label}]: {one} {two}\n") + "Nobody says this.\n",
+    "changes.srt": _text(_TWO_CUES.format("{label}: ")),
+    "zoom.vtt": _text("{at}.000 --> {to}.000\n{label}: {one}\n{two}\n\n", "WEBVTT\n\n"),
+    "voices.vtt": _text("{at}.000 --> {to}.000\n<v {label}>{one} {two}</v>\n\n", "WEBVTT\n\n"),
+    "open-voices.vtt": _text(_TWO_CUES.format("<v {label}>"), "WEBVTT\n\n"),
+    "native.jsonl": _each_turn('{{"speaker": "{label}", "text": "{text}"}}\n'),
+    "commas.csv": "speaker,text\n" + _each_turn("{label},{text}\n"),
+    "tabs.tsv": "speaker\ttext\n" + _each_turn("{label}\t{text}\n"),
+    "segments.stm": _each_turn("ep 1 {label} {at} {to} {text}\n"),
+    "words.ctm": _each_word("ep 1 {at} 1 {word} 0.9 lex {label}\n"),
+    "transcriber.trs": f"<Trans><Speakers>{_SPEAKERS}</Speakers>"
+    + _each_turn('<Turn speaker="{label}" startTime="{at}" endTime="{to}">{text}</Turn>')
+    + "</Trans>",
+}
+_DOCUMENTS = {
+    "seglst": _objects(_TURNS, "speaker", "words", "start_time", "end_time"),
+    "whisperx": {"segments": _objects(_TURNS, "speaker", "text", "start", "end")},
+    "podcast": {"segments": _objects(_TURNS, "speaker", "body", "startTime", "endTime")},
+    "assemblyai": {"utterances": _objects(_TURNS, "speaker", "text", "start", "end")},
+    "amazon": {"results": {"items": _AMAZON}},
+    "deepgram": {"results": {"channels": _DEEPGRAM}},
+}
+_DIARIZATIONS = {
+    "rttm": _each_turn("SPEAKER ep 1 {at} 10 <NA> <NA> {label} <NA> <NA>\n"),
+    "mdtm": _each_turn("ep 1 {at} 10 speaker NA unknown {label}\n"),
+}
+
+LAYOUTS = {
+    **{name: {name: text.encode()} for name, text in _FILES.items()},
+    **{f"{name}.docx": {"ep.docx": _word_document(text)} for name, text in _IN_TEXT_OR_WORD.items()},
+    **{f"{name}.json": {"ep.json": json.dumps(data).encode()} for name, data in _DOCUMENTS.items()},
+    **{
+        f"diarized.{suffix}": {"ep.ctm": _BARE_WORDS.encode(), f"ep.{suffix}": rows.encode()}
+        for suffix, rows in _DIARIZATIONS.items()
+    },
+    "windows.txt": {"ep.txt": _FILES["dialogue.txt"].encode("cp1252")},
+}
+"""The files of each, by name."""
