@@ -1,6 +1,5 @@
 """Copies of transcripts in their own format, with names in place of labels and nothing else changed."""
 
-import codecs
 import gzip
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,7 +12,7 @@ from wordprint.errors import WordprintError, cannot_write
 from wordprint.transcripts.destination import Destination
 from wordprint.transcripts.diarization import read_diarization
 from wordprint.transcripts.folders import as_id, stem_of
-from wordprint.transcripts.formats import jsonl, word
+from wordprint.transcripts.formats import jsonl
 from wordprint.transcripts.formats.base import Draft, Format, Renamer, label_with_role
 from wordprint.transcripts.formats.columns import as_cell
 from wordprint.transcripts.formats.detection import RUNNING_TEXT, detect
@@ -62,11 +61,11 @@ def write_named_copies(
     """
     try:
         with closing(Destination(Path(out))) as destination:
-            jobs = _plan(recordings, destination)
+            jobs = _plan(recordings, destination, options.encoding)
             originals = {job.original.resolve() for job in jobs}
             taken: dict[str, _Job] = {}
             for job in jobs:
-                target, content = _named_copy(job, _renamer(job, names), options)
+                target, content = _named_copy(job, _renamer(job, names, options.encoding), options.encoding)
                 _check_unclaimed(target, job, taken, originals)
                 destination.check_free(target, job.original)
                 for other in {job.target, job.last_resort} - {target}:
@@ -82,7 +81,7 @@ def write_named_copies(
     return [job.target for job in jobs]
 
 
-def _plan(recordings: Sequence[Recording], destination: Destination) -> list[_Job]:
+def _plan(recordings: Sequence[Recording], destination: Destination, encoding: str | None) -> list[_Job]:
     by_source: dict[Path, list[Recording]] = defaultdict(list)
     for recording in recordings:
         if recording.source is None:
@@ -92,7 +91,7 @@ def _plan(recordings: Sequence[Recording], destination: Destination) -> list[_Jo
         by_source[recording.source].append(recording)
     targets = destination.targets(by_source)
     jobs = [_Job(source, targets[source], held) for source, held in by_source.items()]
-    return [*jobs, *_diarization_jobs(jobs)]
+    return [*jobs, *_diarization_jobs(jobs, encoding)]
 
 
 def _check_unclaimed(target: Path, job: _Job, taken: dict[str, _Job], originals: Collection[Path]) -> None:
@@ -103,7 +102,7 @@ def _check_unclaimed(target: Path, job: _Job, taken: dict[str, _Job], originals:
         raise WordprintError(f"{target} is an original and would be lost; choose another --out folder.")
 
 
-def _diarization_jobs(jobs: list[_Job]) -> Iterator[_Job]:
+def _diarization_jobs(jobs: list[_Job], encoding: str | None) -> Iterator[_Job]:
     """Each diarization goes beside the copies that need it, under a name by which they will find it."""
     users: dict[tuple[Path, Path], list[tuple[_Job, Recording]]] = defaultdict(list)
     for job in jobs:
@@ -114,46 +113,33 @@ def _diarization_jobs(jobs: list[_Job]) -> Iterator[_Job]:
         stems = {stem_of(job.target) for job, _ in using}
         stem = stems.pop() if len(stems) == 1 else stem_of(original)
         with blaming(original):
-            suffix = detect(Source(original)).SUFFIXES[0]
+            suffix = detect(Source(original, encoding)).SUFFIXES[0]
         yield _Job(original, folder / f"{stem}{suffix}", [one for _, one in using], is_diarization=True)
 
 
-def _named_copy(job: _Job, renamer: Renamer, options: ReadOptions) -> tuple[Path, bytes]:
+def _named_copy(job: _Job, renamer: Renamer, encoding: str | None) -> tuple[Path, bytes]:
     """The place and content of the copy that is closest to the original, of those that read back."""
-    encoding = None if job.is_diarization else options.encoding
     with blaming(job.original):
         source = Source(job.original, encoding)
         format = detect(source)
         meant = [_renamed(draft, renamer) for draft in format.read(source)]
         for content in _in_own_format(source, format, renamer):
-            if reads_back(Source(job.target, encoding, content=content), meant):
+            if reads_back(job.target, content, meant):
                 packed = source.gzipped and not job.is_diarization
                 return job.target, gzip.compress(content, 6, mtime=0) if packed else content
-        if not job.is_diarization:
-            for content in _in_json_lines(meant):
-                if reads_back(Source(job.last_resort, encoding, content=content), meant):
-                    return job.last_resort, content
+        if not job.is_diarization and reads_back(job.last_resort, content := _in_json_lines(meant), meant):
+            return job.last_resort, content
         raise UnreadableError("its copy would read back with other speakers; convert the transcript to jsonl")
 
 
 def _in_own_format(source: Source, format: Format, renamer: Renamer) -> Iterator[bytes]:
-    yield from (format.rename(each, renamer) for each in _encodings(source, format))
-    for text in RUNNING_TEXT:
-        if text is format:
-            yield from (text.rename(each, renamer, explicit=True) for each in _encodings(source, format))
+    yield format.rename(source, renamer)
+    yield from (text.rename(source, renamer, explicit=True) for text in RUNNING_TEXT if text is format)
 
 
-def _encodings(source: Source, format: Format) -> Iterator[Source]:
-    """The file as it is, and then as UTF-8 with the mark that leaves no doubt of it."""
-    yield source
-    if format is not word:
-        yield Source(source.path, content=codecs.BOM_UTF8 + source.text.encode())
-
-
-def _in_json_lines(drafts: Sequence[Draft]) -> Iterator[bytes]:
-    text = jsonl.write([Recording(one.id or "", tuple(one.turns), one.show, one.date) for one in drafts])
-    yield text.encode()
-    yield codecs.BOM_UTF8 + text.encode()
+def _in_json_lines(drafts: Sequence[Draft]) -> bytes:
+    recordings = [Recording(one.id or "", tuple(one.turns), one.show, one.date) for one in drafts]
+    return jsonl.write(recordings).encode()
 
 
 def _renamed(draft: Draft, renamer: Renamer) -> Draft:
@@ -164,10 +150,10 @@ def _renamed(draft: Draft, renamer: Renamer) -> Draft:
     return replace(draft, turns=turns)
 
 
-def _renamer(job: _Job, names: _Names) -> Renamer:
+def _renamer(job: _Job, names: _Names, encoding: str | None) -> Renamer:
     by_id = {_stated_id(recording): recording for recording in job.recordings}
     if job.is_diarization:
-        ids = list(read_diarization(job.original))
+        ids = list(read_diarization(job.original, encoding))
         by_id = {
             ids[0] if len(ids) == 1 else as_cell(_stated_id(one) or one.given_id): one
             for one in job.recordings

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from wordprint.transcripts.formats.base import Draft, Format
 from wordprint.transcripts.formats.columns import as_cell
@@ -13,8 +14,9 @@ from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name, nfc
 
 
-def reads_back(file: Source, meant: Sequence[Draft]) -> bool:
-    """Whether `file` holds what was `meant`, and would not be skipped as notes in a folder."""
+def reads_back(path: Path, content: bytes, meant: Sequence[Draft]) -> bool:
+    """Whether `content`, saved as `path`, gives what was `meant`, and is not skipped as notes."""
+    file = Source(path, content=content)
     try:
         format = detect(file)
         found = format.read(file)

@@ -8,7 +8,6 @@ from wordprint.errors import WordprintError
 from wordprint.transcripts.formats import dialogue, jsonl, rttm, seglst, srt, stm, table, vtt
 from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.model import Recording
-from wordprint.transcripts.source import Source
 from wordprint.transcripts.verification import reads_back
 
 WRITABLE_FORMATS = ("jsonl", "txt", "srt", "vtt", "rttm", "stm", "seglst", "csv")
@@ -47,7 +46,7 @@ def write_transcripts(recordings: Iterable[Recording], to: str) -> str:
 def _verified(recordings: Sequence[Recording], to: str) -> str:
     meant = [Draft(turns=list(one.turns), may_be_notes=not one.labels) for one in recordings]
     for text in _versions(recordings, to):
-        if not text or reads_back(Source(Path(f"copy.{to}"), "utf-8", content=text.encode()), meant):
+        if not text or reads_back(Path(f"copy.{to}"), text.encode(), meant):
             return text
     raise WouldBeMisreadError(
         f"As {to}, {recordings[0].id!r} would read back with other words or speakers; convert it to jsonl."
