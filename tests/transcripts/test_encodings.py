@@ -55,7 +55,7 @@ def test_a_given_encoding_reaches_the_metadata_and_the_diarization(save, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("text", "name", "written_in"), [(POLISH, "Łucja", "cp1250"), (MISLEADING, "Al", "utf-8")]
+    ("text", "name", "written_in"), [(POLISH, "Łucja", "cp1250"), (f"{MISLEADING}.", "Al", "utf-8")]
 )
 def test_a_copy_keeps_its_code_page_only_if_it_reads_back(save, tmp_path, text, name, written_in):
     options = ReadOptions(encoding="cp1250")

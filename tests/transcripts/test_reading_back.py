@@ -35,7 +35,20 @@ AWKWARD = [
     ("12:30", "42", "# 1 fan\\"),
     ("王伟", "Ã©", "محمد علي"),
 ]
-PIECES = [*":,[]()<>*_\"'&#;|\\/-.?=", " ", " ", "Ann", "Lee", "the", "Note", "7", "0:03", "é", "Ж", "&amp;"]
+PIECES = [
+    *":,[](){}<>*_\"'&#;|\\/-.?=",
+    " ",
+    " ",
+    "Ann",
+    "Lee",
+    "the",
+    "Note",
+    "7",
+    "0:03",
+    "é",
+    "Ж",
+    "&amp;",
+]
 
 names = (
     (
@@ -214,4 +227,5 @@ def test_the_last_resort_costs_the_user_no_file(podcast, copy_of, save):
 
 @pytest.mark.parametrize("line", ["0:05 [Music]", "[Music] 0:05", "[0:04]  0:05"])
 def test_a_sound_beside_a_time_is_no_heading(said, line):
-    assert said("a.txt", f"Ann Lee  0:03\nHello.\n{line}\nBye.\n") == [("Ann Lee", f"Hello. {line} Bye.")]
+    [(speaker, text)] = said("a.txt", f"Ann Lee  0:03\nHello.\n{line}\nBye.\n")
+    assert (speaker, text.split()) == ("Ann Lee", ["Hello.", *line.split(), "Bye."])

@@ -11,13 +11,13 @@ from wordprint.transcripts.problems import UnreadableError, shown
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name, clean_text, parse_seconds
 
-_JSON_OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
+_JSON_OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{|\](?!:)))')
 _LABEL_DEPTH = 20
 """Twice as deep as any format keeps a label."""
 
 
 def document(source: Source) -> Any:
-    """The file's JSON, or None if it does not open as JSON does. `[SPEAKER_00]: ...` does not."""
+    """The file's JSON, or None if it does not open as JSON does. `[SPEAKER_00]:` and `[]:` do not."""
     return source.json if _JSON_OPENING.match(source.head) else None
 
 
