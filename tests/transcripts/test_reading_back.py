@@ -138,6 +138,7 @@ SPEECH = [
     st.lists(st.tuples(names | st.none(), st.sampled_from(SPEECH), st.sampled_from([None, "Host", "Guest"])))
 )
 @example([("Alex", "Yes.", "Host"), ("Alex", "Yes.", "Guest")])
+@example([("{", "Yes.", None)])
 @example([(None, "Bob: Hi.", None), (None, "Bob: Hi.", None)])
 def test_a_converted_file_reads_back(to, spoken):
     spoken = [*spoken, (None, "Bye.", None)] if to != "rttm" else [*spoken, ("Bo", "Bye.", None)]

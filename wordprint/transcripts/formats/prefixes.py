@@ -62,12 +62,12 @@ class Prefix:
 
 
 def in_brackets(name: str) -> str:
-    """A backslash goes before what would end the label early or make a time of it."""
-    return "[" + re.sub(r"[\\\[\]]|:(?=\d)", r"\\\g<0>", name) + "]"
+    """A backslash goes before what would end the label early, or make a time or JSON of it."""
+    return "[" + re.sub(r"[\\\[\]]|:(?=\d)|^\{", r"\\\g<0>", name) + "]"
 
 
 def out_of_brackets(label: str) -> str:
-    return re.sub(r"\\([\\\[\]:])", r"\1", label[1:-1])
+    return re.sub(r"\\([\\\[\]:{])", r"\1", label[1:-1])
 
 
 def as_prefix(name: str) -> str:
