@@ -199,6 +199,16 @@ def test_a_copy_is_read_with_the_encoding_option_of_its_original(save, copy_of, 
     assert only_recording(copy, options).turns == (Turn(name, "Добрый вечер."),)
 
 
+def test_a_diarization_is_copied_with_the_encoding_that_it_was_read_with(save, tmp_path):
+    save("in/ep.ctm", "ep 1 0 1 Hello\nep 1 1 1 Bye\n")
+    rows = "SPEAKER ep 1 0 1 <NA> <NA> Ąę <NA> <NA>\nSPEAKER ep 1 1 1 <NA> <NA> Żą <NA> <NA>\n"
+    save("in/ep.rttm", rows, "cp775")
+    options = ReadOptions(encoding="cp775")
+    recording = only_recording(tmp_path / "in", options)
+    write_named_copies([recording], {"ep": {"Ąę": "Ann"}}, tmp_path / "out", options)
+    assert only_recording(tmp_path / "out").labels == ["Ann", "Żą"]
+
+
 @pytest.fixture
 def podcast(save):
     """With one name for both labels, its last segment would be nobody's."""
