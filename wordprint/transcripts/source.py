@@ -147,7 +147,7 @@ class Source:
         return _encoding_of(self.first_block, self._given_encoding)
 
     def _log_code_page(self) -> None:
-        if not self._encoding.startswith(("ascii", "utf")):
+        if self._content is None and not self._encoding.startswith(("ascii", "utf")):
             CODE_PAGE_LOG.info("Read %s as %s.", self.path, self._encoding)
 
     def _open(self) -> BinaryIO:
