@@ -25,6 +25,7 @@ from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.minhash import minhash_of
 from wordprint.transcripts.problems import blaming
 from wordprint.transcripts.roles import labels_with_roles
+from wordprint.transcripts.writing import WouldBeMisreadError
 
 
 class _Naming:
@@ -110,11 +111,18 @@ def _write_anew(files: Mapping[Path, list[Recording]], naming: _Naming, out: Pat
     written = []
     with blaming(out), closing(Destination(out)) as destination:
         for source, target in destination.targets(files).items():
-            if not _can_write(source, files[source]):
-                target = target.with_name(f"{stem_of(source)}.jsonl")
+            named, content = [_named(each, naming) for each in files[source]], None
+            if _can_write(source, named):
+                try:
+                    content = write_transcripts(named, suffix_of(target)[1:]).encode()
+                except WouldBeMisreadError:
+                    destination.withdraw(target, source)
+            if content is None:
+                target, content = (
+                    target.with_name(f"{stem_of(source)}.jsonl"),
+                    write_transcripts(named, "jsonl").encode(),
+                )
             destination.check_free(target, source)
-            named = [_named(each, naming) for each in files[source]]
-            content = write_transcripts(named, suffix_of(target)[1:]).encode()
             guesses = [
                 Guesses(
                     as_id(target.name),

@@ -8,8 +8,8 @@ from wordprint.api.reading import given
 from wordprint.archive import STORE_FILE, Store
 from wordprint.archive import articles as stored
 from wordprint.archive.articles import Article, NewsSource
-from wordprint.archive.locking import writing
 from wordprint.archive.entries import learned
+from wordprint.archive.locking import writing
 from wordprint.arguments import several_of
 from wordprint.crossmedia.news.evaluation import NameEvaluation, Retrieval, trials
 from wordprint.crossmedia.news.lexicon import Lexicon, speech_of

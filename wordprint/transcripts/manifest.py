@@ -106,7 +106,7 @@ def _guesses_from(file: str | None, recording: str | None, names: list[str], ske
 
 def guess_key(name: str) -> str:
     """What a name keeps when a format respells it: `Ann_Lee`, `Ann Lee (host)`."""
-    return person_key(name_and_note(as_cell(name))[0].replace("_", " "))
+    return letters_of(person_key(name_and_note(as_cell(name))[0].replace("_", " ")))
 
 
 class GuessFinder:

@@ -16,7 +16,6 @@ from wordprint.transcripts.formats import jsonl
 from wordprint.transcripts.formats.base import Draft, Format, Renamer, label_with_role
 from wordprint.transcripts.formats.columns import as_cell
 from wordprint.transcripts.formats.detection import RUNNING_TEXT, detect
-from wordprint.transcripts.minhash import minhash_of
 from wordprint.transcripts.manifest import Guesses
 from wordprint.transcripts.minhash import minhash_of
 from wordprint.transcripts.model import Recording
