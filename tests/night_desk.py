@@ -1,10 +1,12 @@
 """Shortcuts for the tests of decisions, people and the page."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from tests.shows import NEW_EPISODE, NIGHT_DESK
-from wordprint import Archive, read
+from wordprint import Archive, ReadOptions, read
 
+INPUTS = Path(__file__).parent / "archive" / "inputs"
 HOSTS = {"SPEAKER_00": "Ada Okafor", "SPEAKER_01": "Tomas Lindqvist"}
 
 
@@ -41,3 +43,17 @@ def traces(folder, *texts):
     wanted = [text.lower().encode(encoding) for text in texts for encoding in ("utf-8", "utf-32-le")]
     contents = {file: file.read_bytes().lower() for file in folder.rglob("*") if file.is_file()}
     return [file.name for file, content in contents.items() if any(each in content for each in wanted)]
+
+
+def speech(archive):
+    """For each person, the number of their words in each recording."""
+    people = archive.status().people
+    return {
+        name: {each.recording: each.words for each in archive.people.appearances(name)} for name in people
+    }
+
+
+def saved(path, text, **options):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return read(path, options=ReadOptions(**options))

@@ -5,18 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.night_desk import answers, confirmed, night_desk, relabelled, weather, words_of
+from tests.night_desk import answers, confirmed, relabelled, weather, words_of
 from tests.shows import NEW_EPISODE, REGULARS, anonymous, episode, talk
 from wordprint import Archive, Decision, IdentifyOptions, Turn, WordprintError, read, write_copies
 from wordprint.api import upkeep
 from wordprint.transcripts.matching import Speech
 
 CALLER = Decision("SPEAKER_03", "Len Dacre")
-
-
-@pytest.fixture
-def archive(tmp_path):
-    return night_desk(tmp_path / "archive")
 
 
 def stale(archive, recording):
@@ -102,12 +97,15 @@ def test_a_namesake_file_in_another_folder_is_another_recording(archive, tmp_pat
     assert (confirmed(archive, *read(other)), stale(archive, *read(other))) == ({}, [])
 
 
-@pytest.mark.parametrize(
-    "labels", [{"SPEAKER_03": "SPEAKER_01", "SPEAKER_01": "SPEAKER_03"}, {"SPEAKER_01": "SPEAKER_03"}]
-)
-def test_a_label_with_different_speech_loses_its_decision_and_the_user_is_told(archive, labels):
+def test_a_decision_follows_its_speech_to_another_label(archive):
     archive.decisions.confirm(weather(), CALLER)
-    again = relabelled(weather(), **labels)
+    again = relabelled(weather(), SPEAKER_03="SPEAKER_01", SPEAKER_01="SPEAKER_03")
+    assert (confirmed(archive, again), stale(archive, again)) == ({"SPEAKER_01": "Len Dacre"}, [])
+
+
+def test_a_label_with_different_speech_loses_its_decision_and_the_user_is_told(archive):
+    archive.decisions.confirm(weather(), CALLER)
+    again = relabelled(weather(), SPEAKER_01="SPEAKER_03")
     assert (confirmed(archive, again), stale(archive, again)) == ({}, ["SPEAKER_03"])
     archive.decisions.confirm(again, Decision("SPEAKER_03", "Tomas Lindqvist"))
     assert (confirmed(archive, again), stale(archive, again)) == ({"SPEAKER_03": "Tomas Lindqvist"}, [])
@@ -128,8 +126,26 @@ def test_deciding_on_the_anonymous_form_corrects_the_indexed_one_and_loses_no_na
         "Priya Raman",
         "Len Dacre",
     }
-    archive.index([relabelled(weather(), SPEAKER_03="Len Dakar")])
-    assert {"Len Dakar", "Len Dacre"} & {*archive.status().people} == {"Len Dakar"}
+
+
+def test_a_decision_wins_over_a_later_name_until_it_is_undone(archive):
+    def said():
+        return confirmed(archive, named)["Len Dakar"], *(
+            {"Len Dakar", "Len Dacre"} & {*archive.status().people}
+        )
+
+    archive.decisions.confirm(weather(), CALLER)
+    assert archive.index([named := relabelled(weather(), SPEAKER_03="Len Dakar")]).overruled == [named.id]
+    assert said() == ("Len Dacre", "Len Dacre")
+    archive.decisions.undo()
+    assert said() == ("Len Dakar", "Len Dakar")
+
+
+def test_a_line_that_is_given_to_another_person_in_the_file_is_not_the_label_s_any_more(archive):
+    archive.decisions.confirm(weather(), Decision("SPEAKER_00", "Len Dacre"))
+    named, before = relabelled(weather(), SPEAKER_00="Len Dacre"), words_of(archive, "Len Dacre")
+    archive.index([replace(named, turns=(replace(named.turns[0], speaker="Rob Hale"), *named.turns[1:]))])
+    assert words_of(archive, "Rob Hale") == before - words_of(archive, "Len Dacre") > 0
 
 
 def test_a_reassigned_turn_goes_to_its_person_in_the_archive_and_the_copy(archive, tmp_path):

@@ -1,11 +1,11 @@
 import json
+import shutil
 from dataclasses import replace
 from datetime import date
 
 import pytest
 
-from tests.faults.stores import connect
-from tests.night_desk import confirmed, night_desk, relabelled, traces, weather
+from tests.night_desk import confirmed, night_desk, relabelled, traces, weather, words_of
 from tests.shows import NIGHT_DESK, talk
 from wordprint import Archive, Decision, WordprintError, read
 from wordprint.archive import Store, articles
@@ -114,111 +114,89 @@ def test_an_export_loses_none_of_the_names_that_the_archive_has(archive, tmp_pat
     )
 
 
-def draft(word, **details):
-    return talk(f"Ann Lee: It was {word}.", id="draft", **details)
+def draft(day, **details):
+    return talk(
+        f"Ann Lee: The trams ran late all week, and the worst day of all was {day}.", id="draft", **details
+    )
 
 
-@pytest.mark.parametrize("corrected", [draft("Tuesday and cold"), draft("Monday", show="Other")])
-@pytest.mark.parametrize("has_decisions", [False, True])
-def test_of_two_exports_the_later_wins_in_any_order(tmp_path, corrected, has_decisions):
-    live, forwards, backwards = (Archive(tmp_path / name) for name in ("live", "forwards", "backwards"))
-    live.index([draft("Monday", show="News")])
-    if has_decisions:
-        live.decisions.confirm(draft("Monday"), Decision("Ann Lee", "Bo Ray", ruled_out=True))
-        live.decisions.undo()
-    live.export(old := tmp_path / "old")
-    live.index([corrected])
-    live.export(new := tmp_path / "new")
-    expected = live.status()
-
-    assert live.restore(old).superseded == ["draft"]
-    assert forwards.index([], exports=[old, new]).replaced == ["draft"]
-    assert backwards.index([], exports=[new, old]).superseded == ["draft"]
-    assert live.status() == forwards.status() == backwards.status() == expected
+def edit(export, old, new):
+    for file in export.glob("transcripts/*"):
+        file.write_text(file.read_text().replace(old, new))
 
 
-def test_an_export_s_time_counts_though_it_changes_nothing(tmp_path):
+@pytest.mark.parametrize("corrected", [draft("Tuesday night"), draft("Monday", show="Other")])
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_an_export_replaces_nothing_however_new_its_files_are(
+    tmp_path, wordprint_command, corrected, is_edited
+):
     live = Archive(tmp_path / "live")
-    for number, word in enumerate(["Monday", "Tuesday and cold", "Monday"]):
-        live.index([draft(word)])
-        live.export(tmp_path / str(number))
-    copy = Archive(tmp_path / "copy")
-    copy.index([], exports=[tmp_path / number for number in "021"])
-    assert copy.status() == live.status()
+    live.index([draft("Monday", show="News")])
+    live.export(tmp_path / "old")
+    edit(tmp_path / "old", "Ann Lee", "Bo Ray" if is_edited else "Ann Lee")
+    live.index([corrected])
+    expected = live.status()
+    shutil.copytree(tmp_path / "old", tmp_path / "copied", copy_function=shutil.copy)
+    assert "own version stays: draft" in wordprint_command("index", "copied", "--archive", "live").err
+    assert live.status() == expected
 
 
-def test_an_older_export_gives_a_show_that_the_archive_lacks(tmp_path):
-    first, second = Archive(tmp_path / "first"), Archive(tmp_path / "second")
-    first.index([draft("Monday", show="News")])
-    first.export(tmp_path / "export")
-    second.index([draft("Tuesday and cold")])
-    second.restore(tmp_path / "export")
-    assert [(show.name, show.words) for show in second.status().shows] == [("News", 5)]
+def test_an_export_adds_what_is_missing_and_lists_what_is_not_taken(tmp_path):
+    ours, theirs = night_desk(tmp_path / "ours"), night_desk(tmp_path / "theirs")
+    ours.index([draft("Monday")])
+    ours.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
+    theirs.index([draft("Monday", show="News"), talk("Bo Ray: Only here.")])
+    theirs.decisions.confirm(
+        weather(), Decision("SPEAKER_03", "Rob Hale"), Decision("SPEAKER_02", "Priya Raman")
+    )
+    theirs.people.merge("Mei Tanaka", into="Ada Okafor")
+    theirs.people.forget("Rafael Duarte")
+    theirs.export(tmp_path / "export")
+    report = ours.restore(tmp_path / "export")
+    assert (report.added, report.completed) == (["talk"], ["draft", weather().id])
+    assert report.conflicts == ["2024-03-08-trams", weather().id, "Mei Tanaka", "Rafael Duarte"]
+    assert confirmed(ours, weather()) == {"SPEAKER_02": "Priya Raman", "SPEAKER_03": "Len Dacre"}
+    assert {"Mei Tanaka", "Rafael Duarte", "Bo Ray"} < set(ours.status().people)
+    assert "News" in [show.name for show in ours.status().shows]
+    assert not ours.restore(tmp_path / "export").completed
 
 
-def test_a_later_export_brings_its_undo(tmp_path):
-    live, copy = Archive(tmp_path / "live"), Archive(tmp_path / "copy")
+def test_an_export_does_not_redo_what_was_undone(tmp_path):
+    live = Archive(tmp_path / "live")
     live.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
     live.export(tmp_path / "old")
     live.decisions.undo()
-    live.export(tmp_path / "new")
-    copy.index([], exports=[tmp_path / "old", tmp_path / "new"])
-    assert (copy.status().people, copy.decisions.history()) == ([], live.decisions.history())
+    assert (live.restore(tmp_path / "old").conflicts, live.status().people) == ([weather().id], [])
 
 
-def test_an_edit_that_is_not_taken_decides_nothing(tmp_path):
-    live, named = Archive(tmp_path / "live"), relabelled(weather(), SPEAKER_00="Ada Okafor")
-    live.index([named])
-    live.decisions.confirm(named, Decision("SPEAKER_02", "Priya Raman"))
-    live.export(tmp_path / "old")
-    [file] = (tmp_path / "old").glob("transcripts/*")
-    file.write_text(file.read_text().replace("Good evening", "Evening"))
-    live.index([replace(named, turns=named.turns[:-1])])
-    assert live.restore(tmp_path / "old").superseded
-    assert live.status().people == ["Ada Okafor", "Priya Raman"]
+def test_lines_may_be_edited_added_and_deleted_in_an_export(tmp_path):
+    live, copy = Archive(tmp_path / "live"), Archive(tmp_path / "copy")
+    live.decisions.confirm(
+        weather(), Decision("SPEAKER_00", "Ada Okafor"), Decision("SPEAKER_03", "Len Dacre")
+    )
+    live.export(tmp_path / "export")
+    [file] = (tmp_path / "export").glob("transcripts/*")
+    first, _, *rest = file.read_text().splitlines()
+    lines = [
+        '{"speaker": "Al Day", "text": "One moment."}',
+        first.replace("Ada Okafor", "Rob Hale", 1),
+        *rest,
+    ]
+    file.write_text("\r\n".join(lines), encoding="utf-8-sig")
+    copy.restore(tmp_path / "export")
+    assert [words_of(copy, name) for name in ("Al Day", "Len Dacre")] == [2, 30]
+    assert words_of(copy, "Rob Hale") == len(weather().turns[0].text.split())
 
 
-def test_an_edit_dates_from_when_it_was_saved(tmp_path):
-    live = Archive(tmp_path / "live")
-    live.index([draft("Monday")])
-    live.export(tmp_path / "old")
-    [file] = (tmp_path / "old").glob("transcripts/*")
-    file.write_text(file.read_text().replace("Monday", "a Monday"))
-    assert live.restore(tmp_path / "old").replaced == ["draft"]
-    live.index([draft("Tuesday and cold")])
-    assert live.restore(tmp_path / "old").superseded == ["draft"]
+def test_an_export_holds_no_path(archive, tmp_path):
+    assert traces(archive.folder, str(NIGHT_DESK))
+    assert traces(tmp_path / "export", str(NIGHT_DESK.parent), str(tmp_path)) == []
 
 
 @pytest.mark.usefixtures("archive")
 def test_an_export_is_not_taken_for_transcripts(tmp_path):
     with pytest.raises(WordprintError, match="that export's own folder"):
         read(tmp_path / "export")
-
-
-def test_other_line_ends_are_no_edit(tmp_path):
-    live = Archive(tmp_path / "live")
-    live.index([draft("Monday")])
-    live.export(tmp_path / "old")
-    [file] = (tmp_path / "old").glob("transcripts/*")
-    file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
-    live.index([draft("Tuesday and cold")])
-    assert live.restore(tmp_path / "old").superseded == ["draft"]
-
-
-def test_where_neither_has_a_time_of_change_the_archive_wins(tmp_path, wordprint_command):
-    live = Archive(tmp_path / "live")
-    live.index([draft("Monday")])
-    live.export(tmp_path / "old")
-    contents = json.loads((file := tmp_path / "old" / "wordprint-export.json").read_text())
-    del contents["recordings"][0]["changed"]
-    file.write_text(json.dumps(contents))
-    live.index([draft("Tuesday and cold")])
-    with connect(live.folder) as sql:
-        sql.executescript("ALTER TABLE recordings DROP COLUMN changed; PRAGMA user_version = 5")
-    assert "is no newer: draft" in wordprint_command("index", "old", "--archive", "live").err
-    assert live.status().words == 5
-    wordprint_command("index", "old/transcripts", "--archive", "live")
-    assert live.status().words == 3
 
 
 def test_a_folder_in_use_or_a_damaged_export_changes_nothing(archive, tmp_path):

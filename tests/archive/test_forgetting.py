@@ -1,19 +1,18 @@
+import io
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
 
-from tests.night_desk import confirmed, night_desk, relabelled, traces, weather, words_of
+from tests.night_desk import INPUTS, confirmed, relabelled, saved, traces, weather, words_of
 from tests.shows import talk
-from wordprint import Archive, Decision, WordprintError, read, write_copies
+from wordprint import Archive, Decision, IdentifyOptions, WordprintError, read, write_copies
+from wordprint.archive import Store
+from wordprint.archive.publications import Publication, note
 
 GUEST, HOST = Decision("SPEAKER_02", "Priya Raman"), Decision("SPEAKER_00", "Ada Okafor")
 HER_WORDS = ("chaotic", "I did warn him", "slow down for it")
-
-
-@pytest.fixture
-def archive(tmp_path):
-    return night_desk(tmp_path / "archive")
 
 
 def elsewhere(recording):
@@ -79,3 +78,55 @@ def test_a_forgotten_biography_is_reported_as_skipped(archive, tmp_path, wordpri
     (tmp_path / "lives.jsonl").write_text(json.dumps({"name": "Mei Tanaka", "text": "She keeps bees."}))
     outcome = wordprint_command("wikipedia", "--from", "lives.jsonl", "--archive", archive.folder)
     assert (outcome.code, "0 added" in outcome.err, "Skipped forgotten" in outcome.err) == (0, True, True)
+
+
+def test_a_tombstone_takes_no_words_that_a_file_gives_to_someone_else(archive):
+    [later] = read(INPUTS / "forget-neighbours")
+    archive.people.forget("Ada Okafor")
+    archive.index([later])
+    assert all(traces(archive.folder, turn.text) for turn in later.turns)
+
+
+def test_a_tombstone_takes_no_neighbouring_turn_from_an_unnamed_speaker(archive, tmp_path):
+    hers = "I kept bees on the roof of the old bank for eleven years, and then the council sold the whole"
+    archive.index([talk(f"Zofia Wrobel: {hers} building to a hotel.")])
+    archive.people.forget("Zofia Wrobel")
+    report = archive.index(saved(tmp_path / "x.txt", f"A: {hers}\nB: How sad!\nMei Tanaka: Yes.\n"))
+    assert (report.erased, traces(archive.folder, "eleven years")) == (["x"], [])
+    assert traces(archive.folder, "How sad!")
+
+
+def test_forget_covers_decorated_labels_and_lists_look_alikes_before_it_asks(
+    archive, wordprint_command, monkeypatch
+):
+    secrets, files = (
+        ("my operation", "divorce", "car park", "blue house", "hill school"),
+        INPUTS / "forget-spellings",
+    )
+    archive.index(read(files))
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
+    told = wordprint_command("people", "forget", "Mei Tanaka", "--archive", archive.folder).err
+    assert told.index("Mei Tanaka's iPhone") < told.index("forget them too: Mei.") < told.index("[y/N]")
+    for _ in range(2):
+        assert traces(archive.folder, "Mei Tanaka she", "iPhone", *secrets) == []
+        assert traces(archive.folder, "forty thousand")
+        archive.index([*read(files), talk("Mei Tanaka's iPad: My divorce again.", "Ada Okafor: Oh.")])
+
+
+@pytest.mark.parametrize(
+    "erase",
+    [lambda archive: archive.people.forget("Mei Tanaka"), lambda archive: archive.remove("2024-03-01-bees")],
+)
+def test_a_moved_archive_claims_no_erasure_from_its_cluster(archive, tmp_path, erase):
+    url = "http://127.0.0.1:1/speakers"
+    with Store.open(archive.folder) as store:
+        note(store, url, Publication(str(archive.folder), store.revision, []))
+    with pytest.raises(WordprintError, match=f"still serves what was erased.*index --engine {url}"):
+        erase(Archive(shutil.move(archive.folder, tmp_path / "moved")))
+
+
+def test_remove_leaves_nothing_of_a_recording_s_words(archive):
+    archive.index([talk("Ann Lee: My xylophone is made of marzipan. " + "It is true. " * 3000)])
+    archive.identify([weather()], IdentifyOptions("lda"))
+    archive.remove("talk")
+    assert traces(archive.folder, "xylophone", "marzipan", "Ann Lee") == []

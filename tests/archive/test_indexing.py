@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 
+from tests.night_desk import saved
 from tests.shows import NIGHT_DESK, episode, talk
 from wordprint import Archive, Decision, IdentifyOptions, WordprintError, read
 
@@ -12,12 +13,6 @@ from wordprint import Archive, Decision, IdentifyOptions, WordprintError, read
 @pytest.fixture
 def archive(tmp_path):
     return Archive(tmp_path / "archive")
-
-
-def saved(path, text):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(text, encoding="utf-8")
-    return read(path)
 
 
 def best(archive, text):
@@ -109,19 +104,6 @@ def test_a_date_may_come_with_a_time(archive):
     assert (best(archive, "bees"), archive.status().shows[0].last_date) == ("Ann Lee", "2024-01-02")
 
 
-@pytest.mark.parametrize("is_indexed", [False, True])
-def test_a_decision_about_a_reused_file_name_costs_no_recording(archive, tmp_path, is_indexed):
-    [first] = saved(tmp_path / "job.txt", "Ann Lee: All about bees.\nS2: And their hives.")
-    if is_indexed:
-        archive.index([first])
-    else:
-        archive.decisions.confirm(first, Decision("Ann Lee", "Ann Lee"))
-    [second] = saved(tmp_path / "job.txt", "S1: Nothing but trams.\nS2: Or buses.")
-    with pytest.raises(WordprintError, match="holds other speech"):
-        archive.decisions.confirm(second, Decision("S1", "Cy Oy"))
-    assert archive.status().people == ["Ann Lee"]
-
-
 def test_a_transcript_that_has_grown_is_the_same_recording(archive):
     whole = episode(1)
     archive.decisions.confirm(replace(whole, turns=whole.turns[:1]), Decision(whole.labels[0], "Ann Lee"))
@@ -157,10 +139,3 @@ def test_a_damaged_store_is_refused_untouched(archive):
     with pytest.raises(WordprintError, match="restore it from a backup"):
         archive.index([episode(1)])
     assert (archive.folder / "archive.sqlite").read_bytes() == b"not a database" * 100
-
-
-def test_other_speech_under_the_same_name_in_the_same_folder_replaces_nothing(archive, tmp_path):
-    archive.index(saved(tmp_path / "in" / "ep1.txt", "Ann Lee: All about bees.\nBo Ek: And hives."))
-    with pytest.raises(WordprintError, match="holds other speech"):
-        archive.index(saved(tmp_path / "in" / "ep1.md", "Cy Oy: Nothing but trams.\nDi Wu: Or buses."))
-    assert archive.status().people == ["Ann Lee", "Bo Ek"]

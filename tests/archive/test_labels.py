@@ -64,8 +64,7 @@ def test_people(label):
         "eric le goff",
         "Eric  Le-Goff",
         "ÉRIC LE GOFF",
-        "E\u0301ric LeGoff",
-        "LeGoff, Éric",
+        "E\u0301ric Le Goff",
         "Le Goff, Éric",
         "Dr. Éric Le Goff",
         "Éric Le Goff - Host",
@@ -77,7 +76,17 @@ def test_variants_are_one_person(variant):
 
 
 def test_different_names_are_different_people():
-    names = ["Ann Lee", "Anne Lee", "Lee Ann", "me011", "me012", "Ann Lee (chef)", "Андрей", "Андреи Ли"]
+    names = [
+        "Ann Lee",
+        "Anne Lee",
+        "Lee Ann",
+        "Annl Ee",
+        "me011",
+        "me012",
+        "Ann Lee (chef)",
+        "Андрей",
+        "Андреи Ли",
+    ]
     assert len(set(map(person_key, names))) == len(names)
 
 

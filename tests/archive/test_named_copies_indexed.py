@@ -1,14 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
-from tests.night_desk import HOSTS, answers, confirmed, night_desk, relabelled, weather, words_of
+from tests.night_desk import HOSTS, answers, confirmed, relabelled, speech, weather, words_of
 from wordprint import Archive, Decision, read, write_copies
 
 WRONG = Decision("SPEAKER_03", "Rob Hale")
-
-
-@pytest.fixture
-def archive(tmp_path):
-    return night_desk(tmp_path / "archive")
 
 
 def copy_of(archive, recording):
@@ -30,6 +27,25 @@ def test_undo_takes_out_speech_that_came_back_in_a_named_copy(archive, made, und
     archive.decisions.undo()
     archive.index([copy])
     assert "Rob Hale" not in archive.status().people
+
+
+@pytest.mark.parametrize(
+    "last",
+    [Decision("SPEAKER_02", "Rob Hale"), Decision("SPEAKER_01", "Rob Hale", turn=2), Decision("Ada Okafor")],
+)
+@pytest.mark.parametrize("written", [{}, {"SPEAKER_03": "Rob Hale", "SPEAKER_01": "Tomas Lindqvist"}])
+def test_undo_restores_exactly_what_was_there_though_a_copy_joined_it_to_more(archive, last, written):
+    original = relabelled(weather(), SPEAKER_00="Ada Okafor", **written)
+    archive.index([original])
+    if not written:
+        archive.decisions.confirm(original, WRONG)
+    before = speech(archive)
+    archive.decisions.confirm(original, replace(last, label=written.get(last.label, last.label)))
+    decided = speech(archive)
+    archive.index([copy_of(archive, original)])
+    assert speech(archive) == decided != before
+    archive.decisions.undo()
+    assert speech(archive) == before
 
 
 def test_an_outdated_copy_teaches_its_name_only_to_another_archive(archive, tmp_path):

@@ -5,15 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.night_desk import answers, confirmed, night_desk, relabelled, traces, weather, words_of
+from tests.night_desk import answers, confirmed, relabelled, traces, weather, words_of
 from tests.shows import NIGHT_DESK, REGULARS, episode, talk
 from wordprint import Archive, Decision, IdentifyOptions, WordprintError, read, write_copies
 from wordprint.archive import Store, biographies
-
-
-@pytest.fixture
-def archive(tmp_path):
-    return night_desk(tmp_path / "archive")
 
 
 def add_biography(archive, name, text):

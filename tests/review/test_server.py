@@ -152,6 +152,28 @@ def test_downloads_unzipped_into_one_folder_keep_their_guesses(serve, tmp_path):
     assert ["Ada Okafor" in copy.guesses for copy in read(tmp_path / "named")] == [True, True]
 
 
+def test_an_unmerge_reaches_the_next_download(serve, archive):
+    def names():
+        return downloaded(client).read(NEW_EPISODE.name).decode()
+
+    archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Mei Tanaka"))
+    archive.people.merge("Tomas Lindqvist", "Mei Tanaka", into="Rafael Duarte")
+    client = Client(serve([weather()]))
+    assert "Mei Tanaka:" not in names()
+    for name in ("Tomas Lindqvist", "Mei Tanaka"):
+        assert client.post("api/people/unmerge", json={"name": name}).ok
+    assert ("Mei Tanaka:" in names(), "Tomas Lindqvist:" in names(), "Rafael" in names()) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_the_archive_remembers_the_guesses_in_a_download(serve, archive, tmp_path):
+    file = downloaded(Client(serve([weather()]))).extract(NEW_EPISODE.name, tmp_path / "alone")
+    assert "Priya Raman" in archive.index(read(file)).guesses
+
+
 def test_a_new_name_holds_before_the_index_has_it(serve, archive):
     client = Client(serve([weather()]))
     client.post("api/people/rename", json={"name": "Ada Okafor", "to": "Ada Obi"})

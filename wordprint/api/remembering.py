@@ -42,8 +42,8 @@ def remember_copies(
 def _written(
     speech: Speech, names: Mapping[str, str], confirmed: Collection[str], directory: Directory, log: GuessLog
 ) -> Iterator[Guess]:
-    """The guesses, and the names that replace an alias. The decisions tell of every other name."""
-    recording, earlier = speech.recording, log.labels_in(speech)
+    """The guesses, and the names that an unmerge could make wrong. The decisions tell of the rest."""
+    recording, show, earlier = speech.recording, speech.recording.show, log.labels_in(speech)
     final = {label: names.get(label, label) for label in recording.labels}
     bearers = Counter(final.values())
     whole = to_hex(speech.fingerprint.hashes)
@@ -51,5 +51,7 @@ def _written(
         own = to_hex(speech.labels[label].fingerprint.hashes)
         if label not in confirmed and (label in names or label in recording.guesses):
             yield Guess(whole, own, name, None)
-        elif label in names and bearers[name] == 1 and directory.is_same(label, name, recording.show):
-            yield Guess(whole, own, name, earlier.get(label, label))
+        elif label in names and bearers[name] == 1 and directory.aliases(directory.resolve(name, show)):
+            yield Guess(
+                whole, own, name, earlier.get(label, label) if directory.is_same(label, name, show) else None
+            )

@@ -1,0 +1,98 @@
+"""Only a later version of the same speech replaces a recording, whatever its file is called."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from tests.night_desk import INPUTS, confirmed, saved, speech, weather, words_of
+from tests.shows import NEW_EPISODE, NIGHT_DESK
+from wordprint import Archive, Decision, read
+from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.query.knowledge import Knowledge
+
+BEES = (NIGHT_DESK / "2024-03-01-bees.txt").read_text(encoding="utf-8")
+TRAMS = "Cy Oy: Nothing but trams.\nDi Wu: Or buses."
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return Archive(tmp_path / "empty")
+
+
+@pytest.mark.parametrize("name", ["job.txt", "job.md"])
+def test_a_reused_file_name_replaces_nothing(empty, tmp_path, name):
+    empty.index(saved(tmp_path / "job.txt", BEES))
+    assert empty.index(saved(tmp_path / name, TRAMS)).added == ["job-2"]
+    assert empty.index(saved(tmp_path / name, TRAMS + " And ferries.")).replaced == ["job-2"]
+    assert empty.index(saved(tmp_path / "job.txt", BEES)).unchanged == ["job"]
+    assert (words_of(empty, "Mei Tanaka"), words_of(empty, "Di Wu")) == (191, 4)
+
+
+def test_a_show_s_opening_does_not_make_two_episodes_one(empty, tmp_path):
+    opening = "\n".join(BEES.splitlines()[:3]) + "\n"
+    empty.index(saved(tmp_path / "job.txt", BEES))
+    other = "\n".join(f"Cy Oy: Tram number {n} runs from depot {n * 7} to stop {n * 3}." for n in range(30))
+    assert empty.index(saved(tmp_path / "job.txt", opening + other)).added == ["job-2"]
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_two_shows_may_state_one_id(empty, together):
+    files = [INPUTS / "same-id" / name for name in ("garden.jsonl", "city.jsonl")]
+    for _ in range(2):
+        for batch in [files] if together else [[file] for file in files]:
+            empty.index(read(*batch))
+        assert (empty.status().recordings, len(empty.status().people)) == (["1", "City Talk/1"], 4)
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_a_decision_about_a_reused_file_name_costs_no_recording(empty, tmp_path, is_indexed):
+    [first] = saved(tmp_path / "job.txt", "Ann Lee: All about bees.\nS2: And their hives.")
+    if is_indexed:
+        empty.index([first])
+    else:
+        empty.decisions.confirm(first, Decision("Ann Lee", "Ann Lee"))
+    [second] = saved(tmp_path / "job.txt", "S1: Nothing but trams.\nS2: Or buses.")
+    empty.decisions.confirm(second, Decision("S1", "Cy Oy"))
+    assert speech(empty) == {"Ann Lee": {"job": 3}, "Cy Oy": {"job-2": 3}}
+    assert confirmed(empty, second) == {"S1": "Cy Oy"}
+
+
+@pytest.mark.parametrize("text", [BEES, BEES.replace("forty", "fifty")])
+def test_a_renamed_file_is_the_same_recording_and_keeps_its_decisions(empty, tmp_path, text):
+    [first] = saved(tmp_path / "draft.txt", BEES)
+    empty.index([first])
+    empty.decisions.confirm(first, Decision("Mei Tanaka", "Mei Ito"))
+    first.source.unlink()
+    [renamed] = saved(tmp_path / "final.txt", text)
+    assert confirmed(empty, renamed)["Mei Tanaka"] == "Mei Ito"
+    assert empty.index([renamed]).added == []
+    assert (empty.status().recordings, speech(empty)["Mei Ito"]) == (["final"], {"final": 191})
+
+
+def test_a_second_copy_of_a_file_counts_once_in_every_run(empty, tmp_path):
+    for name in ("bees.txt", "bees (copy).txt"):
+        saved(tmp_path / "in" / name, BEES)
+    reports = [empty.index(read(tmp_path / "in")) for _ in range(2)]
+    assert [(len(each.repeated), each.replaced) for each in reports] == [(1, [])] * 2
+    assert words_of(empty, "Mei Tanaka") == 191
+
+
+def test_two_people_who_read_one_script_are_two_recordings(empty, tmp_path):
+    script = " ".join(weather().turns[n].text for n in range(6))
+    for name in ("Ann Lee", "Bo Ek"):
+        empty.index(saved(tmp_path / f"{name}.txt", f"{name}: {script}\n{name}: The end."))
+    assert empty.status().people == ["Ann Lee", "Bo Ek"]
+
+
+def test_a_decision_is_found_under_a_new_name_without_the_store_too(archive, tmp_path):
+    archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
+    published = Knowledge(EmbeddedEngine(archive.upkeep.current())).decisions
+    [moved] = read(shutil.copy(NEW_EPISODE, tmp_path / "other.srt"))
+    for each in (moved, replace(moved, turns=tuple(moved.whole_turns()))):
+        version = published.version_of(each)
+        assert {
+            turn.speaker
+            for turn, name in zip(each.turns, version.names(published.directory), strict=True)
+            if name
+        } == {"SPEAKER_03"}
