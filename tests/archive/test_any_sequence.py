@@ -20,7 +20,7 @@ LABELS = [
     ["Ann Lee", "SPEAKER_01", "Ann Lee", "Bo Ek", "SPEAKER_01", "SPEAKER_02"],
     ["Cy Oy", "Ann Lee", "SPEAKER_01", "Cy Oy", "SPEAKER_01", "Ann Lee"],
 ]
-"""Each recording's turns. The turn at place `n` has `2 ** n * 5` words, so a sum says which turns are in it."""
+"""The turn at place `n` has `5 * 2 ** n` words, so a sum of words says which turns are in it."""
 
 recordings, places = st.integers(0, len(LABELS) - 1), st.integers(0, 5)
 

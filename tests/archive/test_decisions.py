@@ -135,7 +135,8 @@ def test_a_decision_wins_over_a_later_name_until_it_is_undone(archive):
         )
 
     archive.decisions.confirm(weather(), CALLER)
-    assert archive.index([named := relabelled(weather(), SPEAKER_03="Len Dakar")]).overruled == [named.id]
+    named = relabelled(weather(), SPEAKER_03="Len Dakar")
+    assert archive.index([named]).overruled == [named.id]
     assert said() == ("Len Dacre", "Len Dacre")
     archive.decisions.undo()
     assert said() == ("Len Dakar", "Len Dakar")

@@ -78,6 +78,14 @@ def test_a_second_copy_of_a_file_counts_once_in_every_run(empty, tmp_path):
     assert words_of(empty, "Mei Tanaka") == 191
 
 
+def test_a_few_equal_words_do_not_make_two_files_one_recording(empty, tmp_path):
+    old, new = (
+        saved(tmp_path / name, "A: Good evening.\nB: Good evening.") for name in ("old.txt", "new.txt")
+    )
+    empty.decisions.confirm(*old, Decision("A", "Ann Lee"))
+    assert confirmed(empty, *new) == {}
+
+
 def test_two_people_who_read_one_script_are_two_recordings(empty, tmp_path):
     script = " ".join(weather().turns[n].text for n in range(6))
     for name in ("Ann Lee", "Bo Ek"):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.night_desk import INPUTS, answers, confirmed, relabelled, saved, speech, weather, words_of
-from tests.shows import REGULARS, anonymous, episode, talk
+from tests.shows import HOST, REGULARS, anonymous, episode, talk
 from wordprint import Archive, Decision, WordprintError, read, write_copies
 
 PAIRS = [
@@ -58,7 +58,7 @@ def test_what_is_surely_one_name_is_one_person_in_their_best_spelling(empty):
 def test_a_spelling_that_fits_two_people_is_neither(empty):
     empty.index(apart("Mr. Chris Lee", "Ms. Chris Lee"))
     assert confirmed(empty, talk("Chris Lee: Hello.")) == {"Chris Lee": "Chris Lee"}
-    with pytest.raises(WordprintError, match="could be Mr. Chris Lee or Ms. Chris Lee"):
+    with pytest.raises(WordprintError, match=r"could be Mr\. Chris Lee or Ms\. Chris Lee"):
         empty.people.forget("Chris Lee")
 
 
@@ -71,30 +71,34 @@ def test_a_one_word_name_is_a_person_within_its_show(empty):
     assert confirmed(empty, talk("John: Hello.", show="Farm Hour")) == {"John": "John"}
     assert not answers(empty, talk("A: Talk number 1. I'm John.", show="Quiz"))["A"].candidates[1:]
     empty.people.rename("John (of Farm Hour)", "John Barley")
-    assert empty.status().people == ["John", "John Barley"]
+    assert empty.status().people == ["John (of Night Desk)", "John Barley"]
+
+
+def test_callers_whom_a_file_sets_apart_are_different_people(empty):
+    empty.index(read(INPUTS / "first-name" / "named"))
+    assert {"Alex (Acme)", "Alex (Initech)", "John", "John (Truro)"} < set(empty.status().people)
 
 
 @pytest.mark.parametrize("file", ["new.txt", "new2.txt"])
-def test_a_spoken_first_name_alone_never_names_a_caller(empty, file):
-    empty.index(read(INPUTS / "first-name" / "named"))
-    assert {"Alex (Acme)", "Alex (Initech)", "John", "John (Truro)"} < set(empty.status().people)
+@pytest.mark.parametrize("callers", [1, 2, 4])
+@pytest.mark.parametrize("others", [0, 8])
+def test_a_spoken_first_name_alone_never_names_a_caller(empty, file, callers, others):
+    named = read(INPUTS / "first-name" / "named")[:callers]
+    without_roles = (replace(it, turns=tuple(replace(turn, role=None) for turn in it.turns)) for it in named)
+    empty.index([*without_roles, *map(episode, range(others))])
     [new] = read(INPUTS / "first-name" / file)
     assert answers(empty, new)["SPEAKER_01"].name in (None, "John Whitfield")
 
 
 def test_hosts_who_have_only_first_names_are_still_named_in_their_show(empty):
-    def by_first_name(recording, show):
-        return replace(relabelled(recording, **{name: name.split()[0] for name in REGULARS}), show=show)
+    def by_first_name(number, show):
+        names = {name: name.split()[0] for name in (HOST, *REGULARS)}
+        return replace(relabelled(episode(number, REGULARS[:1]), **names), show=show)
 
-    empty.index(
-        [
-            *(by_first_name(episode(n, REGULARS[:2]), "Bites") for n in range(8)),
-            *apart(REGULARS[0].split()[0], show="Other"),
-        ]
-    )
-    new, people = anonymous(by_first_name(episode(20, REGULARS[:2]), "Bites"))
+    empty.index([*(by_first_name(number, "Bites") for number in range(8)), *apart("Ilmari", show="Other")])
+    new, people = anonymous(by_first_name(20, "Bites"))
     assert {label: answer.name for label, answer in answers(empty, new).items()} == people
-    elsewhere, _ = anonymous(by_first_name(episode(20, REGULARS[:2]), "Elsewhere"))
+    elsewhere, _ = anonymous(by_first_name(20, "Elsewhere"))
     assert not {answer.name for answer in answers(empty, elsewhere).values()} & {*people.values()}
 
 
@@ -148,7 +152,8 @@ def test_undoing_a_merge_restores_the_state_before_it(archive, tmp_path, before,
 
 def test_a_merge_loses_no_biography(archive, tmp_path):
     (file := tmp_path / "lives.jsonl").write_text(
-        '{"name": "Mei Tanaka", "text": "She keeps bees."}\n{"name": "Rafael Duarte", "text": "He drives trams."}'
+        '{"name": "Mei Tanaka", "text": "She keeps bees."}\n'
+        '{"name": "Rafael Duarte", "text": "He drives trams."}'
     )
     archive.add_biographies(paths=[file])
     archive.people.merge("Mei Tanaka", into="Rafael Duarte")

@@ -166,7 +166,7 @@ def test_identify_starts_without_the_heavy_libraries(run):
 def test_a_file_whose_name_is_not_unicode_is_indexed_and_decided_about(run):
     (folder := Path(os.fsdecode(b"\xe9t\xe9"))).mkdir()
     old, new = (folder / os.fsdecode(name) for name in (b"b\xe9.txt", b"m\xe9.srt"))
-    shutil.copy(NIGHT_DESK / "2024-03-01-bees.txt", old)
+    old.write_text("Ann Lee: All about bees.\nBo Ek: And their hives.\n")
     shutil.copy(NEW_EPISODE, new)
     assert "1 added" in run("index", old).err
     assert "1 unchanged" in run("index", old).err

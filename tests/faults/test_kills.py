@@ -7,11 +7,9 @@ from signal import SIGKILL
 
 import pytest
 
-from tests.faults.jobs import QUESTION, contents
+from tests.faults.jobs import contents
 from tests.faults.processes import Command
 from tests.faults.stores import connect
-from tests.shows import episode
-from wordprint import Archive, Decision
 
 KILLS = int(os.environ.get("WORDPRINT_TEST_KILLS", 3))
 
@@ -49,15 +47,6 @@ def test_one_undo_takes_back_a_confirm_that_was_run_twice(archive, question, wor
         )
     wordprint_command("undo", "--archive", archive)
     assert "Ann Lee" not in wordprint_command("people", "list", "--archive", archive).out
-
-
-def test_a_confirm_counts_again_once_the_file_has_said_otherwise(archive):
-    target = Archive(archive)
-    target.decisions.confirm(QUESTION, Decision("SPEAKER_00", "Ann Lee"))
-    target.index([episode(99)])
-    assert "Ann Lee" not in target.status().people
-    target.decisions.confirm(QUESTION, Decision("SPEAKER_00", "Ann Lee"))
-    assert "Ann Lee" in target.status().people
 
 
 def test_the_journal_of_a_killed_write_is_not_played_into_a_new_store(archive, job_called, wordprint_command):

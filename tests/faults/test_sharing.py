@@ -11,8 +11,10 @@ from tests.faults.processes import Command, run
 from tests.faults.stores import connect, first_release
 from tests.shows import episode, talk
 from wordprint import Archive, Decision, WordprintError
-from wordprint.archive import recordings, waiting
+from wordprint.archive import waiting
+from wordprint.archive.indexing import Importer
 from wordprint.archive.locking import reading, writing
+from wordprint.transcripts.matching import Speech
 
 WAITING = "Waiting for another program"
 
@@ -71,7 +73,7 @@ def test_readers_do_not_wait_for_a_long_and_large_transaction(archive, question)
     before = [run(*command, "--archive", archive) for command in commands]
     assert all(ending.code == 0 for ending in before)
     with writing(archive) as store, store.transaction():
-        recordings.put(store, talk(*[f"Ann Lee: {'word ' * 1000}"] * 4000), {"Ann Lee"})  # ten caches' worth
+        Importer(store).put(Speech(talk(*[f"Ann Lee: {'word ' * 1000}"] * 4000)))  # ten caches' worth
         assert [run(*command, "--archive", archive) for command in commands] == before
 
 

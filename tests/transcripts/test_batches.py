@@ -111,8 +111,7 @@ def test_as_many_folders_as_it_takes(save, tmp_path):
         {"a.csv": "recording,speaker,text\nep,Ann,one\n", "b/c.csv": "recording,speaker,text\nep,Ann,two\n"},
     ],
 )
-def test_an_ambiguous_id_is_an_error(save, tmp_path, files):
-    paths = [save(name, content) for name, content in files.items()]
-    batch = read_transcripts([tmp_path])
-    assert not batch.recordings
-    assert {failure.path for failure in batch.failures} == set(paths)
+def test_different_recordings_with_one_id_are_both_kept(save, tmp_path, files):
+    for name, content in files.items():
+        save(name, content)
+    assert ids(read_transcripts([tmp_path])) == ["ep", "ep-2"]

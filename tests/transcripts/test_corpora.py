@@ -184,10 +184,7 @@ def test_two_diarizations_with_one_id_are_the_same_only_if_their_segments_are(sa
     )
     as_they_are = ReadOptions(need_speakers=False)
     assert len(read_transcripts([first, same], as_they_are).recordings) == 1
-    assert [failure.path for failure in read_transcripts([first, other], as_they_are).failures] == [
-        first,
-        other,
-    ]
+    assert len(read_transcripts([first, other], as_they_are).recordings) == 2
 
 
 def test_a_name_confirmed_in_a_later_copy_of_a_diarization_is_no_guess(save, tmp_path):

@@ -25,7 +25,7 @@ def renamed(save, tmp_path):
 
 
 def test_a_long_gap_in_a_name():
-    assert person_key("Lee, Ann" + "_" * LONG + "(") == "leeann"
+    assert person_key("Lee, Ann" + "_" * LONG + "(") == "lee ann"
     assert person_key("Lee, Ann" + "_" * LONG) == "annlee"
 
 

@@ -82,8 +82,6 @@ def write_copies(
     """
     naming, by_source = _Naming(recordings, answers), defaultdict(list)
     recordings = list(map(naming.with_guesses, recordings))
-    for folder in {answer.archive for answer in answers if answer.archive}:
-        remember_copies(folder, recordings, naming.names, naming.confirmed)
     for recording in recordings:
         by_source[recording.source].append(recording)
     recut = {
@@ -100,7 +98,10 @@ def write_copies(
     written = write_named_copies(
         copied, names, Path(out), options or ReadOptions(), confirmed=naming.confirmed
     )
-    return written + _write_anew(recut, naming, Path(out)) if recut else written
+    written += _write_anew(recut, naming, Path(out)) if recut else []
+    for folder in {answer.archive for answer in answers if answer.archive}:
+        remember_copies(folder, recordings, naming.names, naming.confirmed)
+    return written
 
 
 def _can_write(source: Path, held: Sequence[Recording]) -> bool:

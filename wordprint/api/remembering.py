@@ -1,4 +1,4 @@
-"""Telling an archive which names are about to go into copies."""
+"""Telling an archive which names have gone into copies."""
 
 import logging
 from collections import Counter

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass, replace
 
-from wordprint.archive.directory import Directory, key_of
+from wordprint.archive.directory import Directory
 from wordprint.archive.store import Store
 from wordprint.transcripts.labels import person_key
+from wordprint.transcripts.namesakes import key_of
 
 _COLUMNS = "name, text, title, revision, url, language"
 

@@ -7,8 +7,8 @@ from wordprint.archive import voices
 from wordprint.archive.directory import Directory
 from wordprint.archive.versions import Record, Version, digest_of
 from wordprint.transcripts import Recording
-from wordprint.transcripts.labels import NOBODY, is_placeholder, person_key
-from wordprint.transcripts.matching import TOLERANCE, Fingerprint, Speech, align
+from wordprint.transcripts.labels import is_placeholder, person_key
+from wordprint.transcripts.matching import Fingerprint, Speech, align, follow_label
 from wordprint.transcripts.roles import is_qualifier, labels_with_roles
 
 _Sources = Sequence[int | None]
@@ -21,7 +21,7 @@ def carry(old: Version | None, new: Speech, directory: Directory, *, by_label: b
     """
     recording, digest = new.recording, digest_of(new.recording)
     if not old:
-        return Version(new, [None] * len(recording.turns), (), voices.in_recording(recording), digest)
+        return Version(new, [None] * len(recording.turns), [], voices.in_recording(recording), digest)
     show, date = recording.show or old.recording.show, recording.date or old.recording.date
     new = new.of(replace(recording, show=show, date=date))
     sources: _Sources = range(len(old.written))
@@ -32,9 +32,9 @@ def carry(old: Version | None, new: Speech, directory: Directory, *, by_label: b
         records = [
             replace(each, places=_places(each, new, sources, moved, directory, by_label)) for each in records
         ]
-    written = [None if each is None else old.written[each] for each in sources] or [None] * len(
-        recording.turns
-    )
+    written = [
+        None if each is None else old.written[each] for each in sources or [None] * len(recording.turns)
+    ]
     heard = voices.placed([*old.voices, *voices.in_recording(recording)], recording)
     return Version(new, written, records, heard, digest, old.number)
 
@@ -49,9 +49,7 @@ def with_written_names(
     """
     recording, show = version.recording, version.recording.show
     guesses = {label: alias for label, alias in guesses.items() if alias or not trust}
-    names = {
-        label: name for label, name in written_names(recording, directory).items() if label not in guesses
-    }
+    names = {it: name for it, name in written_names(recording, directory).items() if it not in guesses}
     ours = {place: guesses[each] for each in guesses for place in version.speech.label_places[each]}
     for record in version.in_force if trust else version.records:
         bearers = set() if record.ruled_out else _bearers(record, recording, directory) - {record.label}
@@ -90,7 +88,10 @@ def _places(
         return own
     bearers = _bearers(record, new.recording, directory)
     if aligned := [place for place, source in enumerate(sources) if source in was]:
-        return _heirs(new, sources, set(aligned), moved, bearers) if by_label and not record.turn else aligned
+        if record.turn or not by_label:
+            return aligned
+        given_away = {place for place in aligned if sources[place] in moved}
+        return sorted(given_away | follow_label(new, sources, set(aligned), bearers))
     # Without the older text there is only the fingerprint, and a copy may have joined it to other speech.
     groups = new.turn_places if record.turn else new.label_places
     return new.find(fingerprint, record.label, record.turn) or [
@@ -99,30 +100,6 @@ def _places(
         if new.recording.turns[own[0]].speaker in bearers and new.passage(own).includes(fingerprint)
         for place in own
     ]
-
-
-def _heirs(
-    new: Speech, sources: _Sources, aligned: set[int], moved: set[int], bearers: set[str]
-) -> list[int]:
-    """Where a decided label's speech has gone.
-
-    A diarizer's label has it only as a whole, as the decision may have covered that diarizer's mistakes.
-    Among names it goes line by line, though not where someone has given a few lines to another person.
-    """
-    parts = {label: aligned.intersection(own) for label, own in new.label_places.items()}
-    sizes = {label: new.length(part) + len(part) for label, part in parts.items() if part}
-    anonymous = {label: size for label, size in sizes.items() if is_placeholder(label) and label != NOBODY}
-    places = {place for place in aligned if sources[place] in moved}
-    for label, size in sizes.items():
-        inserted = {place for place in new.label_places[label] if sources[place] is None}
-        others = set(new.label_places[label]) - inserted - aligned
-        is_pure = new.length(others) <= TOLERANCE * size
-        if label in anonymous:
-            if is_pure and size >= (1 - TOLERANCE) * sum(anonymous.values()):
-                places.update(new.label_places[label])
-        elif label in bearers or label == NOBODY or 2 * size > sum(sizes.values()):
-            places |= parts[label] | inserted if is_pure else parts[label]
-    return sorted(places)
 
 
 def _bearers(record: Record, recording: Recording, directory: Directory) -> set[str]:

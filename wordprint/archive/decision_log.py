@@ -41,7 +41,7 @@ class PublishedDecisions:
         for id, show, is_file, given_id, mark, digest, records in orjson.loads(self.json.tobytes()):
             recording = Recording(id, (), show, named_after_file=is_file, original_id=given_id)
             speech = Speech(recording, Fingerprint.parse(mark))
-            found.append(Version(speech, [], [Record(**each) for each in records], (), digest, len(found)))
+            found.append(Version(speech, [], [Record(**each) for each in records], [], digest, len(found)))
         return found
 
 

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 from wordprint.archive import recordings, voices
 from wordprint.archive.carrying import carry
-from wordprint.archive.directory import Directory, key_of, scoped, unscoped
+from wordprint.archive.directory import Directory
 from wordprint.archive.identity import located
-from wordprint.archive.indexing import Importer
+from wordprint.archive.indexing import Importer, is_renamed
 from wordprint.archive.people import checked_name
 from wordprint.archive.store import Store
 from wordprint.archive.versions import OUTDATED, Decision, Record, Version, time_after
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
-from wordprint.transcripts.labels import display_name, letters_of
+from wordprint.transcripts.labels import display_name, letters_of, person_key
 from wordprint.transcripts.matching import Speech
+from wordprint.transcripts.namesakes import bare, key_of, scoped, unscoped
 
 
 def make(store: Store, decided: Iterable[tuple[Recording, Sequence[Decision]]]) -> list[Record]:
@@ -48,9 +49,8 @@ def undo(store: Store, numbers: Iterable[int]) -> list[Record]:
             raise WordprintError(f"No decision {number} is in force: `wordprint history` lists them.")
         store.sql.execute("UPDATE decisions SET undone = ? WHERE number = ?", [time, number])
         undone.append(replace(found[0], undone=time))
-    for version in recordings.load_all(
-        store, f"number IN (SELECT recording FROM decisions WHERE undone = '{time}')"
-    ):
+    touched = "number IN (SELECT recording FROM decisions WHERE undone = ?)"
+    for version in recordings.load_all(store, touched, time):
         recordings.save(store, version, directory)
     return undone
 
@@ -58,14 +58,11 @@ def undo(store: Store, numbers: Iterable[int]) -> list[Record]:
 def checked_against(speech: Speech, decision: Decision) -> Decision:
     """The decision with its label and name as they are kept. This needs no archive."""
     recording, name, labels = speech.recording, decision.name, list(speech.label_places)
-    alike = [
-        each for each in labels if letters_of(display_name(each)) == letters_of(display_name(decision.label))
-    ]
-    if decision.label not in labels and len(alike) != 1:
-        raise WordprintError(
-            f"{recording.id} has no label “{decision.label}”: its labels are {', '.join(labels)}."
-        )
-    label = decision.label if decision.label in labels else alike[0]
+    typed = letters_of(display_name(label := decision.label))
+    alike = [label] if label in labels else [it for it in labels if letters_of(display_name(it)) == typed]
+    if len(alike) != 1:
+        raise WordprintError(f"{recording.id} has no label “{label}”: its labels are {', '.join(labels)}.")
+    [label] = alike
     if decision.turn is not None:
         if decision.ruled_out:
             raise WordprintError("A turn cannot be ruled out: give it to a person, or to nobody.")
@@ -85,19 +82,13 @@ def _decide(importer: Importer, speech: Speech, decisions: Sequence[Decision], m
     new = importer.tombstones.erase(carry(old, speech, directory))
     show, records = new.recording.show, []
     for each in (checked_against(speech, decision) for decision in decisions):
+        label, name = importer.tombstones.label(each.label, show), _spelled(importer, each.name, show)
         places = speech.turn_places[each.turn] if each.turn else speech.label_places[each.label]
-        label, name = (
-            importer.tombstones.label(each.label, show),
-            each.name and _spelled(importer, each.name, show),
-        )
-        fingerprint = str(speech.passage(places).fingerprint)
-        records.append(
-            Record(label, name, each.ruled_out, each.turn, fingerprint=fingerprint, made=made, places=places)
-        )
+        records.append(Record.of(replace(each, label=label, name=name), speech, places, made))
     if old and old.written:
         back = carry(Version(speech, new.written, records, new.voices), old.speech, directory, by_label=False)
         if not _should_replace(old, new, records, back):
-            kept = new.recording if importer.is_renamed(old.recording, new.recording) else old.recording
+            kept = new.recording if is_renamed(old.recording, new.recording) else old.recording
             kept = replace(kept, turns=old.recording.turns, show=show, date=new.recording.date)
             heard = voices.placed([*old.voices, *back.voices], kept)
             new, records = replace(old, speech=old.speech.of(kept), voices=heard), [*back.records]
@@ -118,20 +109,19 @@ def _should_replace(old: Version, new: Version, records: Sequence[Record], back:
     )
 
 
-def _spelled(importer: Importer, name: str, show: str | None) -> str:
+def _spelled(importer: Importer, name: str | None, show: str | None) -> str | None:
     """A known name as the archive spells it, if it was typed without care for case or show."""
     if importer.tombstones.person(name, show):
         raise WordprintError(
             f"{name} was forgotten. For a namesake, write “{name} (something that sets them apart)”; "
             "to learn them again, run `wordprint people allow`."
         )
-    if not (known := importer.directory.spelling(name, show)):
+    if not (name and (known := importer.directory.spelling(name, show))):
         return name
-    bare, scope = unscoped(known)
     if name.islower() or name.isupper():
-        person = unscoped(importer.directory.resolve(known))[0]
-        name = person if key_of(person)[0] == key_of(bare)[0] else display_name(bare)
-    return name if key_of(scoped(name, show)) == key_of(known) else scoped(name, scope)
+        person = bare(importer.directory.resolve(known))
+        name = person if person_key(person) == key_of(known)[0] else display_name(bare(known))
+    return name if key_of(scoped(name, show)) == key_of(known) else scoped(name, unscoped(known)[1])
 
 
 def _now(store: Store) -> str:

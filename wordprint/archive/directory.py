@@ -1,24 +1,14 @@
 """Which names are one person's. The store keeps them as they were written, so a merge can be taken back."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from typing import NamedTuple, Self
 
 from wordprint.archive.store import Store
-from wordprint.transcripts.labels import (
-    display_name,
-    is_one_word,
-    is_same_name,
-    person_key,
-    show_key,
-    spelling_of,
-)
-
-_SCOPED = re.compile(r"(.+?) \(of (.+)\)")
+from wordprint.transcripts.labels import display_name, is_same_name, person_key, show_key
+from wordprint.transcripts.namesakes import bare, form_of, key_of, scoped, spelling_groups, unscoped
 
 
 class Renaming(NamedTuple):
@@ -26,25 +16,6 @@ class Renaming(NamedTuple):
     source: str
     target: str
     is_merge: bool
-
-
-def scoped(name: str, show: str | None) -> str:
-    """A one-word name is a person within one show at most, so it goes with the show's name.
-
-    >>> scoped("John", "Night Desk"), scoped("John Lee", "Night Desk")
-    ('John (of Night Desk)', 'John Lee')
-    """
-    return f"{name} (of {show})" if show and is_one_word(name) and not _SCOPED.fullmatch(name) else name
-
-
-def unscoped(name: str) -> tuple[str, str | None]:
-    found = _SCOPED.fullmatch(name) if name.endswith(")") else None
-    return (found[1], found[2]) if found and is_one_word(found[1]) else (name, None)
-
-
-def key_of(name: str) -> tuple[str, str]:
-    bare, show = unscoped(name)
-    return person_key(bare), show_key(show)
 
 
 def renamings(store: Store) -> list[Renaming]:
@@ -68,7 +39,7 @@ class Directory:
     def of(cls, heard: Iterable[tuple[str, int]], steps: Sequence[Renaming]) -> Self:
         """Each name is `heard` with the number of the recording in which it is a label, or with 0."""
         typed = [(name, 0) for step in steps for name in (step.source, step.target)]
-        people = {spelling: own for own in _spelled_alike([*heard, *typed]) for spelling in own}
+        people = {spelling: own for own in spelling_groups([*heard, *typed]) for spelling in own}
         chosen = {}
         for step in steps:
             kept, other = people[step.target], people[step.source]
@@ -80,8 +51,8 @@ class Directory:
         bearers = Counter(key for own in groups.values() for key in {key_of(each)[0] for each in own})
         directory = cls([], [])
         for best, own in sorted(groups.items()):
-            bare, show = unscoped(chosen.get(best, best))
-            name = bare if best in chosen else display_name(bare)
+            name, show = unscoped(chosen.get(best, best))
+            name = name if best in chosen else display_name(name)
             directory.spellings.extend(own)
             directory.names.extend([scoped(name, show) if bearers[person_key(name)] > 1 else name] * len(own))
         return directory
@@ -101,16 +72,14 @@ class Directory:
 
     def spelling(self, name: str, show: str | None = None) -> str | None:
         """The known spelling that a name surely stands for. Without a show, any show's people count."""
-        bare, scope = unscoped(scoped(name, show))
-        alike = self._by_key.get(person_key(bare), {})
-        fitting = [each for each in alike if key_of(each)[1] == show_key(scope)] or (
-            [] if scope else [*alike]
-        )
-        if exact := [each for each in fitting if _form(each) == _form(bare)]:
-            fitting = exact
-        else:
-            others = {alike[each] for each in fitting if not is_same_name(unscoped(each)[0], bare)}
-            fitting = [each for each in fitting if alike[each] not in others]
+        name, scope = unscoped(scoped(name, show))
+        alike = self._by_key.get(person_key(name), {})
+        fitting = [each for each in alike if key_of(each)[1] == show_key(scope)] or [
+            *(() if scope else alike)
+        ]
+        others = {alike[each] for each in fitting if not is_same_name(bare(each), name)}
+        exact = [each for each in fitting if form_of(each) == form_of(name)]
+        fitting = exact or [each for each in fitting if alike[each] not in others]
         return fitting[0] if len({alike[each] for each in fitting}) == 1 else None
 
     def person(self, name: str, show: str | None = None) -> str | None:
@@ -128,11 +97,10 @@ class Directory:
 
     def aliases(self, person: str) -> list[str]:
         """Their other names, without the show wherever that is not needed."""
-        found = [unscoped(person)[0]]
-        for spelling in self.people.get(person, ()):
-            bare, show = unscoped(spelling)
-            if not any(is_same_name(bare, each) for each in found):
-                found.append(scoped(display_name(bare), None if self.person(bare) else show))
+        found = [bare(person)]
+        for name, show in map(unscoped, self.people.get(person, ())):
+            if not any(is_same_name(name, each) for each in found):
+                found.append(scoped(display_name(name), None if self.person(name) else show))
         return sorted(found[1:])
 
     @cached_property
@@ -147,34 +115,3 @@ class Directory:
         for spelling, name in zip(self.spellings, self.names, strict=True):
             found[key_of(spelling)[0]][spelling] = name
         return found
-
-
-def _spelled_alike(heard: Sequence[tuple[str, int]]) -> Iterable[list[str]]:
-    """Forms of a name are one person's unless any two of them disagree, or are labels of one recording."""
-    counts, recordings = Counter(name for name, _ in heard), defaultdict(set)
-    for name, number in heard:
-        recordings[name].add(number)
-    forms: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name in counts:
-        forms[key_of(name)][_form(name)].append(name)
-    for own in forms.values():
-        names = [name for group in own.values() for name in group]
-        are_one = all(
-            is_same_name(unscoped(one)[0], unscoped(other)[0]) and recordings[one] & recordings[other] <= {0}
-            for one, other in combinations(names, 2)
-            if _form(one) != _form(other)
-        )
-        for group in [names] if are_one else own.values():
-            yield sorted(
-                group, key=lambda name: (*_care(unscoped(name)[0]), counts[name], name), reverse=True
-            )
-
-
-def _form(name: str) -> str:
-    return spelling_of(unscoped(name)[0]).form
-
-
-def _care(name: str) -> tuple[bool, bool, bool]:
-    """The best spelling has no title, has capitals, and has accents."""
-    is_plain = spelling_of(name).form.count(" ") <= person_key(name).count(" ")
-    return is_plain, not (name.islower() or name.isupper()), not name.isascii()

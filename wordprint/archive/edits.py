@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from wordprint.archive.directory import Directory
-from wordprint.archive.versions import Record, Version, time_after
+from wordprint.archive.versions import Decision, Record, Version, time_after
 
 
 def with_speakers(
@@ -33,9 +33,6 @@ def with_speakers(
             continue
         for turn in dict.fromkeys(speech.turn_numbers[place] for place in places):
             own = [place for place in speech.turn_places[turn] if place in places]
-            label, fingerprint = (
-                speech.recording.turns[own[0]].speaker or "",
-                str(speech.passage(own).fingerprint),
-            )
-            records.append(Record(label, name, turn=turn, fingerprint=fingerprint, made=made, places=own))
+            decision = Decision(speech.recording.turns[own[0]].speaker or "", name, turn=turn)
+            records.append(Record.of(decision, speech, own, made))
     return replace(version, written=written, records=records)

@@ -62,16 +62,12 @@ _RECORDING = {
     "forgotten": [{"fingerprint": _hashes, "turn": _count, "person": str, "label": _TEXT}],
     "voices": [{"label": str, "model": str, "timing": str, "seconds": _seconds, "file": str}],
 }
-_TURN = {"text": str, "start": (_seconds, None), "end": (_seconds, None)}
+_TURN = {"text": str, "start": (int, float, None), "end": (int, float, None)}
 _TURN |= dict.fromkeys(("speaker", "role", "show", "date", "label", "written"), _TEXT)
-_BIOGRAPHY = {
-    "name": _name,
-    "text": str,
-    "revision": (_count, None),
-    "title": _TEXT,
-    "url": _TEXT,
-    "language": _TEXT,
-}
+_BIOGRAPHY = {"name": _name, "text": str, "revision": (_count, None)}
+_BIOGRAPHY |= dict.fromkeys(("title", "url", "language"), _TEXT)
+_ARTICLE = {"text": str, "title": str, "date": _TEXT, "source": _TEXT}
+_FORMAT_1 = {"aliases": {str: _name}, "forgotten": {str: str}, "recordings": [{"written": {str: str}}]}
 _TABLES: dict[str, list[Any]] = {
     "renamings": [_count, _name, _name, (bool, _count)],
     "guesses": [_hashes, _hashes, _name, _TEXT],
@@ -105,12 +101,8 @@ class Export:
                 check_shape(rows, [{str(place): each for place, each in enumerate(columns)}], table)
             self.directory = Directory(list(it["people"]), list(it["people"].values()))
             self.biographies = [Biography(**row) for row in self._rows("biographies.jsonl", _BIOGRAPHY)]
-            self.articles = [
-                Article(row["text"], _date(row["date"]), row["source"], row["title"])
-                for row in self._rows(
-                    "articles.jsonl", {"text": str, "title": str, "date": _TEXT, "source": _TEXT}
-                )
-            ]
+            news = self._rows("articles.jsonl", _ARTICLE)
+            self.articles = [Article(it["text"], _date(it["date"]), it["source"], it["title"]) for it in news]
 
     def version(self, entry: Row) -> Version:
         """One of the `recordings`, with whatever was edited in its transcript."""
@@ -118,13 +110,7 @@ class Export:
             rows = self._rows(f"transcripts/{Path(entry['file']).name}", _TURN) if entry.get("file") else []
             speakers = [clean_name(row.get("speaker")) for row in rows]
             turns = tuple(
-                Turn(
-                    row.get("label") or speaker,
-                    row["text"],
-                    row.get("start"),
-                    row.get("end"),
-                    row.get("role"),
-                )
+                Turn(row.get("label") or speaker, row["text"], *map(row.get, ("start", "end", "role")))
                 for row, speaker in zip(rows, speakers, strict=True)
             )
             show, is_file = entry["show"], bool(entry["named_after_file"])
@@ -146,23 +132,16 @@ class Export:
                     version, names, self.directory, lambda name, it: resolve(name, show) == it
                 )
             first = rows[0] if rows else entry
-            recording = replace(version.recording, show=first.get("show"), date=_date(first.get("date")))
-            return replace(version, speech=version.speech.of(recording))
+            return version.with_recording(show=first.get("show"), date=_date(first.get("date")))
 
     def _upgrade(self) -> None:
         it, used = self.contents, []
-        check_shape(
-            it,
-            {"aliases": {str: _name}, "forgotten": {str: str}, "recordings": [{"written": {str: str}}]},
-            EXPORT_FILE,
-        )
+        check_shape(it, _FORMAT_1, EXPORT_FILE)
         for entry in it["recordings"]:
             entry |= {"given_id": entry["stem"], "named_after_file": entry["stem"]}
             entry["fingerprint"] = "0" * 8 + (entry["sketch"] or "")
-            used += [
-                (name, entry["show"])
-                for name in (*entry["written"], *(row["name"] for row in entry["decisions"]))
-            ]
+            names = [*entry["written"], *(row["name"] for row in entry["decisions"])]
+            used += [(name, entry["show"]) for name in names]
         it["renamings"] = upgrading.renamings_of(it["aliases"], used)
         directory = Directory.of([], it["renamings"])
         it |= {"people": dict(zip(directory.spellings, directory.names, strict=True)), "guesses": []}
@@ -180,11 +159,9 @@ class Export:
 
     def _rows(self, name: str, shape: Row) -> list[Row]:
         file = self._folder / name
-        rows = (
-            [orjson.loads(line) for line in read_text(file).split("\n") if line.strip()]
-            if file.stat().st_size
-            else []
-        )
+        # A transcript may have been saved by an editor. The other files may be larger than any transcript.
+        content = read_text(file).encode() if shape is _TURN and file.stat().st_size else file.read_bytes()
+        rows = [orjson.loads(line) for line in content.splitlines() if line.strip()]
         check_shape(rows, [shape], name)
         return rows
 
@@ -207,13 +184,11 @@ class Export:
 
 
 def _record(row: Row, turns: list[Row]) -> Record:
-    made = (
-        datetime.datetime.fromisoformat(row["made"]).astimezone(datetime.UTC).isoformat("T", "microseconds")
-    )
+    made = datetime.datetime.fromisoformat(row["made"]).astimezone(datetime.UTC)
     number = row.get("number") or 0
     places = [place for place, turn in enumerate(turns) if number in turn.get("decisions", ())]
     given: Row = {key: row.get(key) for key in _DECISION}
-    return replace(Record(**given), made=made, number=number, places=places)
+    return replace(Record(**given), made=made.isoformat("T", "microseconds"), number=number, places=places)
 
 
 def _date(text: str | None) -> datetime.date | None:

@@ -3,8 +3,7 @@
 import orjson
 
 from wordprint.archive import biographies, guesses, people, recordings, tombstones
-from wordprint.archive.directory import Directory, scoped, unscoped
-from wordprint.archive.duplicates import resemblance
+from wordprint.archive.directory import Directory
 from wordprint.archive.indexing import differs
 from wordprint.archive.people import Person
 from wordprint.archive.store import Store
@@ -12,6 +11,7 @@ from wordprint.archive.tombstones import Tombstones
 from wordprint.archive.versions import OUTDATED
 from wordprint.errors import WordprintError
 from wordprint.transcripts.labels import is_placeholder, name_parts, undecorated, without_decoration
+from wordprint.transcripts.namesakes import bare, resemblance, scoped
 
 
 def find(store: Store, wanted: str) -> Person:
@@ -38,7 +38,7 @@ def look_alikes(store: Store, person: Person) -> list[str]:
     return [
         other
         for other in directory.people
-        if other not in covered and (parts := name_parts(without_decoration(unscoped(other)[0])))
+        if other not in covered and (parts := name_parts(without_decoration(bare(other))))
         if any(set(parts) & set(each) and resemblance(parts, each, is_only_match=True) for each in own)
     ]
 
@@ -52,39 +52,35 @@ def forget(store: Store, wanted: str) -> Person:
     living = directory.only(directory.people.keys() - covered)
     bases = [undecorated(each) for each in spellings if not living.person(undecorated(each))]
     digest = tombstones.keep_names(store, [*spellings, *bases, *_own_title(store, directory, person.name)])
-    graves = Tombstones(store, directory, living)
+    erasing = Tombstones(store, directory, living)
     for version in recordings.load_all(store):
-        if places := graves.named_in(version, version.attribute(directory)):
+        if places := erasing.named_in(version, version.attribute(directory)):
             tombstones.keep_speech(store, version, places, digest)
     for version in recordings.load_all(store):
-        if differs(erased := graves.erase(version), version):
+        if differs(erased := erasing.erase(version), version):
             recordings.save(store, erased, living)
 
     def delete(table: str, columns: str, names: list[str]) -> None:
         store.sql.executemany(f"DELETE FROM {table} WHERE ? IN ({columns})", [[each] for each in names])
 
     guessed = {name for each in guesses.remembered(store) for name in (each.name, each.original) if name}
-    delete("guesses", "name, original", [name for name in guessed if graves.person(name) or name in covered])
+    delete("guesses", "name, original", [name for name in guessed if erasing.person(name) or name in covered])
     delete("renamings", "source, target", spellings)
-    delete("biographies", "name", [each for each in biographies.filed_names(store) if graves.person(each)])
-    delete(
-        "lookups",
-        "question",
-        [q for q in biographies.lookups(store) if any(map(graves.person, orjson.loads(q)))],
-    )
+    delete("biographies", "name", [each for each in biographies.filed_names(store) if erasing.person(each)])
+    asked = biographies.lookups(store)
+    delete("lookups", "question", [each for each in asked if any(map(erasing.person, orjson.loads(each)))])
     store.sql.execute("DELETE FROM fitted")
     return person
 
 
 def allow(store: Store, name: str) -> None:
     """Let the archive learn a forgotten person again."""
-    graves = Tombstones(store, Directory([], []))
+    erasing = Tombstones(store, Directory([], []))
     shows = [None, *(show for (show,) in store.sql.execute("SELECT DISTINCT show FROM recordings"))]
-    if not (found := {person for show in shows if (person := graves.person(name, show))}):
+    if not (found := {person for show in shows if (person := erasing.person(name, show))}):
         raise WordprintError(f"Nobody called “{name}” was forgotten: check the spelling.")
-    store.sql.execute(
-        "UPDATE recordings SET digest = ?", [OUTDATED]
-    )  # their files must not pass for unchanged
+    # Their files must not pass for unchanged.
+    store.sql.execute("UPDATE recordings SET digest = ?", [OUTDATED])
     for table in ("forgotten_speech", *tombstones.TABLES):
         store.sql.executemany(f"DELETE FROM {table} WHERE person = ?", [[each] for each in found])
 
@@ -101,11 +97,9 @@ def _every_name(store: Store) -> Directory:
     """
     known = Directory.kept_in(store)
     held = [
-        (scoped(name, show), 0)
-        for name, show in store.sql.execute(query)
-        if name and not is_placeholder(name)
+        scoped(name, show) for name, show in store.sql.execute(query) if name and not is_placeholder(name)
     ]
-    rest = Directory.of([each for each in held if not known.person(each[0])], [])
+    rest = Directory.of([(name, 0) for name in held if not known.person(name)], [])
     taken = known.people.keys() & rest.people.keys()
     names = [each if name in taken else name for each, name in zip(rest.spellings, rest.names, strict=True)]
     return Directory(known.spellings + rest.spellings, known.names + names)

@@ -36,7 +36,7 @@ class GuessLog:
         self._recordings = MinHashIndex((from_hex(each), each) for each in self._guesses)
 
     def labels_in(self, speech: Speech) -> dict[str, str | None]:
-        """The labels that wordprint wrote, by this log or by a manifest, with the alias that each replaced."""
+        """The labels that wordprint wrote, by this log or a manifest, with any alias that each replaced."""
         found: dict[str, str | None] = dict.fromkeys(
             speech.recording.guesses.intersection(speech.label_places)
         )

@@ -1,7 +1,9 @@
 """Taking recordings into the store. The caller holds a transaction."""
 
+import os
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from wordprint.archive import guesses, recordings
@@ -16,6 +18,7 @@ from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.matching import Speech
 
 Change = Literal["added", "replaced", "completed", "unchanged"]
+_FILE = attrgetter("digest", "recording.id", "recording.source", "recording.given_id")
 
 
 class Outcome(NamedTuple):
@@ -57,81 +60,61 @@ class Importer:
         old, ours = self.finder.find(speech), self._guesses.labels_in(speech)
         whole = with_written_names(carry(old, speech, self.directory), self.directory, ours, trust=trust)
         new = self.tombstones.erase(whole)
-        speakers, turns = new.attribute(self.directory), new.recording.turns
-        named = {turn.speaker for turn, each in zip(turns, speakers, strict=True) if each.name}
-        labels = {label for label in new.recording.labels if not is_placeholder(label)}
-        pairs = {(name, each.name) for name, each in zip(new.written, speakers, strict=True) if name}
-        outcome = Outcome(
-            "unnamed",
-            recording.id,
-            frozenset(
-                labels - {turn.speaker for turn, name in zip(turns, new.written, strict=True) if name} - named
-            ),
-            not all(self.directory.is_same(*pair, new.recording.show) for pair in pairs),
-            turns != recording.turns,
-        )
-        if not (labels & named or any(new.written)):
+        outcome = self._appraised(new, recording)
+        if outcome.change == "unnamed":
             return outcome
-        if old and old.number in self._seen and old.recording.source != recording.source:
-            # Of two files with one speech, the same must win in every run.
-            if len(set(new.written) - {None}) <= len(set(old.written) - {None}):
-                return Outcome("repeated", recording.id)
-        change: Change = (
-            "added" if not (old and old.written) else "replaced" if differs(new, old) else "unchanged"
-        )
-        return outcome._replace(change=change, id=self.save(new, old).recording.id)
+        # Of two files with one speech, the same must win in every run.
+        is_second = old and old.number in self._seen and old.recording.source != recording.source
+        if old and is_second and len({*new.written, None}) <= len({*old.written, None}):
+            return Outcome("repeated", recording.id)
+        if old and old.written:
+            outcome = outcome._replace(change="replaced" if differs(new, old) else "unchanged")
+        return outcome._replace(id=self.save(new, old).recording.id)
 
     def save(self, new: Version, old: Version | None) -> Version:
         """Keep a version under the id of the old one, unless that was the name of a file which has gone."""
         recording = new.recording
-        if not old or self.is_renamed(old.recording, recording):
-            id = self.finder.new_id(recording)
-            self._add_folder_to_namesake(recording, id)
-        else:
-            id = old.recording.id
-        filed = replace(recording, id=id, original_id=recording.given_id)
-        if old and not recording.source:
-            filed = replace(filed, source=old.recording.source)
-        new = replace(new, speech=new.speech.of(filed))
-        if not old or differs(new, old) or (new.digest, *_file(new)) != (old.digest, *_file(old)):
-            [header] = recordings.headers(
-                self.store, "number = ?", recordings.save(self.store, new, self.directory)
-            )
-            self.finder.add(header)
-            new = replace(new, number=header.number)
+        is_new = not old or is_renamed(old.recording, recording)
+        id = old.recording.id if old and not is_new else self._new_id(recording)
+        source = recording.source or (old.recording.source if old else None)
+        new = new.with_recording(id=id, source=source, original_id=recording.given_id)
+        if not old or differs(new, old) or _FILE(new) != _FILE(old):
+            new = replace(new, number=recordings.save(self.store, new, self.directory))
+            self.finder.add(*recordings.headers(self.store, "number = ?", new.number))
         self._seen.add(new.number)
         return new
 
-    @staticmethod
-    def is_renamed(old: Recording, new: Recording) -> bool:
-        is_gone = not (old.source and old.source.exists())
-        return old.named_after_file and new.named_after_file and old.given_id != new.given_id and is_gone
+    def _appraised(self, new: Version, given: Recording) -> Outcome:
+        turns = new.recording.turns
+        rows = set(zip((turn.speaker for turn in turns), new.written, new.names(self.directory), strict=True))
+        labels = {label for label, *_ in rows if label and not is_placeholder(label)}
+        named = {label for label, written, name in rows if written or name}
+        return Outcome(
+            "added" if labels & named or any(new.written) else "unnamed",
+            given.id,
+            frozenset(labels - named),
+            any(own and not self.directory.is_same(own, name, new.recording.show) for _, own, name in rows),
+            turns is not given.turns and [it.text for it in turns] != [it.text for it in given.turns],
+        )
 
-    def _add_folder_to_namesake(self, recording: Recording, id: str) -> None:
-        """Beside `2024/ep1`, a bare `ep1` would say too little."""
-        if "/" in id and (header := self.finder.headers.get(self.finder.ids.get(recording.given_id, 0))):
-            if header.recording.named_after_file and (source := header.recording.source):
-                longer = f"{source.parent.name}/{header.recording.id}"
-                if source.parent.name and longer != id and longer not in self.finder.ids:
-                    self.store.sql.execute(
-                        "UPDATE recordings SET id = ? WHERE number = ?", [longer, header.number]
-                    )
-                    self.finder.add(*recordings.headers(self.store, "number = ?", header.number))
+    def _new_id(self, recording: Recording) -> str:
+        """Beside `2024/ep1`, a bare `ep1` would say too little, so that one gains its folder too."""
+        id, number = self.finder.new_id(recording), self.finder.ids.get(recording.given_id)
+        if "/" in id and number and (other := self.finder.headers[number].recording).named_after_file:
+            longer = f"{other.source.parent.name}/{other.id}".lstrip("/") if other.source else other.id
+            if longer != id and longer not in self.finder.ids:
+                self.store.sql.execute("UPDATE recordings SET id = ? WHERE number = ?", [longer, number])
+                self.finder.add(*recordings.headers(self.store, "number = ?", number))
+        return id
+
+
+def is_renamed(old: Recording, new: Recording) -> bool:
+    is_gone = not (old.source and os.path.exists(old.source))  # noqa: PTH110 (it never raises)
+    return old.named_after_file and new.named_after_file and old.given_id != new.given_id and is_gone
 
 
 def differs(new: Version, old: Version) -> bool:
-    def contents(it: Version) -> tuple[object, ...]:
-        return (
-            it.recording.turns,
-            it.recording.show,
-            it.recording.date,
-            it.written,
-            [*it.records],
-            [*it.voices],
-        )
-
-    return contents(new) != contents(old)
-
-
-def _file(version: Version) -> tuple[object, ...]:
-    return version.recording.id, version.recording.source, version.recording.given_id
+    contents = attrgetter(
+        "recording.turns", "recording.show", "recording.date", "written", "records", "voices"
+    )
+    return bool(contents(new) != contents(old))

@@ -5,10 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from wordprint.archive import biographies
-from wordprint.archive.directory import Directory, key_of
+from wordprint.archive.directory import Directory
 from wordprint.archive.store import Store
 from wordprint.errors import WordprintError
 from wordprint.transcripts.labels import is_placeholder, is_same_name, person_key
+from wordprint.transcripts.namesakes import key_of
 from wordprint.transcripts.values import clean_name
 
 _LONGEST_NAME = 200

@@ -36,16 +36,15 @@ def load(store: Store, number: int) -> Version:
         "SELECT label, model, timing, seconds, array FROM voices WHERE recording = ? ORDER BY label, model"
     )
     return replace(
-        header,
-        speech=header.speech.of(replace(header.recording, turns=tuple(Turn(*row[1:]) for row in rows))),
+        header.with_recording(turns=tuple(Turn(*row[1:]) for row in rows)),
         written=[row[0] for row in rows],
         records=history(store, "recording = ?", number),
         voices=[Voice(*row) for row in store.sql.execute(query, [number])],
     )
 
 
-def load_all(store: Store, condition: str = "true") -> Iterator[Version]:
-    return (load(store, header.number) for header in headers(store, condition))
+def load_all(store: Store, condition: str = "true", *values: object) -> Iterator[Version]:
+    return (load(store, header.number) for header in headers(store, condition, *values))
 
 
 def history(store: Store, condition: str = "true", *values: object) -> list[Record]:

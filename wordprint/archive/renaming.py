@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from wordprint.archive import people, recordings
-from wordprint.archive.directory import Directory, Renaming, key_of, renamings, scoped, unscoped
+from wordprint.archive.directory import Directory, Renaming, renamings
 from wordprint.archive.store import Store
 from wordprint.archive.tombstones import Tombstones
 from wordprint.errors import WordprintError
 from wordprint.transcripts.labels import is_same_name
+from wordprint.transcripts.namesakes import are_alike, bare, scoped, unscoped
 
 
 def rename(store: Store, old: str, new: str) -> str:
@@ -16,7 +17,7 @@ def rename(store: Store, old: str, new: str) -> str:
     shows = [each.show for each in people.speakers(store, directory).get(person, [])] or [None]
     targets = list(dict.fromkeys(scoped(name, show) for show in shows))
     others = directory.only([each.name for each in people.everyone(store, directory) if each.name != person])
-    holders = {other for each in targets if (other := others.spelling(each)) and _is_alike(each, other)}
+    holders = {other for each in targets if (other := others.spelling(each)) and are_alike(each, other)}
     if holders and directory.person(targets[0]) != person:
         raise WordprintError(
             f"The archive already has {name}: if they are one person, merge them, "
@@ -42,15 +43,12 @@ def unmerge(store: Store, alias: str) -> str:
     directory, steps = Directory.kept_in(store), renamings(store)
     name, path = directory.resolve(alias), _path(directory.spelling(alias) or alias, steps)
     merges = [each for each in path if each.is_merge]
-    if not path or (not merges and is_same_name(unscoped(name)[0], unscoped(alias)[0])):
+    if not path or (not merges and is_same_name(bare(name), bare(alias))):
         raise WordprintError(f"“{alias}” is nobody's alias: `wordprint people list` shows the aliases.")
-    wanted = merges[:1] or [each for each in path if _is_alike(each.source, path[0].source)]
+    wanted = merges[:1] or [each for each in path if are_alike(each.source, path[0].source)]
     # Someone may have been renamed to a name that was merged into them.
-    wanted += [
-        each
-        for each in steps
-        if _is_alike(each.source, path[-1].target) and _is_alike(each.target, path[0].source)
-    ]
+    first, last = path[0].source, path[-1].target
+    wanted += [each for each in steps if are_alike(each.source, last) and are_alike(each.target, first)]
     store.sql.executemany("DELETE FROM renamings WHERE step = ?", [[each.step] for each in wanted])
     _attribute_again(store)
     return name
@@ -60,20 +58,16 @@ def _path(name: str, steps: Iterable[Renaming]) -> list[Renaming]:
     """The steps that led from a name to the person's present one."""
     path = []
     for step in steps:
-        if _is_alike(step.source, name) and (step.is_merge or not _is_alike(step.target, name)):
+        if are_alike(step.source, name) and (step.is_merge or not are_alike(step.target, name)):
             path.append(step)
             name = step.target
     return path
 
 
-def _is_alike(one: str, other: str) -> bool:
-    return key_of(one) == key_of(other) and is_same_name(unscoped(one)[0], unscoped(other)[0])
-
-
 def _own_spellings(directory: Directory, person: str) -> list[str]:
     """Those of their present name. Their aliases follow by the earlier steps."""
     own = directory.spelling(person) or person
-    return [each for each in directory.people.get(person, [person]) if _is_alike(each, own)]
+    return [each for each in directory.people.get(person, [person]) if are_alike(each, own)]
 
 
 def _add_step(store: Store, sources: Sequence[str], target: str, *, is_merge: bool) -> None:

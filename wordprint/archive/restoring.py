@@ -1,9 +1,10 @@
 """Adding to a store what an export has and the store lacks. Nothing is replaced."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
-from wordprint.archive import biographies, guesses, recordings, tombstones, voices
+from wordprint.archive import biographies, recordings, tombstones, voices
 from wordprint.archive.carrying import carry
 from wordprint.archive.directory import Directory, Renaming
 from wordprint.archive.export_reading import Export
@@ -12,6 +13,7 @@ from wordprint.archive.settings import Settings
 from wordprint.archive.store import Store
 from wordprint.archive.tombstones import Tombstones
 from wordprint.archive.versions import Version
+from wordprint.transcripts.labels import person_key
 
 
 def restore(store: Store, export: Export) -> tuple[list[Outcome], list[str]]:
@@ -19,27 +21,24 @@ def restore(store: Store, export: Export) -> tuple[list[Outcome], list[str]]:
     if store.settings == Settings():
         store.keep_settings(Settings().overridden(**export.contents["settings"]))
     disputed = sorted(set(_restore_people(store, export)))
+    forgotten = _forgotten(store)
     importer, outcomes, claimed = Importer(store), [], set[int]()
-    keeps_numbers = not recordings.history(store)
-    edits = max(
-        (each.get("number") or 0 for it in export.contents["recordings"] for each in it["decisions"]),
-        default=0,
-    )
-    for entry in export.contents["recordings"]:
+    entries, keeps_numbers = export.contents["recordings"], not recordings.history(store)
+    numbers = [it.get("number") or 0 for entry in entries for it in entry["decisions"]]
+    unused = count(max(numbers, default=0) + 1)
+    for entry in entries:
         new = export.version(entry)
         old = importer.finder.find(new.speech, but=claimed)
-        records = [replace(r, number=(r.number or (edits := edits + 1)) * keeps_numbers) for r in new.records]
+        records = [
+            replace(it, number=(it.number or next(unused)) if keeps_numbers else 0) for it in new.records
+        ]
         new = importer.tombstones.erase(replace(new, records=records, number=old.number if old else 0))
         new, has_conflict = _merged(old, new, importer.directory) if old else (new, False)
         saved = importer.save(new, old)
         claimed.add(saved.number)
-        store.sql.executemany(
-            "INSERT OR IGNORE INTO forgotten_speech SELECT ?1, ?2, ?3, ?4, ?5 FROM forgotten_names WHERE person = ?4",
-            [
-                (saved.number, it["fingerprint"], it["turn"], it["person"], it.get("label"))
-                for it in entry["forgotten"]
-            ],
-        )
+        for it in (each for each in entry["forgotten"] if each["person"] in forgotten):
+            row = saved.number, it["fingerprint"], it["turn"], it["person"], it.get("label")
+            _add(store, "forgotten_speech", row)
         if entry.get("file"):
             change: Change = "added" if not old else "completed" if differs(new, old) else "unchanged"
             outcomes.append(Outcome(change, saved.recording.id, is_overruled=has_conflict))
@@ -49,21 +48,14 @@ def restore(store: Store, export: Export) -> tuple[list[Outcome], list[str]]:
 def _restore_people(store: Store, export: Export) -> Iterator[str]:
     """An export deletes and renames nobody. Yields those whom it would have."""
     ours, contents = Directory.kept_in(store), export.contents
-    present = {
-        digest: name
-        for name in (*ours.spellings, *biographies.filed_names(store))
-        for digest in tombstones.digests_of(name)
-    }
-    known = {person for (person,) in store.sql.execute("SELECT person FROM forgotten_names")}
-    living = {
-        person: present[it]
-        for it, _, person in contents["forgotten_names"]
-        if it in present and person not in known
-    }
+    filed, known = set(biographies.filed_names(store)), _forgotten(store)
+    present = {digest: name for name in (*ours.spellings, *filed) for digest in tombstones.digests_of(name)}
+    names = [row for row in contents["forgotten_names"] if row[-1] not in known]
+    living = {person: present[digest] for digest, _, person in names if digest in present}
     yield from map(ours.resolve, living.values())
     for table in tombstones.TABLES:
         for row in (row for row in contents[table] if row[-1] not in living):
-            store.sql.execute(f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(row))})", row)
+            _add(store, table, row)
     is_forgotten = Tombstones(store, ours).person
 
     # These go before the store's own steps, which therefore have the last word on names.
@@ -72,21 +64,16 @@ def _restore_people(store: Store, export: Export) -> Iterator[str]:
     shift = 0 if first is None else first - 1 - max((each.step for each in steps), default=0)
     for step in (each for each in steps if not (is_forgotten(each.source) or is_forgotten(each.target))):
         if step.source not in ours.spellings:
-            store.sql.execute(
-                "INSERT OR IGNORE INTO renamings VALUES (?, ?, ?, ?)", [step.step + shift, *step[1:]]
-            )
+            _add(store, "renamings", step._replace(step=step.step + shift))
         elif not ours.is_same(step.source, step.target):
             yield ours.resolve(step.source)
-    allowed = [row for row in contents["guesses"] if not any(map(is_forgotten, row[2:]))]
-    guesses.remember(store, [guesses.Guess(*row) for row in allowed])
-    filed = set(biographies.filed_names(store))
+    for row in (row for row in contents["guesses"] if not any(map(is_forgotten, row[2:]))):
+        _add(store, "guesses", row)
     for biography in (each for each in export.biographies if not is_forgotten(each.name)):
         old = biographies.of_person(store, ours, biography.name)
         if not (old and old.name in filed):
             biographies.put(store, biography)
-        elif not any(
-            each.text == biography.text for each in biographies.filed(store, "name = ?", biography.name)
-        ):
+        elif biography not in biographies.filed(store, "key = ?", person_key(biography.name)):
             yield ours.resolve(biography.name)
 
 
@@ -95,10 +82,7 @@ def _merged(old: Version, new: Version, directory: Directory) -> tuple[Version, 
     ours = old if old.written else carry(old, new.speech, directory)
     theirs, show = carry(new, ours.speech, directory), ours.recording.show
     merged = replace(
-        ours,
-        speech=ours.speech.of(
-            replace(ours.recording, show=theirs.recording.show, date=theirs.recording.date)
-        ),
+        ours.with_recording(show=theirs.recording.show, date=theirs.recording.date),
         written=ours.written if any(ours.written) else theirs.written,
         voices=voices.placed([*theirs.voices, *ours.voices], ours.recording),
     )
@@ -126,3 +110,11 @@ def _merged(old: Version, new: Version, directory: Directory) -> tuple[Version, 
     is_other = one.turns and [turn.text for turn in one.turns] != [turn.text for turn in other.turns]
     is_other = is_other or (one.show or other.show, one.date or other.date) != (other.show, other.date)
     return merged.released(), bool(is_other or changed(theirs, merged))
+
+
+def _forgotten(store: Store) -> set[str]:
+    return {person for (person,) in store.sql.execute("SELECT person FROM forgotten_names")}
+
+
+def _add(store: Store, table: str, row: Sequence[object]) -> None:
+    store.sql.execute(f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(row))})", row)

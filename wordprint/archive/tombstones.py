@@ -1,40 +1,33 @@
 """Keeping forgotten people out. The store knows their names and their speech only by hashes."""
 
 import hashlib
-import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import chain
 
 import orjson
 
-from wordprint.archive.directory import Directory, key_of, scoped, unscoped
+from wordprint.archive.carrying import written_names
+from wordprint.archive.directory import Directory
 from wordprint.archive.store import Store
 from wordprint.archive.versions import Attribution, Record, Version, time_after
 from wordprint.transcripts import Turn
 from wordprint.transcripts.labels import (
     display_name,
-    is_placeholder,
     letters_of,
     marks_agree,
     person_key,
     spelling_of,
     undecorated,
 )
-from wordprint.transcripts.matching import Fingerprint, Speech
+from wordprint.transcripts.matching import Fingerprint
+from wordprint.transcripts.namesakes import bare, key_of, scoped
+from wordprint.transcripts.quotations import DISTINCTIVE_WORDS, Run, quoting, runs_of
 from wordprint.transcripts.roles import labels_with_roles
 
 TABLES = "forgotten_names", "forgotten_labels", "forgotten_runs"
 """The last column of each says whose the row is."""
-_RUN = 5
-_FEWEST_RUNS = 3
-_MOST_RUNS = 12
-_DISTINCTIVE_WORDS = _RUN * _FEWEST_RUNS
-"""Anyone might say something shorter."""
-_LEAST_KEPT = 0.5
-_DRIFT = 0.1
-"""How far corrections may shift a run, as a share of its turn."""
 
 
 def keep_names(store: Store, names: Sequence[str]) -> str:
@@ -54,13 +47,13 @@ def keep_speech(store: Store, version: Version, places: set[int], person: str) -
         if not number or label not in labels:
             row = version.number, str(fingerprint), number, person, _stand_in(label)
             store.sql.execute("REPLACE INTO forgotten_speech VALUES (?, ?, ?, ?, ?)", row)
-        if fingerprint.length >= _DISTINCTIVE_WORDS and not number:
+        if number:
+            runs = [
+                (*run, person) for run in runs_of([word for place in own for word in speech.words[place]])
+            ]
+            store.sql.executemany("REPLACE INTO forgotten_runs VALUES (?, ?, ?, ?, ?)", runs)
+        elif fingerprint.length >= DISTINCTIVE_WORDS:
             store.sql.execute("REPLACE INTO forgotten_labels VALUES (?, ?)", [str(fingerprint), person])
-        elif fingerprint.length >= _DISTINCTIVE_WORDS:
-            words = [word for place in own for word in speech.words[place]]
-            whole = _hash(words), len(words), person
-            runs = [(_hash(words[at : at + _RUN]), at, *whole) for at in _run_starts(len(words))]
-            store.sql.executemany("REPLACE INTO forgotten_runs VALUES (?1, ?3, ?2, ?4, ?5)", runs)
 
 
 class Tombstones:
@@ -88,11 +81,9 @@ class Tombstones:
     def named_in(self, version: Version, speakers: Sequence[Attribution]) -> set[int]:
         """The places of the speech that has a forgotten name, be it only as a guess."""
         show, turns = version.recording.show, version.recording.turns
+        roles, written = labels_with_roles(turns), written_names(version.recording, self._directory)
         labels = {
-            label
-            for label, (role, whole) in labels_with_roles(turns).items()
-            if not is_placeholder(label) and not (role and self._living.person(whole, show))
-            if self.person(label, show) or self.person(whole, show)
+            it for it, name in written.items() if self.person(name, show) or self.person(roles[it][1], show)
         }
         names = {name for name in {each.name for each in speakers} if self.person(name, show)}
         return {
@@ -112,23 +103,17 @@ class Tombstones:
         labels = {label: self.label(label, show) for label in version.recording.labels}
         names = {name: None if self.person(name, show) else name for name in set(version.written)}
         muted = {turns[place].speaker for place in gone}  # its voice is partly theirs
-        kept = tuple(
-            Turn(None, "", turn.start, turn.end)
-            if place in gone
-            else replace(turn, speaker=labels.get(turn.speaker or ""))
-            for place, turn in enumerate(turns)
-        )
+        kept = [replace(turn, speaker=labels.get(turn.speaker or "")) for turn in turns]
+        for place in gone:
+            kept[place] = Turn(None, "", turns[place].start, turns[place].end)
+        heard = [it._replace(label=labels[it.label]) for it in version.voices if it.label not in muted]
+        written = [None if place in gone else names[name] for place, name in enumerate(version.written)]
+        records = self._without_theirs(version.records, show)
         return replace(
-            version,
-            speech=version.speech.of(replace(version.recording, turns=kept)),
-            written=[None if place in gone else names[name] for place, name in enumerate(version.written)],
-            records=self._without_theirs(version.records, gone, show),
-            voices=[
-                each._replace(label=labels[each.label]) for each in version.voices if each.label not in muted
-            ],
+            version.with_recording(turns=tuple(kept)), written=written, records=records, voices=heard
         )
 
-    def _without_theirs(self, records: Sequence[Record], gone: set[int], show: str | None) -> list[Record]:
+    def _without_theirs(self, records: Sequence[Record], show: str | None) -> list[Record]:
         """A name that theirs had overruled is undone, or it would hold again once theirs is gone."""
         kept, overruled = [], set[int]()
         for record in reversed(records):
@@ -146,66 +131,32 @@ class Tombstones:
         labels = {_stand_in(label): label for label in speech.label_places}
         query = "SELECT fingerprint, turn, label FROM forgotten_speech WHERE recording = ?"
         own = sql.execute(query, [version.number]).fetchall()
-        marked = [speech.label_places[labels[label]] for *_, label in own if label in labels]
-        open_ = {
-            place for place, each in enumerate(speakers) if not each.name or any(not row[2] for row in own)
-        }
-        if not (open_ := {place for place in open_.union(*marked) if speech.recording.turns[place].text}):
+        is_old = any(label is None for *_, label in own)  # up to schema 6 the label was not kept
+        doubtful = {place for place, each in enumerate(speakers) if is_old or not each.name}
+        doubtful.update(*(speech.label_places[labels[label]] for *_, label in own if label in labels))
+        if not (doubtful := {place for place in doubtful if speech.recording.turns[place].text}):
             return set()
-        found = {
-            p
-            for mark, turn, label in own
-            for p in speech.find(Fingerprint.parse(mark), labels.get(label), turn)
-        }
+        found = quoting(speech, self._runs)
+        for mark, turn, label in own:
+            found.update(speech.find(Fingerprint.parse(mark), labels.get(label), turn))
         for (mark,) in sql.execute("SELECT fingerprint FROM forgotten_labels"):
             alike = [each for each, its in speech.labels.items() if its.matches(Fingerprint.parse(mark))]
             found.update(*(speech.label_places[each] for each in alike))
-        return open_ & (found | self._turns_in(speech))
+        return doubtful & found
 
-    def _turns_in(self, speech: Speech) -> set[int]:
-        """The segments that hold a forgotten turn. It never reaches into a turn in which no run was seen."""
-        places = [place for place, own in enumerate(speech.words) for _ in own]
-        edges, found = [0, *accumulate(map(len, speech.words))], set()
-        for start, end, seen in self._spans([*chain(*speech.words)]):
-            turns = {speech.turn_numbers[places[at + _RUN // 2]] for at in seen}
-            for place in set(places[max(start, 0) : end]):
-                shared = min(end, edges[place + 1]) - max(start, edges[place])
-                if speech.turn_numbers[place] in turns and 2 * shared >= min(
-                    len(speech.words[place]), end - start
-                ):
-                    found.add(place)
-        return found
-
-    def _spans(self, words: Sequence[str]) -> Iterator[tuple[int, int, Iterable[int]]]:
-        """Where at least half of the runs of a forgotten turn are, at about their old distances."""
-        positions = defaultdict(list)
-        for at in range(len(words) - _RUN + 1):
-            positions[_hash(words[at : at + _RUN])].append(at)
+    def _runs(self, hashes: list[int]) -> Iterator[Run]:
         query = "SELECT hash, turn, place, length FROM json_each(?) JOIN forgotten_runs ON hash = value"
-        sightings: dict[tuple[int, int], list[tuple[int, int, int]]] = defaultdict(list)
-        for run, turn, place, length in self._store.sql.execute(query, [orjson.dumps([*positions]).decode()]):
-            sightings[turn, length] += [(at - place, run, at) for at in positions[run]]
-        for (_, length), seen in sightings.items():
-            needed = max(_FEWEST_RUNS, _LEAST_KEPT * len(_run_starts(length)))
-            seen.sort()
-            for first, (start, *_) in enumerate(seen):
-                near = [
-                    each for each in seen[first : first + _MOST_RUNS] if each[0] - start <= _DRIFT * length
-                ]
-                if len({run for _, run, _ in near}) >= needed:
-                    yield start, near[-1][0] + length, [at for *_, at in near]
+        return map(Run._make, self._store.sql.execute(query, [orjson.dumps(hashes).decode()]))
 
 
 def digests_of(name: str) -> list[str]:
     """Today's first. Up to schema 6, a name was known by its letters alone, in any show."""
-    bare = unscoped(name)[0]
-    return [
-        *map(_digest, ["|".join(key_of(name)), letters_of(person_key(bare)), letters_of(display_name(bare))])
-    ]
+    letters = [letters_of(each(bare(name))) for each in (person_key, display_name)]
+    return [_digest(each) for each in ("|".join(key_of(name)), *letters)]
 
 
 def _marks(name: str) -> list[str]:
-    return [mark and _digest(mark + key_of(name)[0])[:8] for mark in spelling_of(unscoped(name)[0]).marks]
+    return [mark and _digest(mark + key_of(name)[0])[:8] for mark in spelling_of(bare(name)).marks]
 
 
 def _stand_in(label: str) -> str:
@@ -214,13 +165,3 @@ def _stand_in(label: str) -> str:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _run_starts(length: int) -> list[int]:
-    """Runs never overlap, so that their hashes cannot be chained back into the text."""
-    count = min(_MOST_RUNS, length // _RUN)
-    return [number * length // count for number in range(count)]
-
-
-def _hash(words: Sequence[str]) -> int:
-    return zlib.crc32(" ".join(words).encode())

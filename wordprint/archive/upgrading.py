@@ -7,12 +7,13 @@ from dataclasses import replace
 from wordprint.archive import biographies, recordings
 from wordprint.archive.carrying import carry, with_written_names, written_names
 from wordprint.archive.connection import Connection
-from wordprint.archive.directory import Directory, Renaming, scoped
+from wordprint.archive.directory import Directory, Renaming
 from wordprint.archive.edits import with_speakers
 from wordprint.archive.store import Store
 from wordprint.archive.versions import Version
 from wordprint.transcripts.labels import letters_of, person_key
 from wordprint.transcripts.matching import Speech
+from wordprint.transcripts.namesakes import scoped
 from wordprint.transcripts.roles import name_and_note
 
 
@@ -31,12 +32,9 @@ def upgrade_store(sql: Connection) -> None:
         own = [version.number]
         since = dict(sql.execute("SELECT label, since FROM written WHERE recording = ?", own))
         names = dict(sql.execute("SELECT label, name FROM old_speakers WHERE recording = ?", own))
-        labels = sql.execute(
-            "SELECT coalesce(name, label) FROM turns WHERE recording = ? ORDER BY place", own
-        )
-        recordings.save(
-            store, upgraded(version, since, [names.get(each) for (each,) in labels], directory), directory
-        )
+        query = "SELECT coalesce(name, label) FROM turns WHERE recording = ? ORDER BY place"
+        speakers = [names.get(label) for (label,) in sql.execute(query, own)]
+        recordings.save(store, upgraded(version, since, speakers, directory), directory)
     for row in sql.execute("SELECT name, text, title, revision, url, language FROM old_biographies"):
         biographies.put(store, biographies.Biography(*row))
     for table in ("aliases", "written", "old_speakers", "old_biographies"):
@@ -59,25 +57,20 @@ def renamings_of(aliases: Mapping[str, str], used: Iterable[tuple[str | None, st
 def upgraded(
     old: Version, since: Mapping[str, str], speakers: Sequence[str | None], directory: Directory
 ) -> Version:
-    """`since` has the time at which each label was first indexed as a name. The `speakers` stay as they were."""
+    """`since` has the time at which each label was first indexed as a name. The `speakers` stay."""
     recording, sketch = old.recording, old.speech.fingerprint.hashes
     speech, show = Speech(recording), recording.show
     if sketch and not (recording.turns and all(turn.text for turn in recording.turns)):  # some was erased
         length = max(speech.fingerprint.length, 2 * len(sketch))
         speech = Speech(recording, speech.fingerprint._replace(length=length, hashes=sketch))
-    without_text = Version(
-        speech.of(replace(recording, turns=())), [], old.records, old.voices, number=old.number
-    )
+    without_text = replace(old.with_recording(turns=()), written=[], digest="")
     guesses = dict.fromkeys(set(recording.labels) - set(since))
     new = with_written_names(carry(without_text, speech, directory), directory, guesses)
-    first = min((record.made for record in old.records), default="")
-    earlier = {
-        label: name
-        for label, name in written_names(recording, directory).items()
-        if since.get(label, first) < first
-    }
+    # A name that was there before any decision cannot have come from one.
+    first, names = min((it.made for it in old.records), default=""), written_names(recording, directory)
+    earlier = {label: names.get(label) for label, time in since.items() if time < first}
     written = [
-        earlier.get(turn.speaker or "", name) for turn, name in zip(recording.turns, new.written, strict=True)
+        earlier.get(it.speaker or "", name) for it, name in zip(recording.turns, new.written, strict=True)
     ]
 
     def letters(name: str) -> str:

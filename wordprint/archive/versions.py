@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 
@@ -51,6 +51,12 @@ class Record(Decision):
     number: int = 0
     recording: str = ""
 
+    @classmethod
+    def of(cls, decision: Decision, speech: Speech, places: list[int], made: str) -> "Record":
+        return cls(
+            **vars(decision), fingerprint=str(speech.passage(places).fingerprint), made=made, places=places
+        )
+
 
 class Attribution(NamedTuple):
     """Whose a segment is."""
@@ -64,10 +70,10 @@ class Attribution(NamedTuple):
 @dataclass(frozen=True)
 class Version:
     speech: Speech
-    written: Sequence[str | None]
+    written: list[str | None]
     """For each segment, the name that an indexed file gave it. A guess is none."""
-    records: Sequence[Record] = ()
-    voices: Sequence[Voice] = ()
+    records: list[Record] = field(default_factory=list)
+    voices: list[Voice] = field(default_factory=list)
     digest: str = OUTDATED
     number: int = 0
 
@@ -78,6 +84,9 @@ class Version:
     @property
     def in_force(self) -> list[Record]:
         return [record for record in self.records if not record.undone]
+
+    def with_recording(self, **changes: Any) -> "Version":
+        return replace(self, speech=self.speech.of(replace(self.recording, **changes)))
 
     def attribute(self, directory: Directory) -> list[Attribution]:
         """Play the decisions in force over the written names, oldest first."""
@@ -110,7 +119,7 @@ class Version:
         if any(self.written) or self.in_force:
             return self
         records = [replace(record, places=[]) for record in self.records]
-        return Version(self.speech.of(replace(self.recording, turns=())), [], records, number=self.number)
+        return Version(self.with_recording(turns=()).speech, [], records, number=self.number)
 
     def majority(self, values: Sequence[Value], places: Iterable[int]) -> Value:
         """Of the segments' values, the one that most of the speech at some places has."""

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from wordprint.archive.directory import Directory, key_of, unscoped
+from wordprint.archive.directory import Directory
 from wordprint.archive.versions import Attribution, Record, Version
 from wordprint.transcripts.labels import display_name, is_placeholder, show_key, spelling_of
+from wordprint.transcripts.namesakes import bare, key_of
 
 _OPEN = ""
 """Stands for speech that has neither a name nor a decision."""
@@ -66,7 +67,7 @@ def of_other_shows(directory: Directory, show: str | None) -> set[str]:
 
 def shown(name: str, show: str | None) -> str:
     """In their own show, a one-word name needs no show beside it."""
-    return unscoped(name)[0] if key_of(name)[1] == show_key(show) else name
+    return bare(name) if key_of(name)[1] == show_key(show) else name
 
 
 def _people(found: Sequence[Attribution], directory: Directory, show: str | None) -> dict[str, str]:
@@ -78,7 +79,7 @@ def _people(found: Sequence[Attribution], directory: Directory, show: str | None
         key, _, form = spelling_of(name)
         is_alone = name not in written or sum(each == key for each, _ in forms) == 1
         spelling = directory.spelling(name, show)
-        is_known = spelling and (is_alone or spelling_of(unscoped(spelling)[0]).form == form)
+        is_known = spelling and (is_alone or spelling_of(bare(spelling)).form == form)
         people[name] = (
             directory.resolve(name, show) if is_known else display_name(name) if name in written else name
         )

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
-from wordprint.transcripts.labels import is_placeholder, person_key, show_key
+from wordprint.transcripts.labels import NOBODY, is_placeholder, person_key, show_key
 from wordprint.transcripts.minhash import (
     MinHash,
     containment,
@@ -30,6 +30,8 @@ _LONGEST_CORRECTION = 8
 _TELLING_TURN_WORDS = 5
 _TELLING_RECORDING_WORDS = 40
 """Two recordings with fewer words than this may be alike by chance."""
+_TELLING_TRIPLES = 8
+"""With fewer, they may even be equal."""
 _SECONDS_OF_ROUNDING = 1.5
 
 
@@ -190,6 +192,27 @@ def _aligned_runs(old: list[str], new: list[str]) -> list[tuple[range, range]]:
     return runs + corrections if runs and is_mostly_equal else runs
 
 
+def follow_label(new: Speech, sources: Sequence[int | None], aligned: set[int], names: set[str]) -> set[int]:
+    """Which segments carry on an old label, given those that are `aligned` with it, and the `names` it has.
+
+    A diarizer's label does so only as a whole, as the old one may have held another diarizer's mistakes.
+    Among names it goes line by line, though not where someone has given a few lines to another person.
+    """
+    parts = {label: aligned.intersection(own) for label, own in new.label_places.items()}
+    sizes = {label: new.length(part) + len(part) for label, part in parts.items() if part}
+    anonymous = {label: size for label, size in sizes.items() if is_placeholder(label) and label != NOBODY}
+    places: set[int] = set()
+    for label, size in sizes.items():
+        inserted = {place for place in new.label_places[label] if sources[place] is None}
+        is_pure = new.length(set(new.label_places[label]) - inserted - aligned) <= TOLERANCE * size
+        if label in anonymous:
+            if is_pure and size >= (1 - TOLERANCE) * sum(anonymous.values()):
+                places.update(new.label_places[label])
+        elif label in names or label == NOBODY or 2 * size > sum(sizes.values()):
+            places |= parts[label] | inserted if is_pure else parts[label]
+    return places
+
+
 def is_version_of(new: Speech, old: Speech, decided: Collection[str] = ()) -> bool:
     """Whether a transcript is the same speech as an older one, perhaps corrected, extended or renamed.
 
@@ -204,7 +227,7 @@ def is_version_of(new: Speech, old: Speech, decided: Collection[str] = ()) -> bo
     if not (new.fingerprint.length and old.fingerprint.length):  # a diarization has only its times
         return is_namesake and (not other.turns or _times(one) == _times(other))
     if new.fingerprint == old.fingerprint:
-        return True
+        return is_namesake or len(new.fingerprint.hashes) >= _TELLING_TRIPLES
 
     is_short = min(new.fingerprint.length, old.fingerprint.length) < _TELLING_RECORDING_WORDS
     shows, dates = {show_key(one.show), show_key(other.show)} - {""}, {one.date, other.date} - {None}

@@ -74,7 +74,7 @@ def from_hex(text: str) -> tuple[int, ...]:
 
 
 class MinHashIndex(Generic[Value]):
-    """Finds the few texts that are worth comparing with one, in a time that does not grow with their number."""
+    """Finds the few texts that are worth comparing with one, however many it holds."""
 
     def __init__(self, entries: Iterable[tuple[MinHash, Value]] = ()) -> None:
         self._postings: dict[int, list[Value]] = defaultdict(list)

@@ -81,13 +81,18 @@ def find_of(wanted: Wanted, verdict: Page | Doubt) -> Find | Doubt:
 
 def keep(store: Store, find: Find, directory: Directory, *, replace: bool) -> Change | Doubt:
     new = find.biography
-    old = biographies.of_person(store, directory, new.name)
+    old, person = biographies.of_person(store, directory, new.name), directory.resolve(new.name)
+    is_former_name = find.is_unclaimed and person_key(person) != person_key(new.name)
     if old and not (replace or find.is_pinned):
         if not is_same_page(old, new):
             reason = (
                 f"the archive already has “{old.title}” from {old.url or 'a file'}; give --replace or a pin"
             )
-            return Doubt(new.name, reason, (str(new.title),))
+            return (
+                maybe_known(new.name, person)
+                if is_former_name
+                else Doubt(new.name, reason, (str(new.title),))
+            )
         if old.revision and new.revision and new.revision < old.revision:
             return "unchanged"
 
@@ -104,8 +109,7 @@ def keep(store: Store, find: Find, directory: Directory, *, replace: bool) -> Ch
             return Doubt(
                 new.name, f"“{new.title}” is already the biography of {other.name}", (str(new.title),)
             )
-    person = directory.resolve(new.name)
-    if find.is_unclaimed and not old and person_key(person) != person_key(new.name):
+    if is_former_name and not old:
         return maybe_known(new.name, person)
     return _put(store, new, old)
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from wordprint.transcripts.formats.base import Scan, Site, label_of
 from wordprint.transcripts.formats.wording import ALSO_SPEAKERS, could_be_label, is_name_shaped
-from wordprint.transcripts.labels import is_placeholder
+from wordprint.transcripts.labels import is_placeholder, undecorated
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.roles import name_and_note
 from wordprint.transcripts.values import clean_name, clean_text, parse_seconds
@@ -163,7 +163,8 @@ class _Habits:
             convincing = name[0].isupper() and (opens_a_turn or (after_full_stop and " " in name))
             return uses > 1 or self._labels_nearly_all or convincing
         if name[0].isupper() and name.split()[-1].islower():  # `Good news`, but also `Le président`
-            is_likely = uses > 1 or (self._labels_nearly_all and self._is_a_speakers(name))
+            is_a_person = self._is_a_speakers(name) or is_name_shaped(undecorated(name))  # `Ann Lee, chef`
+            is_likely = uses > 1 or (self._labels_nearly_all and is_a_person)
             return uses > 2 or (is_likely and not prefix.before_lower_case)
         if uses > 1:  # `ann lee`, `Ann's iPad`
             return self._labels_nearly_all or not (prefix.bulleted or self._capitalises_names)
