@@ -3,8 +3,10 @@ OLD_SQLITE := $(CURDIR)/build/sqlite-3.34
 
 .PHONY: test-sqlite
 
+# Python's own SQLite is loaded second, for the newer functions that Python links to and wordprint never calls.
 test-sqlite: $(INSTALLED) $(OLD_SQLITE)  ## Test the archive on the oldest SQLite
-	export LD_PRELOAD=$(OLD_SQLITE)/lib/libsqlite3.so.0; \
+	own=$$(ldd "$$($(BIN)/python -c 'import _sqlite3; print(_sqlite3.__file__)')" | awk '/libsqlite3/ {print $$3}'); \
+	export LD_PRELOAD="$(OLD_SQLITE)/lib/libsqlite3.so.0 $$own"; \
 	$(BIN)/python -c 'import sqlite3; assert sqlite3.sqlite_version == "3.34.0", sqlite3.sqlite_version' && \
 	$(BIN)/python -m pytest tests/archive tests/faults/test_damaged_store.py tests/crossmedia/news/test_storing_articles.py
 

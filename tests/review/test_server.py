@@ -159,14 +159,14 @@ def test_an_unmerge_reaches_the_next_download(serve, archive):
     archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Mei Tanaka"))
     archive.people.merge("Tomas Lindqvist", "Mei Tanaka", into="Rafael Duarte")
     client = Client(serve([weather()]))
-    assert "Mei Tanaka:" not in names()
+    assert "[Mei Tanaka]" not in names()
     for name in ("Tomas Lindqvist", "Mei Tanaka"):
         assert client.post("api/people/unmerge", json={"name": name}).ok
-    assert ("Mei Tanaka:" in names(), "Tomas Lindqvist:" in names(), "Rafael" in names()) == (
+    assert [name in names() for name in ("[Mei Tanaka]", "[Tomas Lindqvist]", "Rafael")] == [
         True,
         True,
         False,
-    )
+    ]
 
 
 def test_the_archive_remembers_the_guesses_in_a_download(serve, archive, tmp_path):

@@ -26,7 +26,7 @@ def renamed(save, tmp_path):
 
 def test_a_long_gap_in_a_name():
     assert person_key("Lee, Ann" + "_" * LONG + "(") == "lee ann"
-    assert person_key("Lee, Ann" + "_" * LONG) == "annlee"
+    assert person_key("Lee, Ann" + "_" * LONG) == "ann lee"
 
 
 @pytest.mark.parametrize("accents", ["\u0301\u0316", "\u0f73"])
