@@ -13,7 +13,7 @@ from wordprint.archive.versions import Version, digest_of
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
 from wordprint.transcripts.identity import free_id
-from wordprint.transcripts.matching import Speech, is_version_of
+from wordprint.transcripts.matching import Speech, is_version_of, may_be_version_of
 from wordprint.transcripts.minhash import MinHashIndex
 
 _NAMESAKES_COMPARED = 20
@@ -29,10 +29,10 @@ def located(recording: Recording) -> Speech:
 
 class Finder:
     def __init__(self, headers: Iterable[Version], load: Callable[[int], Version]) -> None:
-        self._load = load
+        self._load, self._has_files = load, False
         self.headers: dict[int, Version] = {}
         self.ids: dict[str, int] = {}
-        self._by_name: dict[str | Path | None, list[int]] = defaultdict(list)
+        self._by_name: dict[tuple[str, Path | None], list[int]] = defaultdict(list)
         self._by_speech: MinHashIndex[int] = MinHashIndex()
         for header in headers:
             self.add(header)
@@ -41,13 +41,14 @@ class Finder:
         if old := self.headers.get(header.number):
             del self.ids[old.recording.id]
         self.headers[header.number], self.ids[header.recording.id] = header, header.number
-        for name in (header.recording.given_id, header.recording.source):
-            self._by_name[name].append(header.number)
+        for file in {header.recording.source, None}:
+            self._by_name[header.recording.given_id, file].append(header.number)
+        self._has_files |= header.recording.named_after_file
         self._by_speech.add(header.speech.fingerprint.hashes, header.number)
 
     def namesakes(self, recording: Recording) -> list[Version]:
         """Those from its own file and with its own id come first."""
-        lists = [self._by_name.get(name, []) for name in (recording.source or "", recording.given_id)]
+        lists = [self._by_name.get((recording.given_id, file), []) for file in (recording.source, None)]
         same_file, same_name = (each[: -_NAMESAKES_COMPARED - 1 : -1] for each in lists)
         numbers = [self.ids[recording.id]] if recording.id in self.ids else []
         return [self.headers[each] for each in dict.fromkeys([*same_file, *numbers, *same_name])]
@@ -63,11 +64,12 @@ class Finder:
     def find(self, speech: Speech, but: Container[int] = ()) -> Version | None:
         if (same := self.unchanged(speech.recording)) and same.number not in but:
             return self._load(same.number)
-        for old in (self._load(number) for number in dict.fromkeys(self._near(speech)) if number not in but):
-            if is_version_of(
-                speech, old.speech, [*filter(None, {*old.written, *(r.name for r in old.records)})]
-            ):
-                return old
+        for number in dict.fromkeys(self._near(speech)):
+            if number not in but and may_be_version_of(speech, self.headers[number].speech):
+                old = self._load(number)
+                people = filter(None, {*old.written, *(record.name for record in old.records)})
+                if is_version_of(speech, old.speech, list(people)):
+                    return old
         return None
 
     def new_id(self, recording: Recording) -> str:
@@ -81,8 +83,8 @@ class Finder:
         return free_id(replace(recording, id=wanted), self.ids) if wanted in self.ids else wanted
 
     def _near(self, speech: Speech) -> Iterator[int]:
-        if self.headers:
-            yield from (each.number for each in self.namesakes(speech.recording))
+        yield from (each.number for each in self.namesakes(speech.recording))
+        if self._has_files or (self.headers and speech.recording.named_after_file):  # else ids settle it
             yield from self._by_speech.near(speech.fingerprint.hashes)
 
 

@@ -213,6 +213,16 @@ def follow_label(new: Speech, sources: Sequence[int | None], aligned: set[int], 
     return places
 
 
+def may_be_version_of(new: Speech, old: Speech) -> bool:
+    """Rules out most pairs by their ids and fingerprints, so that the older text need not be fetched."""
+    one, other = new.recording, old.recording
+    if one.given_id != other.given_id:
+        is_file = one.named_after_file or other.named_after_file
+        return is_file and resemble(new.fingerprint.hashes, old.fingerprint.hashes)
+    (short, part), (long, whole) = sorted([new.fingerprint, old.fingerprint])
+    return short < max(_TELLING_RECORDING_WORDS, TOLERANCE * long) or containment(part, whole) >= TOLERANCE
+
+
 def is_version_of(new: Speech, old: Speech, decided: Collection[str] = ()) -> bool:
     """Whether a transcript is the same speech as an older one, perhaps corrected, extended or renamed.
 
@@ -220,7 +230,7 @@ def is_version_of(new: Speech, old: Speech, decided: Collection[str] = ()) -> bo
     """
     one, other = new.recording, old.recording
     is_namesake = one.given_id == other.given_id
-    if not (is_namesake or one.named_after_file or other.named_after_file):
+    if not may_be_version_of(new, old):
         return False
     if one.source != other.source and _is_another_take(new, old, decided, is_namesake):
         return False
@@ -237,8 +247,6 @@ def is_version_of(new: Speech, old: Speech, decided: Collection[str] = ()) -> bo
     if not any(turn.text for turn in other.turns):
         least = min(containment(ours, theirs), containment(theirs, ours))
         return resemble(ours, theirs) if is_namesake else least >= _MOST**3
-    if not (is_namesake or resemble(ours, theirs)):
-        return False
 
     aligned, left = align(old, new), sum(map(len, old.words))
     kept = aligned.old_words / max(left, 1)
