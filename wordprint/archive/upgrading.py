@@ -10,7 +10,7 @@ from wordprint.archive.connection import Connection
 from wordprint.archive.directory import Directory, Renaming
 from wordprint.archive.edits import with_speakers
 from wordprint.archive.store import Store
-from wordprint.archive.versions import Version
+from wordprint.archive.versions import OUTDATED, Version
 from wordprint.transcripts.labels import letters_of, person_key
 from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.namesakes import scoped
@@ -60,7 +60,8 @@ def upgraded(
     """`since` has the time at which each label was first indexed as a name. The `speakers` stay."""
     recording, sketch = old.recording, old.speech.fingerprint.hashes
     speech, show = Speech(recording), recording.show
-    if sketch and not (recording.turns and all(turn.text for turn in recording.turns)):  # some was erased
+    is_whole = recording.turns and all(turn.text for turn in recording.turns)
+    if sketch and not is_whole:
         length = max(speech.fingerprint.length, 2 * len(sketch))
         speech = Speech(recording, speech.fingerprint._replace(length=length, hashes=sketch))
     without_text = replace(old.with_recording(turns=()), written=[], digest="")
@@ -76,5 +77,5 @@ def upgraded(
     def letters(name: str) -> str:
         return letters_of(person_key(name_and_note(directory.resolve(name, show))[0]))
 
-    new = replace(new, written=written, digest=old.digest)
+    new = replace(new, written=written, digest=old.digest if is_whole else OUTDATED)
     return with_speakers(new, speakers, directory, lambda one, other: letters(one) == letters(other))
