@@ -130,3 +130,14 @@ def test_remove_leaves_nothing_of_a_recording_s_words(archive):
     archive.identify([weather()], IdentifyOptions("lda"))
     archive.remove("talk")
     assert traces(archive.folder, "xylophone", "marzipan", "Ann Lee") == []
+
+
+def test_speech_that_was_decided_to_be_theirs_stays_out_after_its_recording_is_removed(archive):
+    misspelt = relabelled(weather(), SPEAKER_02="Pria Ramen", SPEAKER_00="Ada Okafor")
+    archive.index([misspelt])
+    archive.decisions.confirm(misspelt, Decision("Pria Ramen", "Priya Raman"))
+    archive.people.forget("Priya Raman")
+    archive.remove(misspelt.id)
+    assert traces(archive.folder, "own umbrella") == []
+    assert archive.index([misspelt]).added
+    assert traces(archive.folder, *HER_WORDS) == []

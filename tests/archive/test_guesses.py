@@ -6,7 +6,7 @@ import pytest
 
 from tests.night_desk import confirmed, relabelled, saved, speech, weather, words_of
 from tests.shows import NEW_EPISODE
-from wordprint import Archive, Decision, read, write_copies, write_transcripts
+from wordprint import Archive, Decision, Recording, read, write_copies, write_transcripts
 
 
 @pytest.fixture
@@ -62,3 +62,15 @@ def test_guesses_made_with_no_archive_are_remembered_too(wordprint_command, tmp_
     assert "noted in wordprint-archive" in wordprint_command("identify", NEW_EPISODE, "--out", "out").err
     outcome = wordprint_command("index", shutil.move(tmp_path / "out" / NEW_EPISODE.name, tmp_path / "x.srt"))
     assert (outcome.code, "--trust learns them" in outcome.err) == (1, True)
+
+
+def test_a_few_lines_of_a_copy_teach_no_guess(archive, copy):
+    before, turns = speech(archive), copy.whole_turns()
+    archive.index(Recording(f"clip-{first}", tuple(turns[first : first + 2])) for first in range(6))
+    assert speech(archive) == before
+
+
+def test_a_guess_is_still_one_under_the_person_s_new_name(archive, copy):
+    archive.people.rename("Ada Okafor", "Adaeze Nwosu")
+    archive.index([relabelled(copy, **{"Ada Okafor": "Adaeze Nwosu"})])
+    assert words_of(archive, "Adaeze Nwosu") == 292

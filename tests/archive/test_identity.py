@@ -7,7 +7,7 @@ import pytest
 
 from tests.night_desk import INPUTS, confirmed, saved, speech, weather, words_of
 from tests.shows import NEW_EPISODE, NIGHT_DESK
-from wordprint import Archive, Decision, read
+from wordprint import Archive, Decision, ReadOptions, read, write_transcripts
 from wordprint.indexer.embedded import EmbeddedEngine
 from wordprint.query.knowledge import Knowledge
 
@@ -104,3 +104,68 @@ def test_a_decision_is_found_under_a_new_name_without_the_store_too(archive, tmp
             for turn, name in zip(each.turns, version.names(published.directory), strict=True)
             if name
         } == {"SPEAKER_03"}
+
+
+CONSENT = (
+    "Ann Lee: This is a recording for the county oral history project, made in the library on a weekday. Do "
+    "you agree that it may be kept, copied and played to anyone who asks for it? Please state your name.\n"
+)
+PLEDGE = "I have read the form, and I agree that the recording may be kept and played to the public. "
+
+
+@pytest.mark.parametrize("second_file", ["bob.txt", "cy.txt"])
+@pytest.mark.parametrize("script", ["", PLEDGE])
+def test_two_people_who_answer_one_script_are_two_recordings(empty, tmp_path, second_file, script):
+    empty.index(saved(tmp_path / "bob.txt", f"{CONSENT}Bob Ray: {script}I agree. Bob Ray, born in Truro."))
+    empty.index(saved(tmp_path / second_file, f"{CONSENT}Cy Dow: {script}I agree. Cy Dow, born in Leeds."))
+    assert (empty.status().people, len(empty.status().recordings)) == (["Ann Lee", "Bob Ray", "Cy Dow"], 2)
+
+
+@pytest.mark.parametrize("script", ["", PLEDGE])
+def test_a_decision_about_one_of_them_does_not_reach_the_other(empty, tmp_path, script):
+    [bob] = saved(tmp_path / "b.txt", f"{CONSENT}S2: {script}I agree. Bob Ray, born in Truro.")
+    [cy] = saved(tmp_path / "c.txt", f"{CONSENT}S2: {script}I agree. Cy Dow, born in Leeds.")
+    empty.decisions.confirm(bob, Decision("S2", "Bob Ray"))
+    assert "S2" not in confirmed(empty, cy)
+
+
+@pytest.mark.parametrize(("before", "after"), [("Mei Tanka", "Mei Tanaka"), ("Mei", "Mei Tanaka")])
+def test_a_renamed_file_with_a_corrected_name_is_the_same_recording(empty, tmp_path, before, after):
+    talk = " ".join(turn.text for turn in weather().turns)
+    for file, name in (("talk.txt", before), ("talk-v2.txt", after)):
+        report = empty.index(saved(tmp_path / file, f"{name}: {talk}\n{name}: The end."))
+    assert (empty.status().people, report.dropped) == ([after], {"talk": [before]})
+
+
+def test_a_converted_file_is_the_same_recording_whatever_id_it_states(empty, tmp_path):
+    for stem in ("draft", "final"):
+        table = write_transcripts(saved(tmp_path / f"{stem}.txt", BEES), "csv")
+        empty.index(saved(tmp_path / f"{stem}.csv", table))
+    assert empty.status().recordings == ["draft"]
+
+
+def test_a_file_that_was_read_in_the_wrong_code_page_is_replaced(empty, tmp_path):
+    (file := tmp_path / "ru.txt").write_bytes(
+        "Иван Петров: Добрый вечер, мы начинаем нашу передачу о пчёлах.".encode("cp1251")
+    )
+    for encoding in ("cp1252", "cp1251"):
+        empty.index(read(file, options=ReadOptions(encoding=encoding)))
+    assert empty.status().people == ["Иван Петров"]
+
+
+def test_only_an_edit_of_the_file_itself_takes_a_name_away(empty, tmp_path):
+    unnamed = BEES.replace("Mei Tanaka:", "SPEAKER_01:")
+    empty.index(saved(tmp_path / "a" / "bees.txt", BEES))
+    empty.index(saved(tmp_path / "b" / "bees.txt", unnamed))
+    assert words_of(empty, "Mei Tanaka") == 191
+    report = empty.index(saved(tmp_path / "b" / "bees.txt", unnamed + "Ada Okafor: Bye."))
+    assert report.dropped == {"bees": ["Mei Tanaka"]}
+
+
+def test_a_decision_that_a_cut_takes_away_is_reported(empty, tmp_path, wordprint_command):
+    [whole] = saved(tmp_path / "ep.txt", BEES)
+    empty.index([whole])
+    last = whole.whole_turns()
+    empty.decisions.confirm(whole, Decision(last[-1].speaker, "Cy Dow", turn=len(last)))
+    saved(tmp_path / "ep.txt", BEES[: BEES.index("\n", len(BEES) // 2)])
+    assert "is Cy Dow no longer fits" in wordprint_command("index", "ep.txt", "--archive", empty.folder).err

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.night_desk import HOSTS, answers, confirmed, relabelled, speech, weather, words_of
+from tests.night_desk import HOSTS, answers, confirmed, relabelled, saved, speech, weather, words_of
 from wordprint import Archive, Decision, read, write_copies
 
 WRONG = Decision("SPEAKER_03", "Rob Hale")
@@ -93,3 +93,13 @@ def test_a_speaker_edited_in_an_export_is_a_decision_that_can_be_undone(archive,
     assert confirmed(other, weather()) == {"SPEAKER_00": "Ada Okafor", "SPEAKER_03": name}
     other.decisions.undo()
     assert ("Len Dacre" in other.status().people, words_of(other, "Rob Hale")) == (False, 30)
+
+
+def test_two_speakers_whom_a_copy_joined_can_still_be_told_apart(archive, tmp_path):
+    lines = [f"S{place % 2}: {turn.text}" for place, turn in enumerate(weather().turns[:8])]
+    [original] = saved(tmp_path / "two.txt", "\n".join(lines))
+    archive.decisions.confirm(original, Decision("S0", "Rob Hale"), Decision("S1", "Rob Hale"))
+    joined = copy_of(archive, original)
+    archive.decisions.confirm(original, Decision("S1", "Len Dacre"))
+    [again] = read(*write_copies([joined], archive.identify([joined]), tmp_path / "again"))
+    assert [turn.speaker for turn in again.turns] == ["Rob Hale", "Len Dacre"] * 4

@@ -164,3 +164,11 @@ def test_a_merge_loses_no_biography(archive, tmp_path):
         "Rafael Duarte",
     ]
     assert words_of(archive, "Mei Tanaka") == 310
+
+
+@pytest.mark.parametrize("first_show", [None, "Nite Desk"])
+def test_a_one_word_alias_goes_with_its_recording_to_another_show(empty, first_show):
+    empty.index([talk("John: I keep pigeons.", show=first_show)])
+    empty.people.rename("John", "John Doe")
+    empty.index([talk("John: I keep pigeons.", show="Night Desk")])
+    assert empty.status().people == ["John Doe"]

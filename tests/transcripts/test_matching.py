@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from tests.shows import episode
 from wordprint import Turn
-from wordprint.transcripts.matching import Speech, align, is_version_of
+from wordprint.transcripts.matching import Speech, align
 from wordprint.transcripts.minhash import words_of
+from wordprint.transcripts.sameness import is_version_of
 
 episodes = st.integers(0, 500).map(lambda number: replace(episode(number), id="job", named_after_file=True))
 

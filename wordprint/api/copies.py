@@ -21,7 +21,6 @@ from wordprint.transcripts.destination import Destination
 from wordprint.transcripts.folders import as_id, stem_of, suffix_of
 from wordprint.transcripts.labels import NOBODY, display_name, is_placeholder, person_key
 from wordprint.transcripts.manifest import Guesses
-from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.minhash import minhash_of
 from wordprint.transcripts.problems import blaming
 from wordprint.transcripts.roles import labels_with_roles
@@ -40,7 +39,8 @@ class _Naming:
         labels = {each.id: labels_with_roles(each.turns) for each in recordings}
         for answer in (each for each in answers if each.label in labels.get(each.recording, ())):
             recording, label, kinds = answer.recording, answer.label, {clue.kind for clue in answer.evidence}
-            if moved := {clue.number: clue.name for clue in answer.evidence if isinstance(clue, MovedTurn)}:
+            moves = [clue for clue in answer.evidence if isinstance(clue, MovedTurn)]
+            if moved := {place: clue.name for clue in moves for place in clue.places}:
                 self.turns[recording] |= moved
                 self.mixed.add((recording, label))
             if UNCONFIRMED in kinds:
@@ -145,10 +145,10 @@ def _write_anew(files: Mapping[Path, list[Recording]], naming: _Naming, out: Pat
 def _named(recording: Recording, naming: _Naming) -> Recording:
     names, moved = naming.names[recording.id], naming.turns[recording.id]
     turns = tuple(
-        replace(turn, speaker=moved[number] or NOBODY, role=None)
-        if number in moved
+        replace(turn, speaker=moved[place] or NOBODY, role=None)
+        if place in moved
         else replace(turn, speaker=names.get(turn.speaker or "", turn.speaker))
-        for turn, number in zip(recording.turns, Speech(recording).turn_numbers, strict=True)
+        for place, turn in enumerate(recording.turns)
     )
     guessed = {*names, *recording.guesses} - naming.confirmed[recording.id]
     return replace(recording, turns=turns, guesses=frozenset(names.get(label, label) for label in guessed))

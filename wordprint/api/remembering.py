@@ -15,7 +15,7 @@ from wordprint.parallel import in_parallel
 from wordprint.progress import silent
 from wordprint.transcripts import Recording
 from wordprint.transcripts.matching import Speech
-from wordprint.transcripts.minhash import minhash, to_hex
+from wordprint.transcripts.minhash import minhash, sample, to_hex
 
 
 def remember_copies(
@@ -30,12 +30,15 @@ def remember_copies(
         return
     try:
         with beside_the_writer(folder, create=True) as store:
-            directory, log = Directory.kept_in(store), GuessLog(guesses.remembered(store))
+            directory = Directory.kept_in(store)
+            log, speeches = GuessLog(store, directory), list(map(Speech, changed))
+            earlier = [log.labels_in(each) for each in speeches]
 
-            def written(each: Recording) -> list[Guess]:
-                return list(_written(Speech(each), names[each.id], confirmed[each.id], directory, log))
+            def written(place: int) -> list[Guess]:
+                id = changed[place].id
+                return list(_written(speeches[place], names[id], confirmed[id], directory, earlier[place]))
 
-            found = in_parallel(written, changed, silent, "")
+            found = in_parallel(written, range(len(changed)), silent, "")
             with store.transaction(outdating=False):
                 is_forgotten = Tombstones(store, directory).person
                 for each, own in zip(changed, found, strict=True):
@@ -47,16 +50,19 @@ def remember_copies(
 
 
 def _written(
-    speech: Speech, names: Mapping[str, str], confirmed: Collection[str], directory: Directory, log: GuessLog
+    speech: Speech,
+    names: Mapping[str, str],
+    confirmed: Collection[str],
+    directory: Directory,
+    earlier: Mapping[str, str | None],
 ) -> Iterator[Guess]:
     """The guesses, and the names that an unmerge could make wrong. The decisions tell of the rest."""
-    recording, show, earlier = speech.recording, speech.recording.show, log.labels_in(speech)
+    recording, show = speech.recording, speech.recording.show
     final = {label: names.get(label, label) for label in recording.labels}
     bearers = Counter(final.values())
-    marks = {label: own.fingerprint.hashes for label, own in speech.labels.items()}
-    whole = to_hex(minhash(each for own in marks.values() for each in own))
+    whole = to_hex(minhash(each for own in speech.labels.values() for each in own.hashes))
     for label, name in final.items():
-        own = to_hex(marks[label])
+        own = to_hex(sample(speech.labels[label].hashes))
         if label not in confirmed and (label in names or label in recording.guesses):
             yield Guess(whole, own, name, None)
         elif label in names and bearers[name] == 1 and directory.aliases(directory.resolve(name, show)):

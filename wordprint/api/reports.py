@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from wordprint.archive import Settings
-from wordprint.archive.indexing import Outcome
 from wordprint.archive.shows import Show
+from wordprint.archive.versions import Record
 
 
 @dataclass
@@ -25,18 +25,14 @@ class Indexed:
     """The recordings and people of which an export says otherwise than the archive, whose version stays."""
     overruled: list[str] = field(default_factory=list)
     """Recordings in which a decision overrules a name in the file."""
+    dropped: dict[str, list[str]] = field(default_factory=dict)
+    """For a recording that was replaced, the names that it no longer has."""
+    unapplied: list[Record] = field(default_factory=list)
+    """The decisions whose speech a replaced recording no longer has."""
     erased: list[str] = field(default_factory=list)
     """Recordings from which a forgotten person's speech was left out."""
     placeholders: Counter[str] = field(default_factory=Counter)
     guesses: Counter[str] = field(default_factory=Counter)
-
-    def note(self, outcome: Outcome, *, is_exported: bool = False) -> None:
-        getattr(self, outcome.change).append(outcome.id)
-        self.guesses.update(outcome.guesses)
-        if outcome.is_overruled:
-            (self.conflicts if is_exported else self.overruled).append(outcome.id)
-        if outcome.is_erased:
-            self.erased.append(outcome.id)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from wordprint.query.answers import Answer, Clue
 from wordprint.query.constraints import Constraints, shown
@@ -23,6 +24,8 @@ class MovedTurn(Clue):
 
     number: int
     name: str | None
+    places: list[int]
+    """Of its segments, counted from 0. They are only part of the turn if a copy joined two speakers."""
 
 
 def answers_under(constraints: Constraints, recording: Recording, identifier: Identifier) -> list[Answer]:
@@ -37,12 +40,13 @@ def answers_under(constraints: Constraints, recording: Recording, identifier: Id
             notes[label].append(Clue(REFUTED, "the name in the file was ruled out"))
     for label in set(constraints.unconfirmed) - recording.guesses:
         notes[label].append(Clue(UNCONFIRMED, "the name in the file came from wordprint"))
-    whole = recording.whole_turns() if constraints.turns else []
-    for number, name in sorted(constraints.turns.items()):
-        turn, name = whole[number - 1], name and shown(name, recording.show)
-        account = f"turn {number} is {name or 'nobody'}"
+    numbers = Speech(recording).turn_numbers if constraints.segments else []
+    moves = sorted(constraints.segments.items())
+    for (number, name), run in groupby(moves, lambda move: (numbers[move[0]], move[1])):
+        places, name = [place for place, _ in run], name and shown(name, recording.show)
+        turn, account = recording.turns[places[0]], f"turn {number} is {name or 'nobody'}"
         notes[turn.speaker or ""].append(
-            MovedTurn("moved_turn", account, start=turn.start, number=number, name=name)
+            MovedTurn("moved_turn", account, start=turn.start, number=number, name=name, places=places)
         )
     if not notes:
         return answers
@@ -54,12 +58,11 @@ def answers_under(constraints: Constraints, recording: Recording, identifier: Id
 
 def _without_moved_turns(recording: Recording, constraints: Constraints) -> Recording:
     """A reassigned turn is no evidence about its label, unless the label has no other."""
-    if not constraints.turns:
+    if not (moved := constraints.segments):
         return recording
-    numbered = list(zip(recording.turns, Speech(recording).turn_numbers, strict=True))
-    staying = {turn.speaker for turn, number in numbered if number not in constraints.turns}
+    staying = {turn.speaker for place, turn in enumerate(recording.turns) if place not in moved}
     turns = tuple(
-        replace(turn, speaker=None) if number in constraints.turns and turn.speaker in staying else turn
-        for turn, number in numbered
+        replace(turn, speaker=None) if place in moved and turn.speaker in staying else turn
+        for place, turn in enumerate(recording.turns)
     )
     return replace(recording, turns=turns)

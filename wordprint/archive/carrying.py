@@ -40,26 +40,32 @@ def carry(old: Version | None, new: Speech, directory: Directory, *, by_label: b
 
 
 def with_written_names(
-    version: Version, directory: Directory, guesses: Mapping[str, str | None], *, trust: bool = False
+    version: Version,
+    directory: Directory,
+    guesses: Mapping[str, str | None],
+    *,
+    trust: bool = False,
+    unnames: bool = False,
 ) -> Version:
     """Take the names that a version's labels give, in place of those that were carried to it.
 
     A name that wordprint wrote there says nothing new, so its speech keeps the name that it had before.
     `guesses` has each label that it guessed, or wrote in place of an alias, which is then given.
+    A placeholder keeps the name too, unless it `unnames`, as in a file that the user has edited.
     """
     recording, show = version.recording, version.recording.show
     guesses = {label: alias for label, alias in guesses.items() if alias or not trust}
     names = {it: name for it, name in written_names(recording, directory).items() if it not in guesses}
-    ours = {place: guesses[each] for each in guesses for place in version.speech.label_places[each]}
+    ours = {place: guesses[it] for it in guesses for place in version.speech.label_places.get(it, ())}
     for record in version.in_force if trust else version.records:
         bearers = set() if record.ruled_out else _bearers(record, recording, directory) - {record.label}
         for place in record.places:
             if (label := recording.turns[place].speaker) in bearers or label not in names:
                 ours[place] = ours.get(place) or (names.get(record.label) if label in bearers else None)
-    is_copy = any(not is_placeholder(recording.turns[place].speaker or "") for place in ours)
+    keeps = not unnames or any(not is_placeholder(recording.turns[place].speaker or "") for place in ours)
 
     def written(place: int, name: str | None, before: str | None) -> str | None:
-        if place in ours or (is_copy and not name):
+        if place in ours or (keeps and not name):
             return before or ours.get(place)
         is_alias = name and before and person_key(name) != person_key(before)
         return before if is_alias and directory.is_same(name, before, show) else name

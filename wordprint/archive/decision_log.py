@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wordprint.archive import recordings
 from wordprint.archive.carrying import carry, with_written_names
 from wordprint.archive.directory import Directory
-from wordprint.archive.guesses import GuessLog, remembered
+from wordprint.archive.guesses import GuessLog
 from wordprint.archive.identity import Finder, located
 from wordprint.archive.store import Store
 from wordprint.archive.versions import Record, Version
@@ -49,20 +49,21 @@ class PublishedDecisions:
 class DecisionLog:
     directory: Directory
     finder: Finder
-    guesses: GuessLog
+    guesses: GuessLog | None = None
 
     @classmethod
     def kept_in(cls, store: Store) -> Self:
         """It can be asked for as long as the store is open."""
         finder = Finder(recordings.headers(store, _DECIDED), partial(recordings.load, store))
-        return cls(Directory.kept_in(store), finder, GuessLog(remembered(store)))
+        return cls(directory := Directory.kept_in(store), finder, GuessLog(store, directory))
 
     @classmethod
     def of(cls, directory: Directory, versions: list[Version]) -> Self:
-        return cls(directory, Finder(versions, versions.__getitem__), GuessLog())
+        return cls(directory, Finder(versions, versions.__getitem__))
 
     def version_of(self, recording: Recording) -> Version:
         """What `index` would make of a transcript."""
         speech = located(replace(recording, voices={}, cepstra={}))
         carried = carry(self.finder.find(speech), speech, self.directory)
-        return with_written_names(carried, self.directory, self.guesses.labels_in(speech))
+        ours = self.guesses.labels_in(speech) if self.guesses else dict.fromkeys(recording.guesses)
+        return with_written_names(carried, self.directory, ours, unnames=True)

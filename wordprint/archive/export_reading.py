@@ -70,7 +70,7 @@ _ARTICLE = {"text": str, "title": str, "date": _TEXT, "source": _TEXT}
 _FORMAT_1 = {"aliases": {str: _name}, "forgotten": {str: str}, "recordings": [{"written": {str: str}}]}
 _TABLES: dict[str, list[Any]] = {
     "renamings": [_count, _name, _name, (bool, _count)],
-    "guesses": [_hashes, _hashes, _name, _TEXT],
+    "guesses": [_hashes, (_hashes, lambda it: it == ""), _name, _TEXT],
     "forgotten_names": [str, str, str],
     "forgotten_labels": [_hashes, str],
     "forgotten_runs": [_count, _count, _count, _count, str],

@@ -2,7 +2,7 @@
 
 import orjson
 
-from wordprint.archive import biographies, guesses, people, recordings, tombstones
+from wordprint.archive import biographies, people, recordings, tombstones
 from wordprint.archive.directory import Directory
 from wordprint.archive.indexing import differs
 from wordprint.archive.people import Person
@@ -39,7 +39,10 @@ def look_alikes(store: Store, person: Person) -> list[str]:
         other
         for other in directory.people
         if other not in covered and (parts := name_parts(without_decoration(bare(other))))
-        if any(set(parts) & set(each) and resemblance(parts, each, is_only_match=True) for each in own)
+        if any(
+            {*parts, "".join(parts)} & {*each, "".join(each)} and resemblance(parts, each, is_only_match=True)
+            for each in own
+        )
     ]
 
 
@@ -63,7 +66,9 @@ def forget(store: Store, wanted: str) -> Person:
     def delete(table: str, columns: str, names: list[str]) -> None:
         store.sql.executemany(f"DELETE FROM {table} WHERE ? IN ({columns})", [[each] for each in names])
 
-    guessed = {name for each in guesses.remembered(store) for name in (each.name, each.original) if name}
+    guessed = {
+        name for row in store.sql.execute("SELECT name, original FROM guesses") for name in row if name
+    }
     delete("guesses", "name, original", [name for name in guessed if erasing.person(name) or name in covered])
     delete("renamings", "source, target", spellings)
     delete("biographies", "name", [each for each in biographies.filed_names(store) if erasing.person(each)])

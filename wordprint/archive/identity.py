@@ -13,8 +13,9 @@ from wordprint.archive.versions import Version, digest_of
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
 from wordprint.transcripts.identity import free_id
-from wordprint.transcripts.matching import Speech, is_version_of, may_be_version_of
+from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.minhash import MinHashIndex
+from wordprint.transcripts.sameness import is_version_of, may_be_version_of
 
 _NAMESAKES_COMPARED = 20
 """Thousands of files may be called transcript.srt. The MinHash finds the older ones."""
@@ -29,7 +30,7 @@ def located(recording: Recording) -> Speech:
 
 class Finder:
     def __init__(self, headers: Iterable[Version], load: Callable[[int], Version]) -> None:
-        self._load, self._has_files = load, False
+        self._load = load
         self.headers: dict[int, Version] = {}
         self.ids: dict[str, int] = {}
         self._by_name: dict[tuple[str, Path | None], list[int]] = defaultdict(list)
@@ -43,7 +44,6 @@ class Finder:
         self.headers[header.number], self.ids[header.recording.id] = header, header.number
         for file in {header.recording.source, None}:
             self._by_name[header.recording.given_id, file].append(header.number)
-        self._has_files |= header.recording.named_after_file
         self._by_speech.add(header.speech.fingerprint.hashes, header.number)
 
     def namesakes(self, recording: Recording) -> list[Version]:
@@ -84,7 +84,7 @@ class Finder:
 
     def _near(self, speech: Speech) -> Iterator[int]:
         yield from (each.number for each in self.namesakes(speech.recording))
-        if self._has_files or (self.headers and speech.recording.named_after_file):  # else ids settle it
+        if self.headers:  # or the speech need not be hashed
             yield from self._by_speech.near(speech.fingerprint.hashes)
 
 

@@ -6,10 +6,12 @@ from functools import partial
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from wordprint.archive import guesses, recordings
+from wordprint.archive import recordings
 from wordprint.archive.carrying import carry, with_written_names
 from wordprint.archive.directory import Directory
+from wordprint.archive.guesses import GuessLog
 from wordprint.archive.identity import Finder
+from wordprint.archive.renaming import keep_aliases
 from wordprint.archive.store import Store
 from wordprint.archive.tombstones import Tombstones
 from wordprint.archive.versions import Version
@@ -24,12 +26,10 @@ _FILE = attrgetter("digest", "recording.id", "recording.source", "recording.give
 class Outcome(NamedTuple):
     change: Change | Literal["repeated", "unnamed"]
     id: str
-    guesses: frozenset[str] = frozenset()
-    """The labels that were not learned, because wordprint wrote them."""
-    is_overruled: bool = False
-    """Whether what the archive had already contradicts some of it, and stays."""
-    is_erased: bool = False
-    """Whether a forgotten person's speech was left out."""
+    new: Version | None = None
+    old: Version | None = None
+    has_conflict: bool = False
+    """Whether an export says otherwise than the archive."""
 
 
 class Importer:
@@ -37,39 +37,44 @@ class Importer:
         self.store, self.directory = store, Directory.kept_in(store)
         self.finder = Finder(recordings.headers(store), partial(recordings.load, store))
         self.tombstones = Tombstones(store, self.directory)
-        self._guesses = guesses.GuessLog(guesses.remembered(store))
+        self._guesses = GuessLog(store, self.directory)
         self._seen: set[int] = set()
 
     def unchanged(self, recording: Recording) -> Version | None:
         """The header of the indexed version to which a recording has nothing to add."""
         if not (old := self.finder.unchanged(recording)) or recording.voices or recording.cepstra:
             return None
-        was, query = old.recording, "SELECT 1 FROM speakers WHERE recording = ? AND is_written"
-        is_same = (recording.show or was.show, recording.date or was.date) == (was.show, was.date)
-        is_same = is_same and recording.source == was.source
-        return old if is_same and self.store.sql.execute(query, [old.number]).fetchone() else None
+        was, query = old.recording, "SELECT name FROM speakers WHERE recording = ? AND is_written"
+        learned = {name for (name,) in self.store.sql.execute(query, [old.number])}
+        now = recording.show or was.show, recording.date or was.date, recording.source
+        is_whole = learned and all(label in learned or is_placeholder(label) for label in recording.labels)
+        return old if is_whole and now == (was.show, was.date, was.source) else None
 
     def put(self, speech: Speech, *, trust: bool = False) -> Outcome:
         """Add a recording, or replace the older version of it. Decisions about it stay."""
         recording = speech.recording
         if all(map(is_placeholder, recording.labels)):
             return Outcome("unnamed", recording.id)
-        if not trust and (same := self.unchanged(recording)):
+        if same := self.unchanged(recording):
             self._seen.add(same.number)
-            return Outcome("unchanged", same.recording.id, recording.guesses)
+            return Outcome("unchanged", same.recording.id)
         old, ours = self.finder.find(speech), self._guesses.labels_in(speech)
-        whole = with_written_names(carry(old, speech, self.directory), self.directory, ours, trust=trust)
-        new = self.tombstones.erase(whole)
-        outcome = self._appraised(new, recording)
-        if outcome.change == "unnamed":
-            return outcome
+        is_same_file = not old or old.recording.source == recording.source
+        new = carry(old, speech, self.directory)
+        new = with_written_names(new, self.directory, ours, trust=trust, unnames=is_same_file)
+        new = self.tombstones.erase(new)
+        named = {
+            turn.speaker
+            for turn, name in zip(new.recording.turns, new.names(self.directory), strict=True)
+            if name
+        }
+        if not any(new.written) and all(is_placeholder(label or "") for label in named):
+            return Outcome("unnamed", recording.id, new)
         # Of two files with one speech, the same must win in every run.
-        is_second = old and old.number in self._seen and old.recording.source != recording.source
-        if old and is_second and len({*new.written, None}) <= len({*old.written, None}):
+        if old and old.number in self._seen and not is_same_file and _merit(new) <= _merit(old):
             return Outcome("repeated", recording.id)
-        if old and old.written:
-            outcome = outcome._replace(change="replaced" if differs(new, old) else "unchanged")
-        return outcome._replace(id=self.save(new, old).recording.id)
+        change: Change = "replaced" if old and differs(new, old) else "unchanged"
+        return Outcome(change if old and old.written else "added", self.save(new, old).recording.id, new, old)
 
     def save(self, new: Version, old: Version | None) -> Version:
         """Keep a version under the id of the old one, unless that was the name of a file which has gone."""
@@ -81,21 +86,10 @@ class Importer:
         if not old or differs(new, old) or _FILE(new) != _FILE(old):
             new = replace(new, number=recordings.save(self.store, new, self.directory))
             self.finder.add(*recordings.headers(self.store, "number = ?", new.number))
+        if old and old.recording.show != recording.show:
+            keep_aliases(self.store, old, recording.show)
         self._seen.add(new.number)
         return new
-
-    def _appraised(self, new: Version, given: Recording) -> Outcome:
-        turns = new.recording.turns
-        rows = set(zip((turn.speaker for turn in turns), new.written, new.names(self.directory), strict=True))
-        labels = {label for label, *_ in rows if label and not is_placeholder(label)}
-        named = {label for label, written, name in rows if written or name}
-        return Outcome(
-            "added" if labels & named or any(new.written) else "unnamed",
-            given.id,
-            frozenset(labels - named),
-            any(own and not self.directory.is_same(own, name, new.recording.show) for _, own, name in rows),
-            turns is not given.turns and [it.text for it in turns] != [it.text for it in given.turns],
-        )
 
     def _new_id(self, recording: Recording) -> str:
         """Beside `2024/ep1`, a bare `ep1` would say too little, so that one gains its folder too."""
@@ -106,6 +100,10 @@ class Importer:
                 self.store.sql.execute("UPDATE recordings SET id = ? WHERE number = ?", [longer, number])
                 self.finder.add(*recordings.headers(self.store, "number = ?", number))
         return id
+
+
+def _merit(version: Version) -> tuple[int, int]:
+    return len({*version.written, None}), version.speech.fingerprint.length
 
 
 def is_renamed(old: Recording, new: Recording) -> bool:

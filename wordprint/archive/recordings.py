@@ -17,6 +17,7 @@ from wordprint.transcripts.matching import Fingerprint, Speech
 
 LEARNED = "recordings WHERE number IN (SELECT recording FROM speakers)"
 """The others are kept only for the decisions about them."""
+_HEADER = "id, show, date, source, named_after_file, given_id, fingerprint, digest, words"
 
 
 def headers(store: Store, condition: str = "true", *values: object) -> Iterator[Version]:
@@ -32,14 +33,12 @@ def load(store: Store, number: int) -> Version:
     [header] = headers(store, "number = ?", number)
     query = 'SELECT written, label, text, start, "end", role FROM turns WHERE recording = ? ORDER BY place'
     rows = store.sql.execute(query, [number]).fetchall()
-    query = (
-        "SELECT label, model, timing, seconds, array FROM voices WHERE recording = ? ORDER BY label, model"
-    )
+    query = "SELECT label, model, timing, seconds, array FROM voices WHERE recording = ?"
     return replace(
         header.with_recording(turns=tuple(Turn(*row[1:]) for row in rows)),
         written=[row[0] for row in rows],
         records=history(store, "recording = ?", number),
-        voices=[Voice(*row) for row in store.sql.execute(query, [number])],
+        voices=sorted(Voice(*row) for row in store.sql.execute(query, [number])),
     )
 
 
@@ -54,13 +53,11 @@ def history(store: Store, condition: str = "true", *values: object) -> list[Reco
         FROM decisions JOIN recordings ON recordings.number = recording
         WHERE {condition} ORDER BY made, decisions.number
     """
-    fields = "fingerprint", "made", "undone", "places", "number", "recording"
     return [
-        Record(
-            label, name, bool(no), turn, **dict(zip(fields, [*rest, orjson.loads(at), n, id], strict=True))
-        )
-        for label, name, no, turn, *rest, at, n, id in store.sql.execute(query, values)
-    ]
+        Record(label, name, bool(no), turn, fingerprint=mark, made=made, undone=undone,
+               places=orjson.loads(places), number=number, recording=id)
+        for label, name, no, turn, mark, made, undone, places, number, id in store.sql.execute(query, values)
+    ]  # fmt: skip
 
 
 def save(store: Store, version: Version, directory: Directory) -> int:
@@ -94,7 +91,11 @@ def save(store: Store, version: Version, directory: Directory) -> int:
 
 
 def remove(store: Store, recording_id: str) -> None:
-    store.sql.execute("DELETE FROM recordings WHERE id = ?", [recording_id])
+    """Its header stays if that is what keeps a forgotten person's speech out."""
+    [header] = headers(store, "id = ?", recording_id)
+    save(store, header, Directory([], []))
+    query = "DELETE FROM recordings WHERE id = ? AND number NOT IN (SELECT recording FROM forgotten_speech)"
+    store.sql.execute(query, [recording_id])
     store.sql.execute("DELETE FROM fitted")  # it holds hashes of their phrases
 
 
@@ -103,23 +104,11 @@ def ids(store: Store) -> list[str]:
 
 
 def _save_header(store: Store, version: Version, words: int) -> int:
-    it = version.recording
-    row = [it.id, it.show, it.date and it.date.isoformat(), it.source and it.source.as_posix()]
-    cursor = store.sql.execute(
-        """
-        INSERT INTO recordings VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
-        ON CONFLICT (number) DO UPDATE SET
-        (id, show, date, source, named_after_file, given_id, fingerprint, digest, words)
-            = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
-        """,
-        [
-            version.number,
-            *row,
-            it.named_after_file,
-            it.given_id,
-            str(version.speech.fingerprint),
-            version.digest,
-            words,
-        ],
-    )
-    return version.number or cursor.lastrowid or 0
+    it, number = version.recording, version.number
+    row: list[object] = [it.id, it.show, it.date and it.date.isoformat(), it.source and it.source.as_posix()]
+    row += [it.named_after_file, it.given_id, str(version.speech.fingerprint), version.digest, words]
+    values = ", ".join("?" * len(row))
+    if not number:
+        return store.sql.execute(f"INSERT INTO recordings ({_HEADER}) VALUES ({values})", row).lastrowid or 0
+    store.sql.execute(f"UPDATE recordings SET ({_HEADER}) = ({values}) WHERE number = ?", [*row, number])
+    return number

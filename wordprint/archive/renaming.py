@@ -6,9 +6,10 @@ from wordprint.archive import people, recordings
 from wordprint.archive.directory import Directory, Renaming, renamings
 from wordprint.archive.store import Store
 from wordprint.archive.tombstones import Tombstones
+from wordprint.archive.versions import Version
 from wordprint.errors import WordprintError
 from wordprint.transcripts.labels import is_same_name
-from wordprint.transcripts.namesakes import are_alike, bare, scoped, unscoped
+from wordprint.transcripts.namesakes import are_alike, bare, key_of, scoped, unscoped
 
 
 def rename(store: Store, old: str, new: str) -> str:
@@ -52,6 +53,17 @@ def unmerge(store: Store, alias: str) -> str:
     store.sql.executemany("DELETE FROM renamings WHERE step = ?", [[each.step] for each in wanted])
     _attribute_again(store)
     return name
+
+
+def keep_aliases(store: Store, old: Version, show: str | None) -> None:
+    """When a recording moves to another show, its one-word names still mean whom they did."""
+    names = {name for name in (*old.written, *(record.name for record in old.records)) if name}
+    moves = {key_of(scoped(name, old.recording.show)): scoped(name, show) for name in names}
+    steps = renamings(store)
+    taken = {key_of(step.source) for step in steps}
+    for step in steps:
+        if (source := moves.get(key_of(step.source))) and key_of(source) not in taken:
+            store.sql.execute("REPLACE INTO renamings VALUES (?, ?, ?, ?)", step._replace(source=source))
 
 
 def _path(name: str, steps: Iterable[Renaming]) -> list[Renaming]:

@@ -41,7 +41,7 @@ def restore(store: Store, export: Export) -> tuple[list[Outcome], list[str]]:
             _add(store, "forgotten_speech", row)
         if entry.get("file"):
             change: Change = "added" if not old else "completed" if differs(new, old) else "unchanged"
-            outcomes.append(Outcome(change, saved.recording.id, is_overruled=has_conflict))
+            outcomes.append(Outcome(change, saved.recording.id, has_conflict=has_conflict))
     return outcomes, disputed
 
 

@@ -142,19 +142,27 @@ def _summarise(report: Indexed) -> None:
     for ids, account in (
         (report.completed, "Added what the archive lacked to"),
         (report.overruled, "Decisions overrule names in these files (`wordprint history` lists them)"),
-        (report.repeated, "Skipped, as another of these files holds the same speech"),
+        (
+            report.repeated,
+            "Skipped, as other files hold the same speech (index one alone to have its version)",
+        ),
         (report.erased, "Left out the speech of forgotten people from"),
     ):
         if ids:
             tell(f"{account}: {some_of(ids)}.")
+    if dropped := [f"{name} in {id}" for id, own in report.dropped.items() for name in own]:
+        tell(f"No longer named: {some_of(dropped)}.")
+    for record in report.unapplied:
+        tell(
+            f"In {record.recording}, the decision that {record} no longer fits: confirm it again, or undo it."
+        )
     if report.conflicts:
         tell(f"Conflicts, in which the archive's own version stays: {', '.join(report.conflicts)}.")
     if report.placeholders:
         tell(f"Skipped placeholders, which are not people: {some_of(sorted(report.placeholders))}.")
     if report.guesses:
-        tell(
-            f"Skipped names that wordprint guessed (--trust learns them): {some_of(sorted(report.guesses))}."
-        )
+        skipped = some_of(sorted(report.guesses))
+        tell(f"Skipped names that are guesses or undone decisions (--trust learns them): {skipped}.")
     if report.unnamed:
         tell(f"Skipped recordings that name nobody: {some_of(report.unnamed)}.")
 

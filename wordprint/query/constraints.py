@@ -19,8 +19,8 @@ class Constraints:
     """The person behind each label that is decided or named in the file, or None for nobody."""
     ruled_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The people whom each label is not."""
-    turns: Mapping[int, str | None] = field(default_factory=dict)
-    """The whole turns that are someone else's than their label's."""
+    segments: Mapping[int, str | None] = field(default_factory=dict)
+    """By their places, the segments that were decided apart from their label."""
     stale: Sequence[Record] = ()
     """The decisions in force whose speech was not found."""
     unconfirmed: Sequence[str] = ()
@@ -46,18 +46,19 @@ class Constraints:
                 labels[label] = (
                     speakers[places[0]] if len({speakers[place] for place in places}) == 1 else None
                 )
-        turns = {}
-        for number, places in speech.turn_places.items() if version.records or any(version.written) else ():
-            own, speaker = version.recording.turns[places[0]].speaker, version.majority(speakers, places)
-            if own and (speaker != labels[own] or version.majority(is_moved, places)):
-                turns[number] = speaker or None
+        segments = {
+            place: speakers[place] or None
+            for label, places in speech.label_places.items()
+            for place in places
+            if is_moved[place] or speakers[place] != labels[label]
+        }
         unconfirmed = [
             label
             for label, places in speech.label_places.items()
             if labels[label] == _OPEN and not (is_placeholder(label) or version.written[places[0]])
         ]
         names = {label: name for label, name in labels.items() if name != _OPEN}
-        return cls(names, ruled_out, turns, _stale(version), unconfirmed)
+        return cls(names, ruled_out, segments, _stale(version), unconfirmed)
 
 
 def of_other_shows(directory: Directory, show: str | None) -> set[str]:

@@ -8,6 +8,7 @@ from wordprint.api.ruling import STALE
 from wordprint.archive.versions import Record
 from wordprint.query.answers import Answer
 from wordprint.review.desk import Desk, Sheet
+from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.measures import is_timed, seconds
 
 View = dict[str, Any]
@@ -43,7 +44,8 @@ def step(desk: Desk, records: Sequence[Record], sheets: Sequence[Sheet]) -> View
 
 
 def transcript(desk: Desk, sheet: Sheet) -> View:
-    moved = sheet.constraints.turns
+    segments, turn_places = sheet.constraints.segments, Speech(sheet.recording).turn_places
+    moved = {number: segments[own[0]] for number, own in turn_places.items() if segments.keys() >= set(own)}
     turns = [
         {
             "label": turn.speaker,

@@ -8,10 +8,11 @@ from itertools import chain, count
 from pathlib import Path
 
 from wordprint.transcripts.folders import as_id, suffix_of
-from wordprint.transcripts.matching import Speech, is_version_of
+from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.minhash import MinHashIndex
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.problems import Problem, shown
+from wordprint.transcripts.sameness import is_version_of
 
 _TELLING_WORDS = 35
 """Speech shorter than this may be the same in two recordings by chance."""

@@ -1,19 +1,17 @@
-"""Whether two transcripts are versions of one recording, and which of their parts correspond."""
+"""Which parts of two transcripts of one recording correspond."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
-from wordprint.transcripts.labels import NOBODY, is_placeholder, person_key, show_key
+from wordprint.transcripts.labels import NOBODY, is_placeholder, person_key
 from wordprint.transcripts.minhash import (
     MinHash,
-    containment,
     from_hex,
     minhash,
-    resemble,
     shingles,
     to_hex,
     words_of,
@@ -22,17 +20,10 @@ from wordprint.transcripts.model import Recording, Turn
 
 TOLERANCE = 0.1
 """The share of some speech that may come or go before it counts as different speech."""
-_MOST = 0.85
-_LEAST_LEFT_BY_CUTS = 0.3
 _LEAST_KEPT_TRIPLES = 0.25
 _LEAST_KEPT_OF_A_TURN = 0.5
 _LONGEST_CORRECTION = 8
 _TELLING_TURN_WORDS = 5
-_TELLING_RECORDING_WORDS = 40
-"""Two recordings with fewer words than this may be alike by chance."""
-_TELLING_TRIPLES = 8
-"""With fewer, they may even be equal."""
-_SECONDS_OF_ROUNDING = 1.5
 
 
 class Fingerprint(NamedTuple):
@@ -157,8 +148,17 @@ class Alignment(NamedTuple):
     """How many of each side's words are aligned."""
 
 
+def is_same_text(old: Speech, new: Speech) -> bool:
+    """Letter for letter, though one of them may have been read in the wrong code page."""
+    one, other = ("\n".join(turn.text for turn in each.recording.turns) for each in (old, new))
+    if one == other or one.encode("ascii", "replace") != other.encode("ascii", "replace"):
+        return one == other
+    letters = set(zip(one, other, strict=True))
+    return len(letters) == len(set(one)) == len(set(other)) and one.count(" ") >= _TELLING_TURN_WORDS
+
+
 def align(old: Speech, new: Speech) -> Alignment:
-    if [turn.text for turn in old.recording.turns] == [turn.text for turn in new.recording.turns]:
+    if is_same_text(old, new):
         return Alignment(range(len(new.words)), *[sum(map(len, new.words))] * 2)
     old_places, new_places = ([place for place, own in enumerate(s.words) for _ in own] for s in (old, new))
     votes: list[Counter[int]] = [Counter() for _ in new.words]
@@ -211,60 +211,3 @@ def follow_label(new: Speech, sources: Sequence[int | None], aligned: set[int], 
         elif label in names or label == NOBODY or 2 * size > sum(sizes.values()):
             places |= parts[label] | inserted if is_pure else parts[label]
     return places
-
-
-def may_be_version_of(new: Speech, old: Speech) -> bool:
-    """Rules out most pairs by their ids and fingerprints, so that the older text need not be fetched."""
-    one, other = new.recording, old.recording
-    if one.given_id != other.given_id:
-        is_file = one.named_after_file or other.named_after_file
-        return is_file and resemble(new.fingerprint.hashes, old.fingerprint.hashes)
-    (short, part), (long, whole) = sorted([new.fingerprint, old.fingerprint])
-    return short < max(_TELLING_RECORDING_WORDS, TOLERANCE * long) or containment(part, whole) >= TOLERANCE
-
-
-def is_version_of(new: Speech, old: Speech, decided: Collection[str] = ()) -> bool:
-    """Whether a transcript is the same speech as an older one, perhaps corrected, extended or renamed.
-
-    `decided` are the people who are known to speak in the older one, besides its labels.
-    """
-    one, other = new.recording, old.recording
-    is_namesake = one.given_id == other.given_id
-    if not may_be_version_of(new, old):
-        return False
-    if one.source != other.source and _is_another_take(new, old, decided, is_namesake):
-        return False
-    if not (new.fingerprint.length and old.fingerprint.length):  # a diarization has only its times
-        return is_namesake and (not other.turns or _times(one) == _times(other))
-    if new.fingerprint == old.fingerprint:
-        return is_namesake or len(new.fingerprint.hashes) >= _TELLING_TRIPLES
-
-    is_short = min(new.fingerprint.length, old.fingerprint.length) < _TELLING_RECORDING_WORDS
-    shows, dates = {show_key(one.show), show_key(other.show)} - {""}, {one.date, other.date} - {None}
-    if (is_short and not is_namesake) or (max(len(shows), len(dates)) > 1 and (is_short or not is_namesake)):
-        return False
-    ours, theirs = new.fingerprint.hashes, old.fingerprint.hashes
-    if not any(turn.text for turn in other.turns):
-        least = min(containment(ours, theirs), containment(theirs, ours))
-        return resemble(ours, theirs) if is_namesake else least >= _MOST**3
-
-    aligned, left = align(old, new), sum(map(len, old.words))
-    kept = aligned.old_words / max(left, 1)
-    found = (aligned.new_words + old.fingerprint.length - left) / new.fingerprint.length
-    if is_namesake:
-        return kept >= _MOST or (found >= _MOST and kept >= _LEAST_LEFT_BY_CUTS)
-    return min(kept, found) >= _MOST
-
-
-def _is_another_take(new: Speech, old: Speech, decided: Collection[str], is_namesake: bool) -> bool:
-    """Two people may read one script. Then they have other names, or take other times over it."""
-    people = old.people | set(map(person_key, decided))
-    if new.people & people or (is_namesake and len(new.recording.labels) > 1):
-        return False
-    ends = [turn.end for each in (new, old) for turn in each.recording.turns[-1:] if turn.end is not None]
-    is_retimed = len(ends) == 2 and abs(ends[0] - ends[1]) > _SECONDS_OF_ROUNDING
-    return is_retimed or bool(new.people and people)
-
-
-def _times(recording: Recording) -> list[tuple[float | None, float | None]]:
-    return [(turn.start, turn.end) for turn in recording.turns]

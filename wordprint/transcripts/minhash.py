@@ -6,7 +6,7 @@ Archives and manifests hold these hashes, so the way in which they are made cann
 import re
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from heapq import nsmallest
 from typing import Generic, TypeVar
 from zlib import crc32
@@ -29,6 +29,9 @@ _CONTAINED = 0.8
 _INDEXED_HASHES = 24
 _LONGEST_POSTINGS = 32
 _NEAREST = 8
+_SAMPLED_ONE_IN = 4
+_FEWEST_SAMPLED = 3
+_SHARED = 0.25
 
 
 def words_of(turns: Iterable[Turn]) -> list[str]:
@@ -94,3 +97,27 @@ class MinHashIndex(Generic[Value]):
             value for each in hashes for value in self._postings.get(each, [])[-_LONGEST_POSTINGS:]
         )
         return [value for value, _ in shared.most_common(_NEAREST)]
+
+
+def sample(hashes: Iterable[int]) -> list[int]:
+    """A share of the hashes, chosen by value, so that each part of a text has its part of the sample."""
+    return sorted({each for each in hashes if each % _SAMPLED_ONE_IN == 0})
+
+
+class SampleIndex(Generic[Value]):
+    """Finds the texts that share much with one, even if that is only a few lines of them."""
+
+    def __init__(self, entries: Iterable[tuple[Sequence[int], Value]]) -> None:
+        self._entries, self._postings = list(entries), defaultdict(list)
+        for number, (hashes, _) in enumerate(self._entries):
+            for each in set(hashes):
+                self._postings[each].append(number)
+
+    def search(self, hashes: Set[int]) -> Iterator[tuple[Value, bool]]:
+        """Each text that it may overlap, and whether it is surely an excerpt of that text."""
+        own = sample(hashes)
+        shared = Counter(number for each in own for number in self._postings.get(each, ()))
+        for number, (theirs, value) in enumerate(self._entries):
+            fewer = min(len(own), len(theirs))
+            if fewer < _FEWEST_SAMPLED or shared[number] >= _SHARED * fewer:
+                yield value, shared[number] >= max(_FEWEST_SAMPLED, _CONTAINED * len(own))

@@ -68,8 +68,8 @@ DROP TABLE forgotten;
 -- The names that wordprint has written into copies.
 CREATE TABLE guesses (
     recording TEXT NOT NULL,  -- the MinHash of all the speech
-    speech TEXT NOT NULL,  -- the MinHash of the label's
+    speech TEXT NOT NULL,  -- a quarter of the hashes of the label's word triples
     name TEXT NOT NULL,
     original TEXT,  -- the alias that it replaced, if it was no guess
-    PRIMARY KEY (recording, speech, name)
-) WITHOUT ROWID;
+    UNIQUE (name, recording)
+);
