@@ -152,9 +152,12 @@ def test_remove_reaches_the_cluster_unasked_even_for_the_last_recording(publishe
 
 def test_a_copy_of_the_archive_leaves_the_cluster_alone_and_says_so(published, tmp_path, url):
     copy = Archive(shutil.copytree(published.folder, tmp_path / "experiment"))
-    copy.remove(["ep-0"])
+    with pytest.raises(WordprintError, match="still serves what was erased"):
+        copy.remove(["ep-0"])
     assert served_at(url) == set(NAMES[:9])
     assert list(copy.status().clusters.values()) == [False]
+    Archive(copy.folder, engine=url).index([])
+    assert served_at(url) == set(copy.status().people) != set(NAMES[:9])
 
 
 def test_a_removal_that_misses_the_cluster_is_an_error_until_it_is_forgotten(server, tmp_path, alias, pauses):

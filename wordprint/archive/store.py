@@ -64,6 +64,7 @@ class Store:
                 soundness.check(sql)
             if is_outdated:
                 reason = "The archive is from an older wordprint, and must be brought up to date."
+                sql.execute("PRAGMA foreign_keys = OFF")  # or dropping a rebuilt table would cascade
                 with writing_because(reason), explaining(path), store.transaction(outdating=False):
                     schema.migrate(sql)
             for setting in ("foreign_keys = ON", "secure_delete = ON", f"cache_spill = {_UNWRITTEN_PAGES}"):
