@@ -14,31 +14,33 @@ from scripting import print_markdown, run
 
 from wordprint import IdentifyOptions, read
 from wordprint.archive import Settings
+from wordprint.indexer.arrays import one_thread
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.counting import count_all
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.embedded import EmbeddedEngine
-from wordprint.indexer.threads import one_thread
-from wordprint.query.calibration import calibrate, solve
-from wordprint.query.case import Case
-from wordprint.query.fusion import Fusion, SolvedCase, label_bounds
-from wordprint.query.knowledge import Knowledge
-from wordprint.query.network import softmax
-from wordprint.query.trials import anonymous
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.query.features import FeatureMatrix
+from wordprint.query.fusion.augmentation import anonymous
+from wordprint.query.fusion.model import Fusion, TrainingExample
+from wordprint.query.fusion.network import softmax
+from wordprint.query.fusion.training import calibrate, featurize_examples
+from wordprint.query.index_reader import IndexReader
 
 KINDS = {"names": "spoken names", "wording": "wording", "history": "history", "lead_ins": "lead-ins"}
 FEWEST_WORDS = 25
 
 
-def row(title: str, solved: Sequence[SolvedCase], score: Callable[[Case], Floats]) -> list[str]:
+def row(
+    title: str, examples: Sequence[TrainingExample], score: Callable[[FeatureMatrix], Floats]
+) -> list[str]:
     outcomes = []
-    for each in solved:
-        case, bounds = each.case, label_bounds(each.case)
-        probabilities = softmax(score(case), bounds)
-        for words, (first, stop) in zip(case.lengths, pairwise(bounds), strict=True):
+    for each in examples:
+        matrix, bounds = each.matrix, each.matrix.label_bounds
+        probabilities = softmax(score(matrix), bounds)
+        for words, (first, stop) in zip(matrix.lengths, pairwise(bounds), strict=True):
             if stop - first > 1 and each.right[first:stop].any():
                 best = first + 1 + probabilities[first + 1 : stop].argmax()
-                is_whole = not case.pool.candidates[case.columns[best]].partial
+                is_whole = not matrix.pool.candidates[matrix.columns[best]].partial
                 named = is_whole and probabilities[best] >= IdentifyOptions.min_probability
                 outcomes.append((words >= FEWEST_WORDS, named, is_whole and each.right[best]))
     counts, named, right = np.array(outcomes).T
@@ -49,16 +51,16 @@ def row(title: str, solved: Sequence[SolvedCase], score: Callable[[Case], Floats
 @one_thread()
 def main(corpus: Path) -> None:
     counted = count_all(read(corpus / "archive.jsonl.gz"))
-    trials = [anonymous(recording) for recording in read(corpus / "test.jsonl.gz")]
+    questions = [anonymous(recording) for recording in read(corpus / "test.jsonl.gz")]
     engine = EmbeddedEngine(build_index(counted, Settings()))
 
     rows = []
     for without in ([], *([kind] for kind in KINDS)):
-        knowledge = Knowledge(engine, calibrate(counted, Settings(), without=without, own_share=1))
-        fusion, solved = Fusion.kept_in(knowledge.fitted), solve(trials, knowledge, without)
-        rows.append(row(f"without {KINDS[without[0]]}" if without else "all", solved, fusion.scores))
+        reader = IndexReader(engine, calibrate(counted, Settings(), without=without, own_share=1))
+        fusion, examples = Fusion.kept_in(reader.fitted), featurize_examples(questions, reader, without)
+        rows.append(row(f"without {KINDS[without[0]]}" if without else "all", examples, fusion.scores))
         if not without:
-            rows.append(row("without the other labels", solved, fusion.first_pass))
+            rows.append(row("without the other labels", examples, fusion.first_pass))
     print_markdown(corpus.name, ("evidence", "first candidate right", "named right", "precision"), rows)
 
 

@@ -40,7 +40,7 @@ class Copier:
         self._respelt = np.union1d(rarest, [numbers[word] for word in names & numbers.keys()]).astype(int)
 
     def copy(self, number: int) -> Iterator[Recording]:
-        chance = np.random.default_rng(number)
+        rng = np.random.default_rng(number)
         ending = "x" + str(number).translate(DIGITS_AS_LETTERS)
         spellings = self._spellings.copy()
         spellings[self._respelt] += ending
@@ -48,8 +48,8 @@ class Copier:
         def copied(turn: Turn, pieces: np.ndarray) -> Turn:
             pieces = pieces.copy()
             words = pieces[1::2]
-            swapped = chance.random(len(words)) < SWAPPED_SHARE
-            words[swapped] = self._words[chance.integers(len(self._words), size=swapped.sum())]
+            swapped = rng.random(len(words)) < SWAPPED_SHARE
+            words[swapped] = self._words[rng.integers(len(self._words), size=swapped.sum())]
             is_person = turn.speaker and not is_placeholder(turn.speaker)
             speaker = WORD.sub(rf"\1{ending}", turn.speaker) if is_person else turn.speaker
             return Turn(speaker, "".join(spellings[pieces]), turn.start, turn.end)

@@ -20,21 +20,22 @@ from scripting import print_markdown, run, speeches
 from timing import RSS_UNIT_BYTES, apart
 
 from wordprint import IdentifyOptions, Recording, Turn
-from wordprint.api.publishing import consult, weightings
-from wordprint.api.shelf import release
 from wordprint.archive import Settings
-from wordprint.indexer.cluster import versions
-from wordprint.indexer.cluster.address import Address
-from wordprint.indexer.cluster.connection import Connection
-from wordprint.indexer.cluster.manifest import Edition, Layout
-from wordprint.indexer.cluster.upload import upload
+from wordprint.indexer.cache import release
 from wordprint.indexer.counting import count_all
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.embedded import EmbeddedEngine
-from wordprint.indexer.engine import Engine
+from wordprint.indexer.engines.elasticsearch import versions
+from wordprint.indexer.engines.elasticsearch.address import Address
+from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection
+from wordprint.indexer.engines.elasticsearch.manifest import Edition, ShardLayout
+from wordprint.indexer.engines.elasticsearch.publishing import consult
+from wordprint.indexer.engines.elasticsearch.upload import upload
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.engines.protocol import Engine
 from wordprint.indexer.files import load_index, save_index
 from wordprint.query.identify import Identifier
-from wordprint.query.knowledge import Knowledge
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.scorers import weightings
 
 METHODS = ("default", "tfidf", "bm25", "mtw")
 SIZES = [1000, 10_000, 100_000]
@@ -47,11 +48,11 @@ WARM_UP_RECORDINGS = 5
 def passages(transcripts: Path, length: int, seed: int) -> Iterator[str]:
     """Passages without end, each from what one real speaker said in one recording."""
     spoken = [list(map(sys.intern, said.split())) for _, said in speeches(transcripts)]
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     starts = [max(0, len(words) - length) for words in spoken]
     while True:
-        for words in chance.choices(spoken, starts, k=1000):
-            first = chance.randrange(len(words) - length)
+        for words in rng.choices(spoken, starts, k=1000):
+            first = rng.randrange(len(words) - length)
             yield " ".join(words[first : first + length])
 
 
@@ -80,9 +81,11 @@ def publish(path: Path, url: str) -> float:
     started = time.perf_counter()
     index = load_index(path)
     assert index
-    with Connection(Address.parse(url)) as connection:
+    with ClusterConnection(Address.parse(url)) as connection:
         edition = Edition(release=release(), revision="benchmark", contents="benchmark")
-        upload(connection, index, weightings(index), edition, Layout(shards=1, replicas=0), replacing=None)
+        upload(
+            connection, index, weightings(index), edition, ShardLayout(shards=1, replicas=0), replacing=None
+        )
     return time.perf_counter() - started
 
 
@@ -95,7 +98,7 @@ def query(where: Path | str, method: str, asked: list[Recording]) -> tuple[float
     """Labels a second, peak memory in MiB, and each label's first candidate."""
 
     def work(engine: Engine) -> tuple[float, float, list[str]]:
-        identifier = Identifier(Knowledge(engine), IdentifyOptions(method))
+        identifier = Identifier(IndexReader(engine), IdentifyOptions(method))
         for recording in asked[:WARM_UP_RECORDINGS]:
             identifier.identify(recording)
         started = time.perf_counter()
@@ -153,7 +156,7 @@ def main(transcripts: Path, people: list[int] = SIZES, labels: int = 100) -> Non
             compare(transcripts, places, labels)
         finally:
             for _, url in places.values():
-                with Connection(Address.parse(url)) as connection:
+                with ClusterConnection(Address.parse(url)) as connection:
                     versions.delete_all(connection)
 
 

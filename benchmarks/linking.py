@@ -15,27 +15,25 @@ from wordprint import Answer, read
 from wordprint.archive import Settings
 from wordprint.indexer.counting import count_all
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.embedded import EmbeddedEngine
-from wordprint.query.knowledge import Knowledge
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.query.index_reader import IndexReader
 from wordprint.query.linking import link
 
 
 def main(corpus: Path) -> None:
     counted = count_all(read(corpus / "archive.jsonl.gz"))
-    knowledge, batch = (
-        Knowledge(EmbeddedEngine(build_index(counted, Settings()))),
+    reader, batch = (
+        IndexReader(EmbeddedEngine(build_index(counted, Settings()))),
         read(corpus / "test.jsonl.gz"),
     )
     unknown = [
         Answer(recording.id, label, "unknown")
         for recording in batch
         for label in recording.labels
-        if knowledge.candidate(label).person is None
+        if reader.candidate(label).person is None
     ]
     links = [
-        one[1] == other[1]
-        for group in link(batch, unknown, knowledge)
-        for one, other in combinations(group, 2)
+        one[1] == other[1] for group in link(batch, unknown, reader) for one, other in combinations(group, 2)
     ]
     recurrences = sum(comb(times, 2) for times in Counter(answer.label for answer in unknown).values())
     print(f"{len(unknown)} labels, {recurrences} pairs of one person; {len(links)} links, {sum(links)} right")

@@ -18,11 +18,11 @@ WRONG_TURNS = 0.16
 
 
 def simulated_diarization(recording: Recording) -> list[Turn]:
-    chance = random.Random(recording.id)
+    rng = random.Random(recording.id)
 
     def heard(speaker: str | None) -> str | None:
-        others = [turn.speaker for turn in chance.choices(recording.turns, k=20) if turn.speaker != speaker]
-        return others[0] if others and chance.random() < WRONG_TURNS else speaker
+        others = [turn.speaker for turn in rng.choices(recording.turns, k=20) if turn.speaker != speaker]
+        return others[0] if others and rng.random() < WRONG_TURNS else speaker
 
     return [Turn(heard(turn.speaker), "", turn.start, turn.end) for turn in recording.turns]
 

@@ -17,8 +17,8 @@ from scripting import print_markdown, run
 from timing import timed
 
 from wordprint import Archive, read
-from wordprint.query.trials import anonymous
-from wordprint.review import Desk, serving
+from wordprint.query.fusion.augmentation import anonymous
+from wordprint.review import ReviewSession, serving
 
 PRESSES = 20
 NEVER = 1e9
@@ -36,21 +36,21 @@ def press(page: Page, key: str) -> float:
     return seconds_of(lambda: (page.keyboard.press(key), page.evaluate(DRAWN)))
 
 
-def measure(page: Page, desk: Desk) -> dict[str, list[float]]:
+def measure(page: Page, session: ReviewSession) -> dict[str, list[float]]:
     times = {}
-    with serving(desk, pause=NEVER) as server:
+    with serving(session, pause=NEVER) as server:
         times["open the page"] = [
             seconds_of(lambda: (page.goto(server.url), page.evaluate(DRAWN))) for _ in range(3)
         ]
         for action, key in (("next label", "j"), ("decide, and show the next", "1"), ("undo", "z")):
             times[action] = [press(page, key) for _ in range(PRESSES)]
         press(page, "1")
-        times["re-index"] = [seconds_of(desk.archive.catch_up)]
-    with serving(desk, pause=0.05) as server:
+        times["re-index"] = [seconds_of(session.archive.refresh)]
+    with serving(session, pause=0.05) as server:
         page.goto(server.url)
         page.evaluate(DRAWN)
         times["decide, during re-indexing"] = [press(page, "1") for _ in range(PRESSES)]
-    with serving(desk, pause=NEVER) as server:
+    with serving(session, pause=NEVER) as server:
         page.goto(server.url)
         page.evaluate(DRAWN)
         press(page, "a")
@@ -63,13 +63,13 @@ def main(archive: Path, transcripts: Path) -> None:
     recordings = [anonymous(each).recording for each in read(transcripts)]
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         copy = Archive(shutil.copytree(archive, folder, dirs_exist_ok=True))
-        copy.catch_up()
-        starting, desk = timed(Desk, copy, recordings)
+        copy.refresh()
+        starting, session = timed(ReviewSession, copy, recordings)
         times = {"identify them all, at the start": [starting]}
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        times |= measure(browser.new_page(viewport={"width": 1366, "height": 768}), desk)
+        times |= measure(browser.new_page(viewport={"width": 1366, "height": 768}), session)
 
     rows = []
     for action, own in times.items():

@@ -14,10 +14,10 @@ from timing import apart, command, timed
 
 import wordprint
 from wordprint import IdentifyOptions, Recording, Turn
-from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.indexer.engines.embedded import EmbeddedEngine
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.query.identify import Identifier
-from wordprint.query.knowledge import Knowledge
+from wordprint.query.index_reader import IndexReader
 from wordprint.transcripts.measures import WORDS_A_SECOND
 
 HOURS = (1, 2.5, 10)
@@ -35,9 +35,9 @@ def write_archives(corpus: Path, times: int, small: Path, large: Path) -> None:
 
 
 def contents(folder: Path) -> list[str]:
-    knowledge = Knowledge(EmbeddedEngine(wordprint.Archive(folder).upkeep.current()))
-    words = knowledge.engine.catalogue.part("words", Vocabulary)
-    phrases, people = knowledge.phrases.vocabulary, knowledge.people.names
+    reader = IndexReader(EmbeddedEngine(wordprint.Archive(folder).builder.current()))
+    words = reader.engine.metadata.part("words", Vocabulary)
+    phrases, people = reader.phrases.vocabulary, reader.people.names
     return [f"{size:,.0f}" for size in (words.total, len(people), len(words.terms), len(phrases.terms))]
 
 
@@ -61,8 +61,8 @@ def long_recordings(corpus: Path, folder: Path) -> list[tuple[object, ...]]:
     """Each length is timed on ten hours in all, and on a fresh index, so that no name is cached."""
     sources, rows = wordprint.read(corpus / "test.jsonl.gz"), []
     for hours in HOURS:
-        knowledge = Knowledge(EmbeddedEngine(wordprint.Archive(folder).upkeep.current()))
-        identifier, pieces = Identifier(knowledge, IdentifyOptions(relabel=True)), round(max(HOURS) / hours)
+        reader = IndexReader(EmbeddedEngine(wordprint.Archive(folder).builder.current()))
+        identifier, pieces = Identifier(reader, IdentifyOptions(relabel=True)), round(max(HOURS) / hours)
         identifier.identify(sources[-1])
         asked = [long_recording(sources[piece * len(sources) // pieces :], hours) for piece in range(pieces)]
         seconds = sum(timed(identifier.identify, each)[0] for each in asked) / pieces

@@ -19,7 +19,7 @@ import orjson
 from scripting import print_markdown, run
 
 import wordprint
-from wordprint.api.audio import SecondPass
+from wordprint.acoustic.transcribing import SecondPass
 from wordprint.archive.articles import Article
 from wordprint.crossmedia.news.reading import read_articles
 

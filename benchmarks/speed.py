@@ -17,14 +17,14 @@ from timing import apart, command, python, timed
 
 import wordprint
 from wordprint.archive import Settings
-from wordprint.indexer.bags import Bag, Speech
-from wordprint.indexer.catalogue import Catalogue
-from wordprint.indexer.embedded import EmbeddedEngine
-from wordprint.indexer.engine import Index
+from wordprint.indexer.bags import Bag, SpeechCounts
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.engines.protocol import Index
+from wordprint.indexer.metadata import IndexMetadata
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.words import split_words
+from wordprint.query.fusion.augmentation import anonymous
 from wordprint.query.scorers import Scorer, scorer_for
-from wordprint.query.trials import anonymous
 
 TOP = 10
 COLD_STARTS = 5
@@ -70,8 +70,8 @@ def peer(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:
 def scorers(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:
     def build() -> tuple[EmbeddedEngine, Scorer]:
         words, counts = tabulate([[Bag.of(split_words(text).terms) for text in own] for own in documents])
-        engine = EmbeddedEngine(Index(Catalogue({}).with_parts(words=words), {"words": counts}, {}))
-        scorer = scorer_for("bm25", engine.catalogue, Settings())
+        engine = EmbeddedEngine(Index(IndexMetadata({}).with_parts(words=words), {"words": counts}, {}))
+        scorer = scorer_for("bm25", engine.metadata, Settings())
         engine.search(scorer, [scorer.query(counted[0])], TOP)  # the first search weights the documents
         return engine, scorer
 
@@ -79,7 +79,7 @@ def scorers(documents: Sequence[Sequence[str]], queries: list[str]) -> Figures:
         with threadpool_limits(threads):
             engine.search(scorer, list(map(scorer.query, counted)), TOP)
 
-    counted = [Speech.of(split_words(text).terms) for text in queries]
+    counted = [SpeechCounts.of(split_words(text).terms) for text in queries]
     building, (engine, scorer) = timed(build)
     searching = min(timed(search, threads)[0] for threads in {1, os.cpu_count()})
     return {"build": building, "search": searching}

@@ -18,7 +18,7 @@ from typing import Any
 from scripting import print_markdown, run
 
 from wordprint import Archive, IdentifyOptions, Recording, Turn
-from wordprint.api.listening import heard
+from wordprint.acoustic.listening import heard
 
 Clip = dict[str, Any]
 

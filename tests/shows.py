@@ -31,32 +31,32 @@ HOST = "Orsolya Brandt"
 REGULARS = ["Ilmari Quist", "Wenna Trevik", "Jorund Haske", "Yseult Marrow", "Casimir Fenn", "Edda Lorrin"]
 
 
-def speech(person, length, chance):
+def speech(person, length, rng):
     """Words of an invented language, of which each person has their favourites."""
     favourites = random.Random(person).sample(_WORDS[:600], 25)
-    words = [chance.choice(favourites if chance.random() < 0.2 else _WORDS[:600]) for _ in range(length)]
+    words = [rng.choice(favourites if rng.random() < 0.2 else _WORDS[:600]) for _ in range(length)]
     return " ".join(words).capitalize() + "."
 
 
-def invented_name(chance):
+def invented_name(rng):
     return " ".join(
-        "".join(chance.choices("bdfghjklmnprstvz", k=1) + chance.choices(_WORDS[600:])).title() for _ in "12"
+        "".join(rng.choices("bdfghjklmnprstvz", k=1) + rng.choices(_WORDS[600:])).title() for _ in "12"
     )
 
 
 def episode(number, guests=None):
     """In this language `zumba ferro X` hands over to X, and `olvi trask X` speaks of someone absent."""
-    chance = random.Random(number)
-    guests = guests or [*chance.sample(REGULARS, 2), invented_name(chance)]
+    rng = random.Random(number)
+    guests = guests or [*rng.sample(REGULARS, 2), invented_name(rng)]
     turns, clock = [], 0.0
-    for guest in chance.sample(guests, len(guests)):
+    for guest in rng.sample(guests, len(guests)):
         for cue, name, speaker in (
-            ("Olvi trask", invented_name(chance), chance.choice(guests)),
+            ("Olvi trask", invented_name(rng), rng.choice(guests)),
             ("Zumba ferro", guest, guest),
         ):
             for person, text in (
-                (HOST, f"{speech(HOST, 25, chance)} {cue} {name}."),
-                (speaker, speech(speaker, 60, chance)),
+                (HOST, f"{speech(HOST, 25, rng)} {cue} {name}."),
+                (speaker, speech(speaker, 60, rng)),
             ):
                 role = "anchor" if person == HOST else "guest"
                 turns.append(Turn(person, text, clock, clock := clock + len(text.split()) / 2, role))

@@ -7,8 +7,7 @@ import pytest
 
 from tests.shows import anonymous, episode
 from wordprint import Archive
-from wordprint.api import upkeep
-from wordprint.indexer import documents
+from wordprint.indexer import builder, documents
 from wordprint.parallel import in_parallel, meanwhile
 from wordprint.progress import silent
 
@@ -71,7 +70,7 @@ def test_the_number_of_cores_changes_no_answer(tmp_path, monkeypatch):
         archive.index([episode(32)])
         return archive.identify(anonymous(episode(number))[0] for number in range(40, 70))
 
-    monkeypatch.setattr(upkeep, "_WORDS_TO_BUILD_BESIDE", range(10**6))
+    monkeypatch.setattr(builder, "_WORDS_TO_BUILD_BESIDE", range(10**6))
     monkeypatch.setattr(documents, "_RECORDINGS_WORTH_A_WORKER", 0)
     on_three = answers("three")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0})

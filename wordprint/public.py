@@ -1,12 +1,8 @@
 """The names that `wordprint` offers."""
 
-from wordprint.api.archive import Archive
-from wordprint.api.asking import identify
-from wordprint.api.audio import SecondPass, transcribe
-from wordprint.api.copies import write_copies
-from wordprint.api.listening import listen
-from wordprint.api.publishing import PublishOptions
-from wordprint.api.reading import read
+from wordprint.acoustic.listening import listen
+from wordprint.acoustic.transcribing import SecondPass, transcribe
+from wordprint.api.archive import Archive, identify
 from wordprint.archive.articles import Article
 from wordprint.archive.versions import Decision
 from wordprint.crossmedia.news.lexicon import Lexicon
@@ -14,7 +10,9 @@ from wordprint.crossmedia.news.options import VocabularyOptions
 from wordprint.crossmedia.news.reading import read_articles
 from wordprint.errors import WordprintError
 from wordprint.evaluation.configurations import FrontEnd
+from wordprint.indexer.engines.elasticsearch.publishing import PublishOptions
 from wordprint.query.answers import Answer, Choice, Clue
+from wordprint.query.copies import write_copies
 from wordprint.query.options import IdentifyOptions
 from wordprint.transcripts import (
     ReadOptions,
@@ -25,6 +23,7 @@ from wordprint.transcripts import (
     write_named_copies,
     write_transcripts,
 )
+from wordprint.transcripts.reading import read
 
 __all__ = [
     "Answer",

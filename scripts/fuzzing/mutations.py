@@ -153,10 +153,10 @@ def _restructured(text: str, random: Random) -> str:
 def _changed(value: Any, random: Random) -> Any:
     if isinstance(value, dict | list) and value and random.random() < 0.93:
         key: Any = random.choice(list(value) if isinstance(value, dict) else range(len(value)))
-        chance = random.random()
-        if chance < 0.9:
+        rng = random.random()
+        if rng < 0.9:
             value[key] = _changed(value[key], random)
-        elif chance < 0.95:
+        elif rng < 0.95:
             del value[key]
         elif isinstance(value, list):
             value.append(value[key])

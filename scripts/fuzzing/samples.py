@@ -13,9 +13,9 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from wordprint import Archive, Decision, read
-from wordprint.api.news import add_news
 from wordprint.archive.exporting import EXPORT_FILE
 from wordprint.crossmedia.news.reading import read_articles
+from wordprint.crossmedia.news.vocabulary import add_news
 from wordprint.transcripts import write_named_copies
 
 Sample = dict[str, bytes]

@@ -8,7 +8,7 @@ import pytest
 
 import wordprint
 from wordprint.acoustic import extra, gated_diarization, voices
-from wordprint.api.audio import transcribe
+from wordprint.acoustic.transcribing import transcribe
 
 QUICK = {"model": "tiny", "language": "en", "aligner": "none"}
 

@@ -10,10 +10,10 @@ from wordprint.acoustic import diarization
 from wordprint.acoustic.recognizer import Recognizer
 from wordprint.acoustic.respelling import respelled, respelled_chunks
 from wordprint.acoustic.speech import Stretch
-from wordprint.api.audio import SecondPass, transcribe
-from wordprint.api.news import add_news
+from wordprint.acoustic.transcribing import SecondPass, transcribe
 from wordprint.cli import app
 from wordprint.crossmedia.news.reading import read_articles
+from wordprint.crossmedia.news.vocabulary import add_news
 
 QUICK = {"model": "tiny", "diarizer": "built-in", "language": "en", "aligner": "none"}
 ARTICLES = [

@@ -11,7 +11,7 @@ import wordprint
 from wordprint import WordprintError
 from wordprint.acoustic import extra, voices
 from wordprint.acoustic.recognizer import Recognizer
-from wordprint.api.audio import transcribe
+from wordprint.acoustic.transcribing import transcribe
 
 QUICK = {"model": "tiny", "diarizer": "built-in", "language": "English", "aligner": "none"}
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.night_desk import answers, confirmed, relabelled, weather, words_of
 from tests.shows import NEW_EPISODE, REGULARS, anonymous, episode, talk
 from wordprint import Archive, Decision, IdentifyOptions, Turn, WordprintError, read, write_copies
-from wordprint.api import upkeep
+from wordprint.indexer import builder
 from wordprint.transcripts.matching import Speech
 
 CALLER = Decision("SPEAKER_03", "Len Dacre")
@@ -188,10 +188,10 @@ def test_a_decision_made_during_a_rebuild_neither_waits_nor_is_missed(archive, m
     def build_while_deciding(*arguments):
         monkeypatch.undo()
         archive.decisions.confirm(weather(), CALLER)
-        return upkeep.build_index(*arguments)
+        return builder.build_index(*arguments)
 
     archive.decisions.confirm(weather(), Decision("SPEAKER_01"))
-    monkeypatch.setattr(upkeep, "build_index", build_while_deciding)
+    monkeypatch.setattr(builder, "build_index", build_while_deciding)
     assert confirmed(archive, weather()) == {"SPEAKER_01": None, "SPEAKER_03": "Len Dacre"}
 
 

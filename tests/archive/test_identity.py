@@ -8,8 +8,8 @@ import pytest
 from tests.night_desk import INPUTS, confirmed, saved, speech, weather, words_of
 from tests.shows import NEW_EPISODE, NIGHT_DESK
 from wordprint import Archive, Decision, ReadOptions, read, write_transcripts
-from wordprint.indexer.embedded import EmbeddedEngine
-from wordprint.query.knowledge import Knowledge
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.query.index_reader import IndexReader
 
 BEES = (NIGHT_DESK / "2024-03-01-bees.txt").read_text(encoding="utf-8")
 TRAMS = "Cy Oy: Nothing but trams.\nDi Wu: Or buses."
@@ -95,7 +95,7 @@ def test_two_people_who_read_one_script_are_two_recordings(empty, tmp_path):
 
 def test_a_decision_is_found_under_a_new_name_without_the_store_too(archive, tmp_path):
     archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
-    published = Knowledge(EmbeddedEngine(archive.upkeep.current())).decisions
+    published = IndexReader(EmbeddedEngine(archive.builder.current())).decisions
     [moved] = read(shutil.copy(NEW_EPISODE, tmp_path / "other.srt"))
     for each in (moved, replace(moved, turns=tuple(moved.whole_turns()))):
         version = published.version_of(each)

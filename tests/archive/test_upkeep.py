@@ -8,9 +8,9 @@ import pytest
 
 from tests.shows import HOST, REGULARS, anonymous, episode, talk
 from wordprint import Archive, Decision, WordprintError
-from wordprint.api.upkeep import CALIBRATION
 from wordprint.archive import Store
 from wordprint.indexer.bags import phrases_of
+from wordprint.indexer.builder import CALIBRATION
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.words import split_words
 
@@ -43,8 +43,8 @@ def calibrated(tmp_path):
 
 
 def arrays_of(archive):
-    index = archive.upkeep.current()
-    return {**index.catalogue.arrays, **index.vectors} | {
+    index = archive.builder.current()
+    return {**index.metadata.arrays, **index.vectors} | {
         name: field.toarray() for name, field in index.fields.items()
     }
 
@@ -58,7 +58,7 @@ def test_kept_counts_give_the_same_index_as_counting_afresh(archive, change):
     before = arrays_of(archive)
     CHANGES[change](archive)
     followed, files = arrays_of(archive), derived_files(archive)
-    archive.upkeep.shelf.clear()
+    archive.builder.cache.clear()
     np.testing.assert_equal(followed, arrays_of(archive))
     assert files == derived_files(archive), "nothing is kept of what has gone"
     assert not all(np.array_equal(before[name], followed[name]) for name in before)
@@ -72,7 +72,7 @@ def test_a_calibrated_archive_keeps_its_fit_for_a_small_addition_and_after_a_reb
     for fitted in ("style.directions", "alone.hidden"):
         np.testing.assert_array_equal(followed[fitted], before[fitted])
     assert len(followed["style"]) == len(before["style"]) + 1, "the new guest has a profile"
-    archive.upkeep.shelf.clear()
+    archive.builder.cache.clear()
     np.testing.assert_equal(arrays_of(archive), followed)
 
 
@@ -118,7 +118,7 @@ def test_running_an_interrupted_erasure_again_finishes_it(archive, erase, monkey
     archive.index([talk("Zed Quill: my secret", id="secret")])
     with monkeypatch.context() as patch:
         for step in ("scrub", "refresh"):
-            patch.setattr(archive.upkeep, step, interrupt)
+            patch.setattr(archive.builder, step, interrupt)
         with pytest.raises(KeyboardInterrupt):
             erase(archive)
     assert any(b"Zed Quill" in path.read_bytes() for path in derived_files(archive))

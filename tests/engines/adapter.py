@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import urllib3
 
-from wordprint.indexer.cluster.address import Address
+from wordprint.indexer.engines.elasticsearch.address import Address
 
 _COMPATIBLE = re.compile(r"application/vnd\.elasticsearch\+([\w-]+); ?compatible-with=8")
 

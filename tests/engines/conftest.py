@@ -6,7 +6,7 @@ import pytest
 from tests.engines.adapter import Adapter, Server
 from tests.engines.corpus import episodes
 from wordprint import Archive
-from wordprint.indexer.cluster import connection
+from wordprint.indexer.engines.elasticsearch import connection
 
 
 @pytest.fixture(scope="session")

@@ -12,23 +12,22 @@ from scipy.sparse import csc_array
 from tests.engines.adapter import Adapter
 from tests.engines.corpus import episodes, speech
 from wordprint import Recording, Turn
-from wordprint.api.publishing import weightings
 from wordprint.archive import Settings
-from wordprint.indexer.bags import Speech
-from wordprint.indexer.cluster import versions
-from wordprint.indexer.cluster.address import Address
-from wordprint.indexer.cluster.connection import Connection
-from wordprint.indexer.cluster.engine import ClusterEngine
-from wordprint.indexer.cluster.upload import upload
+from wordprint.indexer.bags import SpeechCounts
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.embedded import EmbeddedEngine
-from wordprint.indexer.engine import AsStored, Query
+from wordprint.indexer.engines.elasticsearch import versions
+from wordprint.indexer.engines.elasticsearch.address import Address
+from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection
+from wordprint.indexer.engines.elasticsearch.engine import ClusterEngine
+from wordprint.indexer.engines.elasticsearch.upload import upload
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.engines.protocol import AsStored, Query
 from wordprint.indexer.files import load_index, save_index
 from wordprint.indexer.topics import with_topics
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.words import split_words
-from wordprint.query.scorers import SCORERS, scorer_for
+from wordprint.query.scorers import SCORERS, scorer_for, weightings
 
 PEOPLE, TWINS = 240, 60
 SETTINGS = Settings(k1=2.5, b=0.9, alpha=0.7)
@@ -36,7 +35,7 @@ SETTINGS = Settings(k1=2.5, b=0.9, alpha=0.7)
 
 def on_notes(index):
     """The scorers of words, turned to a second field of counts."""
-    return [scorer_for(method, index.catalogue, SETTINGS, "notes") for method in ("tfidf", "bm25", "mtw")]
+    return [scorer_for(method, index.metadata, SETTINGS, "notes") for method in ("tfidf", "bm25", "mtw")]
 
 
 @pytest.fixture(scope="module")
@@ -45,13 +44,13 @@ def index():
     twins = Recording("twins", tuple(Turn(f"Twin me{each:03}", speech(900, 80)) for each in range(TWINS)))
     counted = list(map(CountedRecording.of, [*episodes(20, (PEOPLE - TWINS) // 20), twins]))
     index = with_topics(build_index(counted, SETTINGS))
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     wide = np.zeros((PEOPLE, 70_000), np.float32)
-    wide[:, :50], wide[7] = chance.random((PEOPLE, 50)) + 0.1, chance.random(70_000) + 1
-    signed = chance.normal(size=(PEOPLE, 16)).astype(np.float32)
+    wide[:, :50], wide[7] = rng.random((PEOPLE, 50)) + 0.1, rng.random(70_000) + 1
+    signed = rng.normal(size=(PEOPLE, 16)).astype(np.float32)
     terms, notes = tabulate([[said(person, 200 * (person in (2, 5))).words] for person in range(PEOPLE)])
     further = {"wide": csc_array(wide), "signed": csc_array(signed), "notes": notes}
-    return replace(index, catalogue=index.catalogue.with_parts(notes=terms), fields=index.fields | further)
+    return replace(index, metadata=index.metadata.with_parts(notes=terms), fields=index.fields | further)
 
 
 @pytest.fixture(scope="module", params=["embedded", "one shard", "three shards", "elasticsearch client"])
@@ -64,7 +63,7 @@ def engine(request, index, tmp_path_factory):
     with ExitStack() as stack:
         if request.param == "elasticsearch client":
             server = stack.enter_context(Adapter(server, elastic=True))
-        connection = stack.enter_context(Connection(Address.parse(f"{server.url}/{alias}")))
+        connection = stack.enter_context(ClusterConnection(Address.parse(f"{server.url}/{alias}")))
         layout = {"shards": 3 if request.param == "three shards" else 1, "replicas": 0}
         edition = {"release": "", "revision": "", "contents": ""}
         ways = [*weightings(index), *on_notes(index)]
@@ -73,7 +72,7 @@ def engine(request, index, tmp_path_factory):
 
 
 def said(person, length):
-    return Speech.of(split_words(speech(person, length, seed=1)).terms)
+    return SpeechCounts.of(split_words(speech(person, length, seed=1)).terms)
 
 
 def assert_exact(engine, index, weighting, queries, depth):
@@ -88,21 +87,21 @@ def assert_exact(engine, index, weighting, queries, depth):
 @pytest.mark.parametrize("depth", [1, 5, 100, PEOPLE + 10])
 @pytest.mark.parametrize("method", SCORERS)
 def test_each_scorer_finds_the_best_people_with_exact_scores(engine, index, method, depth):
-    scorer = scorer_for(method, index.catalogue, SETTINGS)
+    scorer = scorer_for(method, index.metadata, SETTINGS)
     queries = [scorer.query(said(person, length)) for person, length in [(3, 1), (50, 30), (120, 400)]]
     assert_exact(engine, index, scorer, queries, depth)
 
 
 @pytest.mark.parametrize("method", SCORERS)
 def test_a_label_may_have_more_terms_than_a_search_has_clauses(engine, index, method):
-    scorer, long = scorer_for(method, index.catalogue, SETTINGS), said(17, 20_000)
+    scorer, long = scorer_for(method, index.metadata, SETTINGS), said(17, 20_000)
     assert len(long.words.terms) > 2 * 1024
     assert_exact(engine, index, scorer, [scorer.query(long)], 10)
 
 
 @pytest.mark.parametrize("method", ["bm25", "mtw"])
 def test_a_query_may_bring_its_own_parameters(engine, index, method):
-    scorer = scorer_for(method, index.catalogue, Settings(k1=0.8, b=0.4, alpha=0.2))
+    scorer = scorer_for(method, index.metadata, Settings(k1=0.8, b=0.4, alpha=0.2))
     assert_exact(engine, index, scorer, [scorer.query(said(person, 300)) for person in range(4)], 5)
 
 
@@ -110,24 +109,24 @@ def test_a_query_may_bring_its_own_parameters(engine, index, method):
 @given(seed=st.integers(0, 999), terms=st.integers(1, 1500), depth=st.integers(1, 80))
 @pytest.mark.parametrize("weighting", [AsStored("phrases"), AsStored("wide"), AsStored("signed")], ids=repr)
 def test_any_query_on_any_field(engine, index, weighting, seed, terms, depth):
-    chance, width = np.random.default_rng(seed), index.fields[weighting.field].shape[1]
-    columns = np.sort(chance.choice(width, min(terms, width), replace=False))
-    weights = chance.normal(size=len(columns)) if weighting.field == "signed" else chance.random(len(columns))
-    assert_exact(engine, index, weighting, [Query(columns, weights, chance.normal())], depth)
+    rng, width = np.random.default_rng(seed), index.fields[weighting.field].shape[1]
+    columns = np.sort(rng.choice(width, min(terms, width), replace=False))
+    weights = rng.normal(size=len(columns)) if weighting.field == "signed" else rng.random(len(columns))
+    assert_exact(engine, index, weighting, [Query(columns, weights, rng.normal())], depth)
 
 
 @pytest.mark.parametrize("method", SCORERS)
 def test_among_equals_the_lower_number_comes_first(engine, index, method):
-    scorer = scorer_for(method, index.catalogue, SETTINGS)
-    names = index.catalogue.arrays["people.names"]
-    [hits] = engine.search(scorer, [scorer.query(Speech.of(split_words(speech(900, 80)).terms))], 3)
+    scorer = scorer_for(method, index.metadata, SETTINGS)
+    names = index.metadata.arrays["people.names"]
+    [hits] = engine.search(scorer, [scorer.query(SpeechCounts.of(split_words(speech(900, 80)).terms))], 3)
     assert names[hits.people].tolist() == ["Twin me000", "Twin me001", "Twin me002"]
 
 
 @pytest.mark.parametrize("method", SCORERS)
 def test_a_query_with_no_known_word_ties_everyone(engine, index, method):
-    scorer = scorer_for(method, index.catalogue, SETTINGS)
-    [hits] = engine.search(scorer, [scorer.query(Speech.of(split_words("zzz").terms))], 3)
+    scorer = scorer_for(method, index.metadata, SETTINGS)
+    [hits] = engine.search(scorer, [scorer.query(SpeechCounts.of(split_words("zzz").terms))], 3)
     assert (hits.people.tolist(), hits.scores.tolist()) == ([0, 1, 2], [0, 0, 0])
 
 
@@ -140,7 +139,7 @@ def test_only_the_people_who_have_a_field_are_found_by_it(engine, index):
 @pytest.mark.parametrize("people", [[9, 2, 239, 2], []])
 @pytest.mark.parametrize("method", ["bm25", "mtw"])
 def test_scores_come_in_the_order_asked(engine, index, method, people):
-    scorer, people = scorer_for(method, index.catalogue, SETTINGS), np.array(people, np.intp)
+    scorer, people = scorer_for(method, index.metadata, SETTINGS), np.array(people, np.intp)
     queries = [scorer.query(said(person, length)) for person, length in [(9, 300), (2, 0), (7, 30)]]
     vectors = scorer.person_vectors(index.fields["words"]).toarray()[people]
     expected = [vectors[:, query.columns] @ query.weights + query.offset for query in queries]
@@ -148,7 +147,7 @@ def test_scores_come_in_the_order_asked(engine, index, method, people):
 
 
 def test_a_large_batch_is_as_exact_as_a_small_one(engine, index):
-    scorer = scorer_for("bm25", index.catalogue, SETTINGS)
+    scorer = scorer_for("bm25", index.metadata, SETTINGS)
     assert_exact(engine, index, scorer, [scorer.query(said(person, 40)) for person in range(70)], 3)
 
 
@@ -173,7 +172,7 @@ def test_vectors_come_in_the_order_asked(engine, index, people):
 
 
 def test_the_catalogue_comes_back_as_it_went_in(engine, index):
-    for name, array in index.catalogue.arrays.items():
-        np.testing.assert_array_equal(engine.catalogue.arrays[name], array, strict=True)
-    assert engine.catalogue.part("settings", Settings) == SETTINGS
-    assert not engine.catalogue.has("absent")
+    for name, array in index.metadata.arrays.items():
+        np.testing.assert_array_equal(engine.metadata.arrays[name], array, strict=True)
+    assert engine.metadata.part("settings", Settings) == SETTINGS
+    assert not engine.metadata.has("absent")

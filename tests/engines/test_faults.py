@@ -9,8 +9,8 @@ import pytest
 import wordprint
 from tests.engines.corpus import anonymous, episodes, gist
 from wordprint import Archive, WordprintError
-from wordprint.indexer.cluster.address import Address
-from wordprint.indexer.cluster.connection import Connection
+from wordprint.indexer.engines.elasticsearch.address import Address
+from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection
 
 pytestmark = pytest.mark.usefixtures("pauses")
 ASKED = [anonymous(1, 5)]
@@ -60,7 +60,7 @@ def test_a_lasting_fault_is_an_error(adapter, shared, name):
 
 def test_a_request_that_times_out_is_sent_again(adapter, shared):
     adapter.on("_count", lambda request, forward: time.sleep(1.5))
-    with Connection(Address.parse(f"{adapter.url}/{shared[1]}")) as connection:
+    with ClusterConnection(Address.parse(f"{adapter.url}/{shared[1]}")) as connection:
         assert connection.request("GET", f"/{shared[1]}/_count", seconds=1)["count"] > 0
     assert len(adapter.requests_to("_count")) >= 2
 

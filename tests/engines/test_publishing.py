@@ -37,7 +37,7 @@ def test_new_parameters_are_declared_and_the_layout_is_kept(server, published, a
 
 
 def test_a_change_of_the_store_reaches_the_cluster(server, published, alias):
-    with Archive(published.folder).changing() as store:
+    with Archive(published.folder).transaction() as store:
         store.keep_settings(store.settings.overridden(k1=4.5))
     assert server.settings(alias)["similarity"]["wordprint_bm25"]["k1"] == "4.5"
 

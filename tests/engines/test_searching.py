@@ -90,7 +90,7 @@ def test_lda_is_trained_and_published_where_the_archive_is_and_asked_for_elsewhe
 def test_biographies_give_the_same_answers_with_speech_or_without(tmp_path, url, heard):
     archive = Archive(tmp_path, engine=url)
     archive.index(episodes(heard), publishing=PublishOptions(topics=True))
-    with archive.changing() as store:
+    with archive.transaction() as store:
         for person in range(4, 60):
             biographies.put(store, biographies.Biography(NAMES[person], speech(person, 900, seed=2)))
 
@@ -119,6 +119,6 @@ def test_voices_give_the_same_answers(tmp_path, url, method):
 
 
 def test_an_index_from_another_release_is_not_misread(server, shared, monkeypatch):
-    monkeypatch.setattr("wordprint.api.publishing.release", lambda: "later")
+    monkeypatch.setattr("wordprint.indexer.engines.elasticsearch.publishing.release", lambda: "later")
     with pytest.raises(WordprintError, match="another version of wordprint"):
         wordprint.identify([anonymous(1)], engine=f"{server.url}/{shared[1]}")

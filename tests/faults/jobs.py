@@ -108,9 +108,9 @@ def confirm(folder):
 
 
 def wikipedia(folder):
-    chance = random.Random(0)
-    names = {invented_name(chance) for _ in range(250)}  # two batches
-    lives = (json.dumps({"name": name, "text": speech(name, 30, chance)}) for name in sorted(names))
+    rng = random.Random(0)
+    names = {invented_name(rng) for _ in range(250)}  # two batches
+    lives = (json.dumps({"name": name, "text": speech(name, 30, rng)}) for name in sorted(names))
     (folder / "lives.jsonl").write_text("\n".join(lives), encoding="utf-8")
     return Job(
         ["wikipedia", "--from", folder / "lives.jsonl"],

@@ -26,9 +26,9 @@ def is_interrupted(ending):
 
 def interrupted(start, seconds):
     """The endings of commands that were interrupted early, late and in between."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     for stretch in range(PRESSES):
-        moment = seconds * (stretch + 0.1 + 0.9 * chance.random()) / PRESSES
+        moment = seconds * (stretch + 0.1 + 0.9 * rng.random()) / PRESSES
         while (ending := start().send(signal.SIGINT, after=moment).end()).code == 0:
             moment *= 0.8
         assert is_interrupted(ending), ending

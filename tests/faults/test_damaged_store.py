@@ -98,13 +98,13 @@ def test_a_failing_disk_that_leaves_the_time_alone_is_not_written_on(archive, co
 
 
 def test_noise_on_any_page_is_refused_or_harmless(archive):
-    sound, expected, chance = (archive / "archive.sqlite").read_bytes(), answers(archive), random.Random(0)
+    sound, expected, rng = (archive / "archive.sqlite").read_bytes(), answers(archive), random.Random(0)
     refusals = 0
     for start in range(0, len(sound), PAGE):
         shutil.rmtree(archive)
         archive.mkdir()
-        place = start + PAGE - chance.randrange(64, 1024)  # a page fills from its end
-        (archive / "archive.sqlite").write_bytes(overwritten(sound, place, chance.randbytes(64)))
+        place = start + PAGE - rng.randrange(64, 1024)  # a page fills from its end
+        (archive / "archive.sqlite").write_bytes(overwritten(sound, place, rng.randbytes(64)))
         try:
             assert answers(archive) == expected
         except WordprintError as error:

@@ -27,9 +27,9 @@ KILLS = int(os.environ.get("WORDPRINT_TEST_KILLS", 3))
 def test_a_kill_loses_nothing_and_a_rerun_finishes(
     name, share, earliness, job_called, tmp_path, wordprint_command
 ):
-    job, chance, count = job_called(name), random.Random(name), math.ceil(KILLS * share)
+    job, rng, count = job_called(name), random.Random(name), math.ceil(KILLS * share)
     for stretch in range(count):
-        moment = job.seconds * ((stretch + chance.random()) / count) ** earliness
+        moment = job.seconds * ((stretch + rng.random()) / count) ** earliness
         while True:
             archive = job.archive_in(tmp_path / "archive")
             ending = Command(*job.arguments, "--archive", archive).send(SIGKILL, after=moment).end()

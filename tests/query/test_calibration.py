@@ -11,9 +11,9 @@ from tests.shows import HOST, REGULARS, anonymous, episode, speech, talk
 from wordprint import Archive, IdentifyOptions
 from wordprint.archive import Store
 from wordprint.indexer.counting import CountedRecording
-from wordprint.query import network
-from wordprint.query.calibration import hold_out
-from wordprint.query.trials import by_machine
+from wordprint.query.fusion import network
+from wordprint.query.fusion.augmentation import by_machine
+from wordprint.query.fusion.training import hold_out
 
 
 @pytest.fixture(scope="module")
@@ -58,8 +58,8 @@ def test_a_person_whom_the_diarizer_split_may_have_two_labels(panel):
 
 
 def test_probabilities_hold_up_on_machine_transcripts(panel):
-    chance = np.random.default_rng(1)
-    trials = [by_machine(episode(number), chance) for number in range(300, 360)]
+    rng = np.random.default_rng(1)
+    trials = [by_machine(episode(number), rng) for number in range(300, 360)]
     truths = {trial.recording.id: trial.truth for trial in trials}
     given = [
         each
@@ -71,21 +71,21 @@ def test_probabilities_hold_up_on_machine_transcripts(panel):
 
 
 def test_weights_are_refitted_after_a_tenth_of_growth(tmp_path):
-    def basis():
+    def snapshot():
         with Store.open(tmp_path) as store:
-            return len(store.fitted("calibration")["basis.speeches"])
+            return len(store.fitted("calibration")["snapshot.speeches"])
 
     archive = Archive(tmp_path)
     archive.index(map(episode, range(30)))
-    first = basis()
+    first = snapshot()
     archive.index([episode(30, guests=["Nadia Newcomb"])])
-    assert basis() == first
+    assert snapshot() == first
     clip = talk(f"A: {speech('Nadia Newcomb', 400, random.Random(999))}")
     assert "Nadia Newcomb" in [
         choice.name for choice in archive.identify([clip], IdentifyOptions(top=99))[0].candidates
     ]
     archive.index(map(episode, range(31, 35)))
-    assert basis() > first
+    assert snapshot() > first
 
 
 def test_the_newest_of_each_show_are_held_out():
@@ -99,17 +99,17 @@ def test_the_newest_of_each_show_are_held_out():
 
 def test_the_networks_gradients_are_those_of_its_loss(monkeypatch):
     monkeypatch.setattr(network, "_DROPOUT", 0)
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     right = np.array([0, 1, 0, 1, 1, 0, 0], bool)
-    examples = network.Examples(chance.normal(size=(7, 3)), chance.normal(size=7), right, np.array([0, 3, 7]))
-    weights = [chance.normal(size=shape) for shape in ((3, 4), 4, 4, 3)]
+    examples = network.Examples(rng.normal(size=(7, 3)), rng.normal(size=7), right, np.array([0, 3, 7]))
+    weights = [rng.normal(size=shape) for shape in ((3, 4), 4, 4, 3)]
 
     def loss(flat, changed):
         tried = [flat.reshape(each.shape) if place == changed else each for place, each in enumerate(weights)]
         scores = examples.offsets + network.Network([], *tried).scores(examples.features)
         return -np.log(np.add.reduceat(network.softmax(scores, examples.bounds) * right, [0, 3])).mean()
 
-    gradients = network.Network([], *weights)._gradients(examples, np.arange(2), chance)
+    gradients = network.Network([], *weights)._gradients(examples, np.arange(2), rng)
     for place, gradient in enumerate(gradients):
         assert gradient.ravel() == pytest.approx(
             approx_fprime(weights[place].ravel(), loss, 1e-7, place), abs=1e-4

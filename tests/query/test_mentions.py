@@ -3,19 +3,19 @@ import pytest
 from tests.shows import talk
 from wordprint.archive import Settings
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.embedded import EmbeddedEngine
-from wordprint.query.knowledge import Knowledge
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.query.index_reader import IndexReader
 from wordprint.query.names.mentions import find_mentions
 from wordprint.query.names.roster import Link, Roster, spoken
-from wordprint.query.scene import Scene
+from wordprint.query.tokenized import TokenizedRecording
 
 
 def heard(text, *known):
-    scene = Scene(talk(f"A: {text}"))
-    spelling = Knowledge(EmbeddedEngine(build_index([], Settings()))).spelling
-    mentions = find_mentions(scene, spelling, [Roster(known)])
+    tokens = TokenizedRecording(talk(f"A: {text}"))
+    spelling = IndexReader(EmbeddedEngine(build_index([], Settings()))).spelling
+    mentions = find_mentions(tokens, spelling, [Roster(known)])
     return [
-        scene.words.span(first, stop) for first, stop in zip(mentions.firsts, mentions.stops, strict=True)
+        tokens.words.span(first, stop) for first, stop in zip(mentions.firsts, mentions.stops, strict=True)
     ]
 
 

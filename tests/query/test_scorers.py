@@ -16,12 +16,12 @@ from wordprint import Archive, IdentifyOptions, Recording, Turn, WordprintError
 from wordprint.archive import Settings
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.indexer.engines.embedded import EmbeddedEngine
 from wordprint.indexer.topics import with_topics
 from wordprint.indexer.vocabulary import stack
 from wordprint.indexer.words import split_words
 from wordprint.query.identify import Identifier
-from wordprint.query.knowledge import Knowledge
+from wordprint.query.index_reader import IndexReader
 from wordprint.query.scorers import scorer_for
 
 WORDS = ["the", "The", "a", "l'homme", "été", "ÉTÉ", "uh", "x2y", "don't", "bees,", "tram.", "дом"]
@@ -66,7 +66,7 @@ def index_of(*recordings):
 
 def check(archive, query, naive, method, **parameters):
     index = index_of(Recording("old", tuple(map(Turn, archive, archive.values()))))
-    identifier = Identifier(Knowledge(EmbeddedEngine(index)), IdentifyOptions(method, top=9, **parameters))
+    identifier = Identifier(IndexReader(EmbeddedEngine(index)), IdentifyOptions(method, top=9, **parameters))
     [answer] = identifier.identify(talk(f"SPEAKER_00: {query}"))
     documents = {person: count(text) for person, text in archive.items()}
     expected = {person: naive(documents, person, count(query), *parameters.values()) for person in archive}
@@ -92,7 +92,7 @@ def test_mtw_is_equation_4(archive, query, alpha):
 
 def test_lda_is_the_negated_symmetric_divergence_and_is_seeded():
     index = with_topics(plain := index_of(*map(episode, range(4))))
-    scorer = scorer_for("lda", index.catalogue, Settings())
+    scorer = scorer_for("lda", index.metadata, Settings())
     speech = next(iter(CountedRecording.of(episode(9)).speech.values()))
     [hits] = EmbeddedEngine(index).search(scorer, [scorer.query(speech)], 99)
 
@@ -130,4 +130,4 @@ def test_one_scorer_names_its_best_candidate_unless_no_word_is_known(tmp_path, m
 @pytest.mark.parametrize("wrong", [{"alpha": 1}, {"b": 1.5}, {"k1": -1}, {"k1": math.nan}])
 def test_parameters_out_of_range_are_refused(wrong):
     with pytest.raises(WordprintError, match="must be"):
-        Identifier(Knowledge(EmbeddedEngine(index_of(episode(0)))), IdentifyOptions("mtw", **wrong))
+        Identifier(IndexReader(EmbeddedEngine(index_of(episode(0)))), IdentifyOptions("mtw", **wrong))

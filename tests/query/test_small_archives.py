@@ -189,14 +189,14 @@ def test_a_label_with_next_to_no_words_is_unknown(night_desk, text):
 @pytest.mark.parametrize("people", [1, 3])
 @pytest.mark.parametrize("recordings", [6, 26])
 def test_a_closed_circle_does_not_take_strangers_for_regulars(tmp_path, people, recordings):
-    chance = random.Random(0)
+    rng = random.Random(0)
 
     def meeting(number):
-        return talk(*(f"{name}: {speech(name, 150, chance)}" for name in REGULARS[:people]), id=str(number))
+        return talk(*(f"{name}: {speech(name, 150, rng)}" for name in REGULARS[:people]), id=str(number))
 
     archive = Archive(tmp_path)
     archive.index(map(meeting, range(recordings)))
-    strangers = [talk(f"A: {speech(f'Stranger {number}', 300, chance)}") for number in range(10)]
+    strangers = [talk(f"A: {speech(f'Stranger {number}', 300, rng)}") for number in range(10)]
     assert {answer.status for answer in archive.identify([*strangers, talk(f"A: {FILLER}")])} == {"unknown"}
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from tests.shows import HOST, REGULARS, anonymous, episode, speech, talk
 from wordprint import Archive, IdentifyOptions, WordprintError
-from wordprint.query.sum_fusion import Calibration
+from wordprint.acoustic.baselines import Calibration
 
 MODEL = "whisperx/64"
 
@@ -148,7 +148,7 @@ def test_whisperx_embeddings_work_without_importing_the_sidecar(tmp_path):
         "import sys, wordprint.cli; from wordprint import *;"
         "archive = Archive('a'); archive.index(read('old.json'));"
         "print(archive.identify(read('new.json'), IdentifyOptions('voice'))[0].name,"
-        "'wordprint.acoustic' in sys.modules)"
+        "'wordprint.acoustic.extra' in sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.night_desk import night_desk
-from wordprint.review import Desk, serving
+from wordprint.review import ReviewSession, serving
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -21,7 +21,7 @@ def serve(archive):
     with ExitStack() as stack:
         yield (
             lambda recordings, pause=3600, **how: (
-                stack.enter_context(serving(Desk(archive, recordings, **how), pause=pause)).url
+                stack.enter_context(serving(ReviewSession(archive, recordings, **how), pause=pause)).url
             )
         )
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.night_desk import HOSTS, confirmed, weather, words_of
 from tests.shows import talk
 from wordprint import Decision, read
-from wordprint.review import Desk, serving
+from wordprint.review import ReviewSession, serving
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -67,7 +67,7 @@ def test_an_episode_is_reviewed_by_keyboard_kept_and_downloaded(page, visit, arc
 
 
 def test_the_token_leaves_the_address_bar_and_two_reviews_share_a_browser(page, serve, archive):
-    with serving(Desk(archive, [weather()]), pause=3600) as server:
+    with serving(ReviewSession(archive, [weather()]), pause=3600) as server:
         bare = server.url.partition("?")[0]
         assert page.goto(bare).status == 403
         expect(page.get_by_text("open the whole address")).to_be_visible()

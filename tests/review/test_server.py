@@ -21,8 +21,8 @@ from wordprint import Decision, WordprintError, read
 from wordprint.acoustic.pairing import beside
 from wordprint.archive.locking import writing
 from wordprint.archive.publications import Publication, note
-from wordprint.indexer.cluster import connection
-from wordprint.review import Desk, serving
+from wordprint.indexer.engines.elasticsearch import connection
+from wordprint.review import ReviewSession, serving
 from wordprint.review.server import Server
 
 CALLER = {"decisions": [{"sheet": 0, "label": "SPEAKER_03", "name": "Len Dacre"}]}
@@ -212,12 +212,12 @@ def test_a_cluster_that_is_down_does_not_keep_a_review_from_starting(archive, mo
         with writing(archive.folder) as store:
             cluster = f"http://127.0.0.1:{unused.getsockname()[1]}/speakers"
             note(store, cluster, Publication(str(archive.folder.resolve()), store.revision, []))
-        with serving(Desk(archive, [weather()]), pause=3600) as server:
+        with serving(ReviewSession(archive, [weather()]), pause=3600) as server:
             assert Client(server.url).get("api/queue").ok
 
         with (
             pytest.raises(WordprintError, match="still serves what it held"),
-            serving(Desk(archive, [weather()]), pause=3600) as server,
+            serving(ReviewSession(archive, [weather()]), pause=3600) as server,
         ):
             Client(server.url).post("api/decisions", json=CALLER)
     assert confirmed(archive, weather()) == {"SPEAKER_03": "Len Dacre"}

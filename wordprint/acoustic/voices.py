@@ -21,7 +21,7 @@ DEFAULT_MODEL = "resemblyzer"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Voice:
+class VoiceEmbedding:
     vector: Floats
     """Of unit length, and comparable only with vectors of the same `model`."""
     seconds: float
@@ -36,22 +36,22 @@ class Encoder(Protocol):
         """A row of unit length for each of some evenly spaced windows."""
 
 
-def embed(recording: Recording, audio: Path | str, model: str = DEFAULT_MODEL) -> dict[str, Voice]:
+def embed(recording: Recording, audio: Path | str, model: str = DEFAULT_MODEL) -> dict[str, VoiceEmbedding]:
     """Each label's voice. Labels with no speech of their own in the audio are left out."""
     encode = encoder(model)
     with decoded(Path(audio)) as sound:
         return voices_in(stretches_of(recording, sound), sound, encode)
 
 
-def voices_in(stretches: Iterable[Stretch], sound: Sound, encode: Encoder) -> dict[str, Voice]:
+def voices_in(stretches: Iterable[Stretch], sound: Sound, encode: Encoder) -> dict[str, VoiceEmbedding]:
     return {
         label: voice for label, speech in speech_of(stretches, sound) if (voice := voice_of(speech, encode))
     }
 
 
-def voice_of(speech: Floats, encode: Encoder) -> Voice | None:
+def voice_of(speech: Floats, encode: Encoder) -> VoiceEmbedding | None:
     vector = unit(encode(speech).sum(axis=0))
-    return Voice(vector, len(speech) / RATE, encode.name) if np.isfinite(vector).all() else None
+    return VoiceEmbedding(vector, len(speech) / RATE, encode.name) if np.isfinite(vector).all() else None
 
 
 @cache

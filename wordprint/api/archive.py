@@ -4,23 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from wordprint.api import exporting, measuring
-from wordprint.api.asking import ask, ask_cluster, constraints_on
-from wordprint.api.baselines import Baselines
-from wordprint.api.biographies import add_biographies
+from wordprint.acoustic.baselines import VoiceBaselines
+from wordprint.api import exporting
 from wordprint.api.deciding import Decisions
 from wordprint.api.importing import import_exports, import_recordings
-from wordprint.api.news import add_news, vocabulary
 from wordprint.api.people import People
-from wordprint.api.publishing import Publisher, PublishOptions, check_reach, clusters, consult
-from wordprint.api.reading import given
 from wordprint.api.reports import Indexed, Status
-from wordprint.api.upkeep import CALIBRATION, Upkeep
-from wordprint.archive import Store, articles, biographies, identity, voices
+from wordprint.archive import Settings, Store, articles, biographies, identity, voices
 from wordprint.archive import recordings as stored
 from wordprint.archive.decision_log import DecisionLog
 from wordprint.archive.directory import Directory
@@ -29,17 +22,37 @@ from wordprint.archive.locking import beside_the_writer, reading, writing
 from wordprint.archive.people import speakers
 from wordprint.archive.shows import shows
 from wordprint.arguments import several
+from wordprint.crossmedia.news.vocabulary import add_news, evaluate_vocabulary, news_sources, vocabulary
 from wordprint.errors import WordprintError, writing_because
+from wordprint.evaluation import measuring
 from wordprint.evaluation.configurations import FrontEnd
 from wordprint.evaluation.tables import Evaluation
 from wordprint.evaluation.tuning import Tuning
-from wordprint.indexer.cluster.address import Address
-from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.indexer.builder import CALIBRATION, IndexBuilder
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.engines.elasticsearch.address import Address
+from wordprint.indexer.engines.elasticsearch.publishing import (
+    Publisher,
+    PublishOptions,
+    check_reach,
+    clusters,
+    consult,
+)
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.engines.protocol import Engine
 from wordprint.progress import Progress, silent
 from wordprint.query.answers import Answer
 from wordprint.query.constraints import Constraints
+from wordprint.query.fusion.training import calibrate
+from wordprint.query.identify import Identifier
+from wordprint.query.index_reader import IndexReader
 from wordprint.query.options import IdentifyOptions
+from wordprint.query.scorers import weightings
 from wordprint.transcripts import Recording
+from wordprint.transcripts.reading import given
+
+if TYPE_CHECKING:
+    from wordprint.crossmedia.wikipedia.keeping import Gathered
 
 
 class Archive:
@@ -55,16 +68,32 @@ class Archive:
         self.engine = Address.parse(engine) if engine else None
         self.engine_url = engine
         self._defers = False
-        self.upkeep = Upkeep(self.folder, progress)
-        self._publisher = Publisher(self.folder, self.upkeep, progress)
+        self.builder = IndexBuilder(self.folder, progress, calibrate)
+        self._publisher = Publisher(self.folder, self.builder, progress, weightings)
 
     @property
     def decisions(self) -> Decisions:
-        return Decisions(self)
+        return Decisions(self.folder, self.transaction)
 
     @property
     def people(self) -> People:
-        return People(self)
+        return People(self.folder, self.transaction)
+
+    @property
+    def exists(self) -> bool:
+        return Store.exists(self.folder)
+
+    @property
+    def revision(self) -> str:
+        """It changes with everything that an index is derived from. Without an archive, that is an error."""
+        with Store.open(self.folder) as store:
+            return store.revision
+
+    @property
+    def clusters(self) -> dict[str, bool]:
+        """The URLs at which the archive is published, and whether each is up to date."""
+        with Store.open(self.folder) as store:
+            return clusters(store)
 
     def index(
         self,
@@ -98,7 +127,7 @@ class Archive:
             del listed  # the text is stored, and building the index needs the memory
             if news := [article for export in exported for article in export.articles]:
                 articles.add(store, news)
-            self.upkeep.refresh(store, topics=bool(publishing and publishing.topics))
+            self.builder.refresh(store, topics=bool(publishing and publishing.topics))
             if self.engine:
                 self._publisher.publish(store, self.engine, publishing or PublishOptions())
         return report
@@ -122,53 +151,54 @@ class Archive:
             self._publisher.withdraw(store, self._cluster())
 
     @contextmanager
-    def changing(self, *, refit: bool = False, erasing: bool = False) -> Iterator[Store]:
-        """The store in a transaction, after which the index and every cluster that serves it follow."""
+    def transaction(
+        self, *, create: bool = False, refit: bool = False, erase: bool = False
+    ) -> Iterator[Store]:
+        """The store, for a change that is saved whole or not at all. Its clusters then follow.
+
+        The change waits for no index, unless it must `refit` everything or `erase` something for good.
+        """
+        if not (refit or erase or (self.engine and not self._defers)):
+            with beside_the_writer(self.folder, create=create) as store, store.transaction():
+                yield store
+            if not self._defers and self.clusters:
+                self.refresh()
+            return
+        with self._writing(refit=refit, erase=erase) as store, store.transaction():
+            yield store
+
+    def refresh(self) -> None:
+        """Bring the index up to date now, rather than when it is next asked, and the clusters with it."""
+        with self._writing():
+            pass
+
+    @contextmanager
+    def _writing(self, *, refit: bool = False, erase: bool = False) -> Iterator[Store]:
         with writing(self.folder) as store:
             if self.engine:
                 self._publisher.claim(store, self.engine)
-            with store.transaction():
-                yield store
-            if erasing:
-                self.upkeep.scrub(store)
-            self.upkeep.refresh(store, refit=refit)
-            self._publisher.follow(store, self.engine, erasing=erasing)
-
-    @contextmanager
-    def saving(self, *, create: bool = False) -> Iterator[Store]:
-        """The store in a transaction that waits for no index. Only for a cluster is one then built."""
-        if self.engine and not self._defers:
-            with self.changing() as store:
-                yield store
-            return
-        with beside_the_writer(self.folder, create=create) as store, store.transaction():
             yield store
-        if not self._defers:
-            self.update_clusters()
+            if erase:
+                self.builder.scrub(store)
+            self.builder.advance(store, refit=refit)
+            self._publisher.follow(store, self.engine, erasing=erase)
 
     def deferring(self) -> Self:
-        """The same archive, whose decisions reach its clusters only with `catch_up` or `update_clusters`."""
+        """The same archive, whose decisions reach its clusters only with `refresh`."""
         twin = copy(self)
         twin._defers = True
         return twin
 
-    def catch_up(self) -> None:
-        """Rebuild the index now, rather than when it is next asked, and update the clusters."""
-        with writing(self.folder) as store:
-            self.upkeep.advance(store)
-            self._publisher.follow(store, self.engine)
-
-    def update_clusters(self) -> None:
+    @contextmanager
+    def decision_log(self) -> Iterator[DecisionLog]:
+        """What the archive knows of transcripts, for as long as this is open."""
         with Store.open(self.folder) as store:
-            is_published = bool(clusters(store))
-        if self.engine or is_published:
-            with self.changing():
-                pass
+            yield DecisionLog.kept_in(store)
 
     def remove(self, recording_ids: Iterable[str]) -> list[str]:
         """Take recordings out, of its clusters too: all or, if one id is unknown or ambiguous, none."""
         refusal: WordprintError | None = None
-        with self.changing(erasing=True) as store:
+        with self.transaction(erase=True) as store:
             try:
                 found = list(dict.fromkeys(identity.find(store, wanted) for wanted in several(recording_ids)))
             except WordprintError as error:
@@ -185,42 +215,68 @@ class Archive:
     ) -> list[Answer]:
         """An answer for every label of every recording."""
         answers = self._answers(given(recordings), options or IdentifyOptions())
-        folder = self.folder.absolute() if Store.exists(self.folder) else None
+        folder = self.folder.absolute() if self.exists else None
         return [replace(answer, _archive=folder) for answer in answers]
 
     def _answers(self, listed: Sequence[Recording], options: IdentifyOptions) -> list[Answer]:
-        topics = "lda" in options.parts
+        topics, progress = "lda" in options.parts, self.progress
         if options.needs_store:
             reason = f"The {options.method} method keeps what it fits in the archive."
             with writing_because(reason), writing(self.folder) as store:
-                engine = EmbeddedEngine(self.upkeep.refresh(store, topics=topics))
-                baseline = partial(Baselines(store, self.progress).scores, options=options)
-                return ask(
-                    engine, listed, options, self.progress, self._constraints(listed, options), baseline
+                reader = IndexReader(
+                    EmbeddedEngine(self.builder.refresh(store, topics=topics)), source=options.source
                 )
+                identifier = Identifier(
+                    reader, options, VoiceBaselines(store, progress).ranker(reader, options)
+                )
+                return identifier.identify_all(listed, self._constraints(listed, options), progress)
         if self.engine:
-            at_hand = topics and Store.exists(self.folder)
-            if at_hand and not consult(self.engine, lambda engine: engine.catalogue.has("topics")):
+            if topics and self.exists and not consult(self.engine, lambda it: it.metadata.has("topics")):
                 self.publish(PublishOptions(topics=True))
-            return ask_cluster(
-                self.engine, listed, options, self.progress, self._constraints(listed, options)
-            )
+            is_ours = self.exists and self.clusters.get(self.engine.url)
+            constraints = self._constraints(listed, options) if is_ours else None
+            return _ask_cluster(self.engine, listed, options, progress, constraints)
         lack = "lacks the topics that lda needs" if topics else "is outdated or damaged"
         with writing_because(f"The archive's index {lack}, and must be rebuilt."):
-            index = self.upkeep.current(topics=topics)
-        return ask(EmbeddedEngine(index), listed, options, self.progress, self._constraints(listed, options))
+            index = self.builder.current(topics=topics)
+        return _ask(EmbeddedEngine(index), listed, options, progress, self._constraints(listed, options))
 
-    def _constraints(self, listed: Sequence[Recording], options: IdentifyOptions) -> list[Constraints] | None:
-        """None where the questions go to a cluster that serves some other archive."""
-        if not Store.exists(self.folder):
-            return None
+    def _constraints(self, listed: Sequence[Recording], options: IdentifyOptions) -> list[Constraints]:
         with reading(self.folder) as store:
-            if self.engine and not options.needs_store and not clusters(store).get(self.engine.url):
-                return None
-            return constraints_on(listed, DecisionLog.kept_in(store), options)
+            return Constraints.on(listed, DecisionLog.kept_in(store), relabel=options.relabel)
 
-    # Each of these takes the archive first, and has a module of its own.
-    add_biographies = add_biographies
+    def add_biographies(
+        self,
+        names: Iterable[str] = (),
+        *,
+        paths: Iterable[Path | str] = (),
+        everyone: bool = False,
+        language: str | None = None,
+        contact: str | None = None,
+        api_url: str | None = None,
+        replace: bool = False,
+        encoding: str | None = None,
+    ) -> "Gathered":
+        """Add the biographies of `names`, each `NAME` or `NAME=TITLE`, and of `everyone` in the archive.
+
+        They come from the files at `paths` (all of their people, if nobody is named), else from Wikipedia,
+        which wants a `contact`. Whatever is found is kept; the report has the doubts and failures.
+        """
+        from wordprint.crossmedia.wikipedia.gathering import BiographyRequest, gather
+        from wordprint.crossmedia.wikipedia.ledger import Ledger
+
+        request = BiographyRequest(
+            several(names), list(map(Path, several(paths))), everyone, language, contact, api_url, encoding
+        )
+        ledger = Ledger(self.folder, replace=replace)
+        gather(request, ledger, self.progress)
+        if self.exists:  # also with nothing new, as an interrupted run may have stored them
+            self.refresh()
+        return ledger.report
+
+    # Each of these takes the archive first.
+    news_sources = news_sources
+    evaluate_vocabulary = evaluate_vocabulary
     add_news = add_news
     vocabulary = vocabulary
 
@@ -234,12 +290,12 @@ class Archive:
     ) -> Evaluation:
         """How well each method names the speakers of named recordings, or of the archive's newest."""
         return measuring.evaluate(
-            self.upkeep, references, several(methods), front_end or FrontEnd(), source, self.progress
+            self.builder, references, several(methods), front_end or FrontEnd(), source, self.progress
         )
 
     def tune(self, references: Iterable[Recording] | None = None) -> Tuning:
         """Fit and keep k1, b and alpha, on named recordings or the archive's newest, and calibrate afresh."""
-        with self.changing(refit=True) as store:
+        with self.transaction(refit=True) as store:
             return measuring.tune(store, references, self.progress)
 
     def status(self) -> Status:
@@ -260,3 +316,52 @@ class Archive:
         if not self.engine:
             raise WordprintError("No cluster is named: give one with --engine URL.")
         return self.engine
+
+
+def identify(
+    recordings: Iterable[Recording],
+    options: IdentifyOptions | None = None,
+    *,
+    engine: str | None = None,
+    progress: Progress = silent,
+) -> list[Answer]:
+    """Identify with no archive folder: by the cluster at `engine`, or from spoken names and guest lists."""
+    options = options or IdentifyOptions()
+    if options.needs_store:
+        raise WordprintError(
+            f"The {options.method} method is fitted on the archive's folder: give --archive."
+        )
+    if engine:
+        return _ask_cluster(Address.parse(engine), given(recordings), options, progress)
+    return _ask(EmbeddedEngine(build_index([], Settings())), given(recordings), options, progress)
+
+
+def _ask_cluster(
+    cluster: Address,
+    recordings: Sequence[Recording],
+    options: IdentifyOptions,
+    progress: Progress,
+    constraints: Sequence[Constraints] | None = None,
+) -> list[Answer]:
+    def work(engine: Engine) -> list[Answer]:
+        if options.method == "lda" and not engine.metadata.has("topics"):
+            raise WordprintError(
+                f"{cluster} has no topic model for the lda method: "
+                f"where the archive is, run `wordprint index --engine {cluster} --topics`."
+            )
+        return _ask(engine, recordings, options, progress, constraints)
+
+    return consult(cluster, work)
+
+
+def _ask(
+    engine: Engine,
+    recordings: Sequence[Recording],
+    options: IdentifyOptions,
+    progress: Progress,
+    constraints: Sequence[Constraints] | None = None,
+) -> list[Answer]:
+    """Without `constraints` from the archive's store, they come from what the engine was given."""
+    reader = IndexReader(engine, source=options.source)
+    constraints = constraints or Constraints.on(recordings, reader.decisions, relabel=options.relabel)
+    return Identifier(reader, options).identify_all(recordings, constraints, progress)

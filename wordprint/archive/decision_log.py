@@ -23,7 +23,7 @@ _DECIDED = "number IN (SELECT recording FROM decisions)"
 
 @dataclass(frozen=True)
 class PublishedDecisions:
-    """A part of a catalogue. It has names and fingerprints, and no speech."""
+    """A part of an index's metadata. It has names and fingerprints, and no speech."""
 
     json: NDArray[np.uint8]
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from wordprint import Answer, Choice, Clue
-from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.tables import OutputFormat, print_csv, print_jsonl, print_table
 
 _WORTH_EXPLAINING = 0.3
 
 
-def print_answers(answers: Sequence[Answer], format: Format) -> None:
+def print_answers(answers: Sequence[Answer], format: OutputFormat) -> None:
     match format:
-        case Format.JSONL:
+        case OutputFormat.JSONL:
             print_jsonl(answers)
-        case Format.CSV:
+        case OutputFormat.CSV:
             headings = (
                 "recording",
                 "label",
@@ -38,7 +38,7 @@ def print_answers(answers: Sequence[Answer], format: Format) -> None:
                 for a in answers
             )
             print_csv(headings, rows)
-        case Format.TABLE:
+        case OutputFormat.TABLE:
             for recording, own in groupby(answers, lambda answer: answer.recording):
                 cells = [(a.label, a.status, _who(a), _shortlist(a, "\n"), _evidence(a, "\n")) for a in own]
                 print_table(("Label", "Status", "Name", "Shortlist", "Evidence"), cells, recording)

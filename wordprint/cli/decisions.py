@@ -8,14 +8,13 @@ from typer import Argument, Option
 
 import wordprint
 from wordprint import ReadOptions, Recording, WordprintError
-from wordprint.archive import Store
 from wordprint.archive.versions import Record
 from wordprint.cli import options
 from wordprint.cli.decision_syntax import parse_decisions
 from wordprint.cli.inputs import recordings_in, with_read_options
 from wordprint.cli.listening import tell_if_unused
 from wordprint.cli.options import open_archive
-from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.tables import OutputFormat, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import counted, some_of, tell
 
 _MOST_TOLD = 20
@@ -50,7 +49,7 @@ def confirm(
             if listened.failures:
                 raise WordprintError(listened.failures[0])
             [chosen] = listened.recordings
-        is_new = not Store.exists(target.folder)
+        is_new = not target.exists
         records = target.decisions.confirm(chosen, *made)
         if is_new:
             tell(f"There was no archive in {target.folder}, so one was made.")
@@ -75,18 +74,18 @@ def undo(
 def history(
     recording: Annotated[str | None, Argument(help="The id of one recording.")] = None,
     archive: options.ArchiveFolder = None,
-    format: options.Printing = Format.TABLE,
+    format: options.Printing = OutputFormat.TABLE,
 ) -> None:
     """List the decisions, oldest first."""
     records = open_archive(archive).decisions.history(recording)
     fields = ("number", "made", "recording", "label", "turn", "name", "ruled_out", "undone")
     rows = [{field: getattr(record, field) for field in fields} for record in records]
     match format:
-        case Format.JSONL:
+        case OutputFormat.JSONL:
             print_jsonl(rows)
-        case Format.CSV:
+        case OutputFormat.CSV:
             print_csv(fields, ([*row.values()] for row in rows))
-        case Format.TABLE:
+        case OutputFormat.TABLE:
             cells = [
                 (str(r.number), _minute(r.made), r.recording, str(r), _minute(r.undone)) for r in records
             ]

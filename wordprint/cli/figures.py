@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from wordprint import WordprintError
-from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.tables import OutputFormat, print_csv, print_jsonl, print_table
 from wordprint.evaluation.tables import Table
 
 
@@ -15,7 +15,7 @@ def check_report_path(report: Path | None) -> None:
         )
 
 
-def print_figures(tables: list[Table], format: Format) -> None:
+def print_figures(tables: list[Table], format: OutputFormat) -> None:
     fields = ("table", "row", "column", "percent")
     figures = [
         (table.title, name, heading, None if value is None else round(value, 2))
@@ -24,10 +24,10 @@ def print_figures(tables: list[Table], format: Format) -> None:
         for heading, value in zip(table.headings[1:], row, strict=True)
     ]
     match format:
-        case Format.JSONL:
+        case OutputFormat.JSONL:
             print_jsonl(dict(zip(fields, figure, strict=True)) for figure in figures)
-        case Format.CSV:
+        case OutputFormat.CSV:
             print_csv(fields, figures)
-        case Format.TABLE:
+        case OutputFormat.TABLE:
             for table in tables:
                 print_table(table.headings, table.cells(), table.title)

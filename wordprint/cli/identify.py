@@ -8,15 +8,15 @@ from typer import Option
 
 import wordprint
 from wordprint import IdentifyOptions, ReadOptions
-from wordprint.api.ruling import STALE
 from wordprint.archive import Store
 from wordprint.cli import options
 from wordprint.cli.answers import print_answers
 from wordprint.cli.inputs import with_read_options
 from wordprint.cli.listening import as_transcripts, recordings_heard, tell_if_unused
 from wordprint.cli.options import DEFAULT_FOLDER, open_archive, tell_unused
-from wordprint.cli.tables import Format
+from wordprint.cli.tables import OutputFormat
 from wordprint.cli.terminal import counted, progress_bar, some_of, tell
+from wordprint.query.answers import STALE
 from wordprint.query.options import METHODS
 from wordprint.transcripts import entry_for
 
@@ -34,7 +34,7 @@ def identify(
     cast: options.Cast = None,
     relabel: options.Relabel = False,
     out: Annotated[Path | None, Option(help="A folder for copies of the files with the names in.")] = None,
-    format: options.Printing = Format.TABLE,
+    format: options.Printing = OutputFormat.TABLE,
     source: options.Source = None,
     link: Annotated[bool, Option("--link", help="Group the unknown speakers who recur.")] = False,
     audio: options.AudioFolder = None,

@@ -14,7 +14,7 @@ from wordprint.cli import options
 from wordprint.cli.figures import check_report_path, print_figures
 from wordprint.cli.inputs import recordings_in, with_read_options
 from wordprint.cli.options import open_archive
-from wordprint.cli.tables import Format, print_table
+from wordprint.cli.tables import OutputFormat, print_table
 from wordprint.cli.terminal import tell
 from wordprint.evaluation.report import html_report
 from wordprint.transcripts import read_diarization, read_uem
@@ -53,7 +53,7 @@ def evaluate(
     method: Annotated[list[str] | None, Option(help="Only this method. May be repeated.")] = None,
     source: options.Source = None,
     report: Annotated[Path | None, Option(help="Also write an HTML file, with plots.")] = None,
-    format: options.Printing = Format.TABLE,
+    format: options.Printing = OutputFormat.TABLE,
     automatic: Annotated[
         list[Path] | None,
         Option(help="A recogniser's transcripts. May be repeated.", rich_help_panel=_AUTOMATIC),

@@ -10,12 +10,11 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from wordprint import WordprintError, read_cast
-from wordprint.api import news as api
 from wordprint.cli import options
 from wordprint.cli.figures import check_report_path, print_figures
 from wordprint.cli.inputs import read_options, recordings_in
 from wordprint.cli.options import open_archive, tell_unused
-from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.tables import OutputFormat, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import complain, counted, progress_bar, some_of, tell
 from wordprint.crossmedia.news.lexicon import Lexicon
 from wordprint.crossmedia.news.options import METHODS, VocabularyOptions
@@ -51,7 +50,7 @@ def news(
         tell_unused("there is no PATH to read", source=source, date=date, encoding=encoding)
         rows = [
             (each.name or "(none)", f"{each.articles:,}", each.first_date or "", each.last_date or "")
-            for each in api.news_sources(target)
+            for each in target.news_sources()
         ]
         print_table(("Source", "Articles", "From", "To"), rows)
         return
@@ -64,7 +63,7 @@ def news(
     for problem in batch.failures:
         complain(str(problem))
     if batch.articles:
-        report = api.add_news(target, batch.articles)
+        report = target.add_news(batch.articles)
         tell(f"{counted(report.added, 'article')} added, {report.repeated:,} already there.")
     if undated := sum(article.date is None for article in batch.articles):
         tell(f"{counted(undated, 'article')} came with no date; --date gives one.")
@@ -132,13 +131,13 @@ def vocabulary(
         target = open_archive(archive)
         if evaluate:
             said = read_cast(expected, encoding) if expected else None
-            evaluation = api.evaluate_vocabulary(target, recordings, known, {how.method: how}, said)
+            evaluation = target.evaluate_vocabulary(recordings, known, {how.method: how}, said)
             tell(evaluation.note)
-            print_figures(evaluation.tables, Format(format))
+            print_figures(evaluation.tables, OutputFormat(format))
             if report:
                 report.write_text(evaluation.html(), encoding="utf-8")
             return
-        answers = api.vocabulary(target, recordings, known, how)
+        answers = target.vocabulary(recordings, known, how)
         if not lexicon:
             tell("There is no --lexicon, so a name is new unless the archive's transcripts have it.")
         if nameless := [answer.recording for answer in answers if not answer.names]:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wordprint import Archive
-from wordprint.cli.tables import Format
+from wordprint.cli.tables import OutputFormat
 from wordprint.cli.terminal import progress_bar, tell
 
 DEFAULT_FOLDER = Path("wordprint-archive")
@@ -26,7 +26,7 @@ ArchiveFolder = Annotated[
         show_default=str(DEFAULT_FOLDER),
     ),
 ]
-Printing = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the results.")]
+Printing = Annotated[OutputFormat, Option("--format", case_sensitive=False, help="How to print the results.")]
 
 EngineUrl = Annotated[
     str | None,

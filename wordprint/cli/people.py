@@ -9,7 +9,7 @@ from typer import Argument, Option
 from wordprint import WordprintError
 from wordprint.cli import options
 from wordprint.cli.options import open_archive
-from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.tables import OutputFormat, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import counted, printable, some_of, tell
 
 app = typer.Typer(help="List, rename, merge and forget the archive's people.", no_args_is_help=True)
@@ -19,19 +19,19 @@ _MENTIONS = "What others said of them, and file names that hold their name, rema
 
 
 @app.command("list")
-def everyone(archive: options.ArchiveFolder = None, format: options.Printing = Format.TABLE) -> None:
+def everyone(archive: options.ArchiveFolder = None, format: options.Printing = OutputFormat.TABLE) -> None:
     """List everyone who speaks in the archive or has a biography."""
     people = open_archive(archive).people
     listed = people.everyone()
     match format:
-        case Format.JSONL:
+        case OutputFormat.JSONL:
             print_jsonl(listed)
-        case Format.CSV:
+        case OutputFormat.CSV:
             rows = (
                 (p.name, p.recordings, p.last_date, "; ".join(p.aliases), p.has_biography) for p in listed
             )
             print_csv(("name", "recordings", "last_date", "aliases", "has_biography"), rows)
-        case Format.TABLE:
+        case OutputFormat.TABLE:
             cells = [
                 (
                     p.name,
@@ -48,16 +48,16 @@ def everyone(archive: options.ArchiveFolder = None, format: options.Printing = F
 
 
 @app.command()
-def duplicates(archive: options.ArchiveFolder = None, format: options.Printing = Format.TABLE) -> None:
+def duplicates(archive: options.ArchiveFolder = None, format: options.Printing = OutputFormat.TABLE) -> None:
     """Suggest names that may be one person's."""
     found = open_archive(archive).people.duplicates()
     rows = [(each.name, each.of, each.reason) for each in found]
     match format:
-        case Format.JSONL:
+        case OutputFormat.JSONL:
             print_jsonl(found)
-        case Format.CSV:
+        case OutputFormat.CSV:
             print_csv(("name", "of", "reason"), rows)
-        case Format.TABLE:
+        case OutputFormat.TABLE:
             print_table(("Name", "May be", "Why"), rows)
 
 

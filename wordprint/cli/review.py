@@ -35,7 +35,7 @@ def review(
     import webbrowser
 
     from wordprint.acoustic.pairing import PLAYABLE_FIRST, beside, pair
-    from wordprint.review import Desk, serving
+    from wordprint.review import ReviewSession, serving
 
     if voices and not audio:
         raise WordprintError("--voices needs the audio: name its folder with --audio.")
@@ -45,8 +45,8 @@ def review(
         sounds = pair(recordings, audio, PLAYABLE_FIRST) if audio else beside(recordings)
         if audio and not voices and (silent := [each.id for each in recordings if each.id not in sounds]):
             tell(f"{audio} has no audio for {some_of(silent)}.")
-        desk = Desk(open_archive(archive, engine), recordings, how, reading, sounds)
-        with serving(desk, port) as server, suppress(KeyboardInterrupt):
+        session = ReviewSession(open_archive(archive, engine), recordings, how, reading, sounds)
+        with serving(session, port) as server, suppress(KeyboardInterrupt):
             print(server.url, flush=True)
             tell("Review the names at that address. Each decision is saved at once; press Ctrl+C to stop.")
             if browser and sys.stdout.isatty():

@@ -13,7 +13,7 @@ from wordprint.transcripts import safe_cell
 _WIDTH_OFF_A_TERMINAL = 110
 
 
-class Format(StrEnum):
+class OutputFormat(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
     CSV = "csv"

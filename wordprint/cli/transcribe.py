@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Exit, Option
 
-from wordprint.api import audio
+import wordprint
 from wordprint.cli import options
 from wordprint.cli.terminal import complain, counted, printable, progress_bar, some_of, tell
 from wordprint.transcripts import parse_date, read_cast
@@ -79,11 +79,11 @@ def transcribe(
         second_pass = bool(lexicon or metadata or date or (source and source.name == "COMMANDLINE"))
     day = parse_date(date) if date else None
     news = (
-        audio.SecondPass(options.open_archive(archive), lexicon, metadata, day, encoding)
+        wordprint.SecondPass(options.open_archive(archive), lexicon, metadata, day, encoding)
         if second_pass
         else None
     )
-    report = audio.transcribe(
+    report = wordprint.transcribe(
         *paths,
         out=out,
         model=model,

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from wordprint import WordprintError
 from wordprint.cli import options
-from wordprint.cli.tables import Format, print_csv, print_jsonl, print_table
+from wordprint.cli.tables import OutputFormat, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import complain, counted, some_of, tell
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def wikipedia(
     ] = False,
     language: Annotated[str | None, Option(help="Which Wikipedia, as in fr.", show_default="en")] = None,
     replace: Annotated[bool, Option("--replace", help="Renew the biographies in the archive.")] = False,
-    output: options.Printing = Format.TABLE,
+    output: options.Printing = OutputFormat.TABLE,
     archive: options.ArchiveFolder = None,
     engine: options.EngineUrl = None,
     contact: Annotated[
@@ -80,14 +80,14 @@ def _is_list(argument: str) -> bool:
     return "=" not in argument and argument.lower().endswith(_LISTS)
 
 
-def _list_names(report: "Gathered", output: Format) -> None:
+def _list_names(report: "Gathered", output: OutputFormat) -> None:
     rows: list[tuple[str, str, str | None, str | None, str, tuple[str, ...]]] = [
         *((it.name, it.change, it.title, it.url, it.opening, ()) for it in report.matches),
         *((it.name, "unresolved", None, None, it.reason, it.choices) for it in report.doubts),
     ]
-    if output is Format.JSONL:
+    if output is OutputFormat.JSONL:
         print_jsonl(dict(zip(_COLUMNS, row, strict=True)) for row in rows)
-    elif output is Format.CSV:
+    elif output is OutputFormat.CSV:
         print_csv(_COLUMNS, ((*row[:-1], " | ".join(row[-1])) for row in rows))
     else:
         if matches := [(it.name, it.change, it.title or "", it.opening) for it in report.matches]:

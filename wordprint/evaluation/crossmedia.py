@@ -7,10 +7,10 @@ import numpy as np
 
 from wordprint.errors import WordprintError
 from wordprint.evaluation.tables import Evaluation, Table
-from wordprint.indexer.engine import Engine
+from wordprint.indexer.engines.protocol import Engine
 from wordprint.progress import Progress
 from wordprint.query.identify import Identifier
-from wordprint.query.knowledge import Knowledge
+from wordprint.query.index_reader import IndexReader
 from wordprint.query.options import IdentifyOptions
 from wordprint.transcripts import Recording, Turn
 
@@ -23,11 +23,11 @@ def evaluate_biographies(
     engine: Engine, references: Sequence[Recording], methods: Sequence[str], progress: Progress
 ) -> Evaluation:
     """All that a person says is one query. Only biographies are searched, so speech never meets itself."""
-    knowledge = Knowledge(engine, source="biography")
-    has_biography = set(knowledge.names)
+    reader = IndexReader(engine, source="biography")
+    has_biography = set(reader.names)
     turns = defaultdict(list)
     for recording in references:
-        people = {label: knowledge.candidate(label, loosely=False).name for label in recording.labels}
+        people = {label: reader.candidate(label, loosely=False).name for label in recording.labels}
         for turn in recording.turns:
             if (
                 turn.speaker
@@ -44,11 +44,11 @@ def evaluate_biographies(
     roles = np.array(
         [Counter(turn.role or "(none)" for turn in turns[name]).most_common(1)[0][0] for name in names]
     )
-    size, chance = min(_DRAWN, len(names)), np.random.default_rng(0)
-    draws = np.array([chance.choice(len(names), size, replace=False) for _ in range(_DRAWS)])
+    size, rng = min(_DRAWN, len(names)), np.random.default_rng(0)
+    draws = np.array([rng.choice(len(names), size, replace=False) for _ in range(_DRAWS)])
     tables = []
     for method in methods:
-        identifier = Identifier(knowledge, IdentifyOptions(method, top=len(knowledge.names)))
+        identifier = Identifier(reader, IdentifyOptions(method, top=len(reader.names)))
         places = np.array(
             [_places(identifier, turns[name], names) for name in progress(names, f"Evaluating {method}")]
         )

@@ -13,13 +13,13 @@ from wordprint.evaluation.error_rate import Span, errors, shared_time, timeline
 from wordprint.evaluation.splits import Split
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.indexer.engines.embedded import EmbeddedEngine
 from wordprint.indexer.topics import with_topics
 from wordprint.progress import Progress, step
 from wordprint.query.answers import Answer
-from wordprint.query.calibration import calibrate
+from wordprint.query.fusion.training import calibrate
 from wordprint.query.identify import Identifier
-from wordprint.query.knowledge import Knowledge
+from wordprint.query.index_reader import IndexReader
 from wordprint.query.options import IdentifyOptions
 from wordprint.transcripts import Recording, Turn, entry_for
 from wordprint.transcripts.labels import is_placeholder
@@ -41,7 +41,7 @@ class Speaking:
 
 
 @dataclass(frozen=True)
-class Guess:
+class FirstCandidate:
     """How one label's first candidate fared."""
 
     probability: float | None
@@ -54,7 +54,7 @@ class Measurements:
     """By configuration and method."""
 
     speaking: dict[tuple[str, str], list[Speaking]] = field(default_factory=lambda: defaultdict(list))
-    guesses: dict[tuple[str, str], list[Guess]] = field(default_factory=lambda: defaultdict(list))
+    guesses: dict[tuple[str, str], list[FirstCandidate]] = field(default_factory=lambda: defaultdict(list))
     recordings: Counter[str] = field(default_factory=Counter)
     """How many were run in each configuration."""
     untimed_share: float = 0.0
@@ -69,7 +69,7 @@ class Extras:
     voices: Sequence[Sample]
 
 
-class Examiner:
+class SystemUnderTest:
     """An index of some recordings, which is asked about others."""
 
     def __init__(
@@ -86,17 +86,17 @@ class Examiner:
             voices = [sample for sample in extras.voices if sample.recording in ids]
             index = build_index(known, settings, extras.biographies, voices)
             index = with_topics(index) if "lda" in methods else index
-        self.knowledge = Knowledge(EmbeddedEngine(index), fitted if fitted and fitted.arrays else None)
+        self.reader = IndexReader(EmbeddedEngine(index), fitted if fitted and fitted.arrays else None)
         self.identifiers = {
-            method: Identifier(self.knowledge, IdentifyOptions(method, top=1)) for method in methods
+            method: Identifier(self.reader, IdentifyOptions(method, top=1)) for method in methods
         }
         seconds: Counter[str] = Counter()
         for each in known:
             seconds.update(speaking_times(each.recording))
-        self.training_seconds = {name: seconds[name] for name in self.knowledge.people.names}
+        self.training_seconds = {name: seconds[name] for name in self.reader.people.names}
 
     def person(self, name: str) -> str:
-        return self.knowledge.candidate(name, loosely=False).name
+        return self.reader.candidate(name, loosely=False).name
 
 
 def measure(
@@ -118,13 +118,13 @@ def measure(
     measured.untimed_share = 1 - sum(map(is_timed, turns)) / len(turns)
     for split in splits:
         for training, known in _trainings(split.known, front_end):
-            examiner = Examiner(known, settings, extras, methods, progress)
+            system = SystemUnderTest(known, settings, extras, methods, progress)
             for reference in progress(split.asked, "Evaluating"):
                 versions = list(front_end.versions(reference).items())
                 # As in the paper, an automatic archive meets only the most automatic test.
                 automatic = versions[1:]
                 for test, version in versions if training == "mm" else automatic[-1:]:
-                    _score(measured, training + test, examiner, reference, *version, front_end)
+                    _score(measured, training + test, system, reference, *version, front_end)
     return measured
 
 
@@ -139,7 +139,7 @@ def _trainings(
 def _score(
     measured: Measurements,
     configuration: str,
-    examiner: Examiner,
+    system: SystemUnderTest,
     reference: Recording,
     words: Sequence[Turn],
     segments: Sequence[Turn],
@@ -156,7 +156,7 @@ def _score(
     query = replace(
         query, voices={model: {hidden[label]: own[label] for label in own} for model, own in voices.items()}
     )
-    people = {label: examiner.person(label) for label in reference.labels if _is_known(label, reference)}
+    people = {label: system.person(label) for label in reference.labels if _is_known(label, reference)}
     roles = {
         people[turn.speaker]: turn.role for turn in reference.turns if turn.speaker in people and turn.role
     }
@@ -170,24 +170,22 @@ def _score(
     truth = _main_speakers(shared)
 
     measured.recordings[configuration] += 1
-    for method, identifier in examiner.identifiers.items():
+    for method, identifier in system.identifiers.items():
         answers = identifier.identify(query)
         best = {
-            answer.label: examiner.person(answer.candidates[0].name)
-            for answer in answers
-            if answer.candidates
+            answer.label: system.person(answer.candidates[0].name) for answer in answers if answer.candidates
         }
         named = {answer.label: best[answer.label] for answer in answers if answer.name}
         measured.guesses[configuration, method] += _guesses(answers, best, truth)
-        for system, names in {method: named, **({BEST_GUESS: best} if method == "default" else {})}.items():
+        for row, names in {method: named, **({BEST_GUESS: best} if method == "default" else {})}.items():
             made = errors(shared, names)
-            measured.speaking[configuration, system] += [
+            measured.speaking[configuration, row] += [
                 Speaking(reference.show, None, None, 0.0, made.false_alarm),
                 *(
                     Speaking(
                         reference.show,
                         roles.get(person),
-                        examiner.training_seconds.get(person),
+                        system.training_seconds.get(person),
                         seconds,
                         made.wrong[person],
                     )
@@ -216,9 +214,13 @@ def _main_speakers(shared: Mapping[tuple[frozenset[str], frozenset[str]], float]
     }
 
 
-def _guesses(answers: Sequence[Answer], best: Mapping[str, str], truth: Mapping[str, str]) -> list[Guess]:
+def _guesses(
+    answers: Sequence[Answer], best: Mapping[str, str], truth: Mapping[str, str]
+) -> list[FirstCandidate]:
     return [
-        Guess(answer.probability, answer.name is not None, best.get(answer.label) == truth[answer.label])
+        FirstCandidate(
+            answer.probability, answer.name is not None, best.get(answer.label) == truth[answer.label]
+        )
         for answer in answers
         if answer.label in truth
     ]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordprint.evaluation.protocol import Guess
+from wordprint.evaluation.protocol import FirstCandidate
 from wordprint.evaluation.tables import Evaluation, Table
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def plot(draw: Callable[["Axes"], None]) -> str:
     return svg.getvalue()[svg.getvalue().index("<svg") :]
 
 
-def _coverage(axes: "Axes", guesses: Mapping[str, Sequence[Guess]]) -> None:
+def _coverage(axes: "Axes", guesses: Mapping[str, Sequence[FirstCandidate]]) -> None:
     for configuration, own in guesses.items():
         right = [guess.right for guess in sorted(own, key=lambda guess: -(guess.probability or 0))]
         named = np.arange(1, len(right) + 1)
@@ -54,7 +54,7 @@ def _coverage(axes: "Axes", guesses: Mapping[str, Sequence[Guess]]) -> None:
     )
 
 
-def _calibration(axes: "Axes", guesses: Mapping[str, Sequence[Guess]]) -> None:
+def _calibration(axes: "Axes", guesses: Mapping[str, Sequence[FirstCandidate]]) -> None:
     axes.plot([0, 100], [0, 100], ":", color="grey", label="perfect")
     for configuration, own in guesses.items():
         claimed, right = np.array([(guess.probability or 0, guess.right) for guess in own]).T

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from wordprint.errors import WordprintError
 from wordprint.indexer.counting import CountedRecording
-from wordprint.query.calibration import HELD_OUT_SHARE, hold_out
+from wordprint.query.fusion.training import HELD_OUT_SHARE, hold_out
 from wordprint.transcripts import Recording
 from wordprint.transcripts.minhash import MinHashIndex, minhash_of, resemble
 

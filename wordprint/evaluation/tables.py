@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from wordprint.archive.shows import usual_spellings
-from wordprint.evaluation.protocol import Guess, Measurements, Speaking
+from wordprint.evaluation.protocol import FirstCandidate, Measurements, Speaking
 from wordprint.transcripts.measures import WORDS_A_SECOND
 
 _TRAINING_DURATIONS = {"up to 120 s": 120, "120 to 420 s": 420, "over 420 s": float("inf")}
@@ -29,7 +29,7 @@ class Table:
 class Evaluation:
     tables: list[Table]
     notes: list[str]
-    guesses: dict[str, list[Guess]]
+    guesses: dict[str, list[FirstCandidate]]
     """How the default method's first candidates fared, in each configuration."""
 
 

@@ -9,8 +9,8 @@ from wordprint.archive.directory import Directory
 from wordprint.errors import WordprintError
 from wordprint.evaluation.splits import Split
 from wordprint.indexer.counting import CountedRecording
-from wordprint.indexer.documents import People, build_index
-from wordprint.indexer.embedded import EmbeddedEngine
+from wordprint.indexer.documents import IndexedPeople, build_index
+from wordprint.indexer.engines.embedded import EmbeddedEngine
 from wordprint.progress import Progress
 from wordprint.query.scorers import scorer_for
 from wordprint.transcripts.measures import speaking_times
@@ -35,7 +35,7 @@ def tune(splits: Sequence[Split], settings: Settings, progress: Progress) -> Tun
     wrong, total = dict.fromkeys(grid, 0.0), 0.0
     for split in splits:
         index = build_index(split.known, settings)
-        names = index.catalogue.part("people", People).names
+        names = index.metadata.part("people", IndexedPeople).names
         numbers, directory = {name: number for number, name in enumerate(names)}, Directory(names, names)
         asked = [
             (numbers[person], speech, times[name])
@@ -46,7 +46,7 @@ def tune(splits: Sequence[Split], settings: Settings, progress: Progress) -> Tun
         ]
         total += sum(seconds for *_, seconds in asked)
         for method, tried in progress(list(wrong), "Tuning"):
-            scorer = scorer_for(method, index.catalogue, tried)
+            scorer = scorer_for(method, index.metadata, tried)
             found = EmbeddedEngine(index).search(scorer, [scorer.query(speech) for _, speech, _ in asked], 1)
             wrong[method, tried] += sum(
                 seconds

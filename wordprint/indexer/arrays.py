@@ -1,6 +1,11 @@
 """Small operations on arrays that NumPy lacks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.words import Indices
@@ -22,3 +27,14 @@ def unit(vectors: Floats) -> Floats:
 
 def lengths_of(vectors: Floats) -> Floats:
     return np.sqrt(np.vecdot(vectors, vectors) + 1e-12)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    with _controller().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -30,7 +30,7 @@ class Bag:
 
 
 @dataclass(frozen=True, slots=True)
-class Speech:
+class SpeechCounts:
     """All that one label says in one recording. Its phrases are its words and its pairs of words."""
 
     length: int

@@ -9,7 +9,7 @@ from scipy.sparse import csc_array, csr_array, hstack
 from wordprint.archive.biographies import Biography
 from wordprint.indexer.arrays import highest
 from wordprint.indexer.bags import Bag, Floats, phrases_of
-from wordprint.indexer.engine import Index, Query
+from wordprint.indexer.engines.protocol import Index, Query
 from wordprint.indexer.vocabulary import Vocabulary, merged, stack, tabulate
 from wordprint.indexer.words import split_words
 from wordprint.transcripts.labels import fold
@@ -69,7 +69,7 @@ def with_biographies(index: Index, biographies: Sequence[Biography], cohort: Coh
     words, word_counts = tabulate([[bag] for bag in word_bags])
     phrases, phrase_counts = tabulate([[bag] for bag in phrase_bags], damped=True)
 
-    weights = _rarity(phrases, index.catalogue.part("phrases", Vocabulary)) ** (_RARITY_POWER / 2)
+    weights = _rarity(phrases, index.metadata.part("phrases", Vocabulary)) ** (_RARITY_POWER / 2)
     columns, counts = phrases.known(merged(capitalised))
     weights[columns[counts > 0.8 * merged(phrase_bags).counts[columns]]] *= _CAPITALS_BOOST
     vectors = (phrase_counts * weights).tocsr()
@@ -90,12 +90,12 @@ def with_biographies(index: Index, biographies: Sequence[Biography], cohort: Coh
         "biography_words": _placed(word_counts, first, size),
         "biography_phrases": _placed(field, first, size),
     }
-    catalogue = index.catalogue.with_parts(
+    metadata = index.metadata.with_parts(
         biographies=replace(unscaled, lowest_score=-lowest, luck=luck),
         biography_words=words,
         biography_phrases=phrases,
     )
-    return Index(catalogue, fields, index.vectors)
+    return Index(metadata, fields, index.vectors)
 
 
 def _counted(biography: Biography) -> tuple[Bag, Bag, Bag]:

@@ -4,17 +4,35 @@ import datetime
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from wordprint.indexer.bags import Bag, Speech
-from wordprint.indexer.lead_ins import lead_in_phrases, lead_in_texts
+from wordprint.indexer.bags import Bag, SpeechCounts, phrases_of
 from wordprint.indexer.words import split_words
 from wordprint.progress import Progress, silent
 from wordprint.transcripts import Recording
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.measures import turn_counts
+
+_LEAD_IN_WORDS = 14
+_SHORTEST_REPLY = 20
+
+
+def lead_in_texts(recording: Recording) -> dict[str, list[str]]:
+    """For each label, the ends of the turns that its longer turns follow."""
+    texts = defaultdict(list)
+    for before, turn in pairwise(recording.whole_turns()):
+        if turn.speaker is not None and len(turn.text.split(maxsplit=_SHORTEST_REPLY)) >= _SHORTEST_REPLY:
+            texts[turn.speaker].append(
+                " ".join(before.text.rsplit(maxsplit=_LEAD_IN_WORDS)[-_LEAD_IN_WORDS:])
+            )
+    return texts
+
+
+def lead_in_phrases(texts: list[str]) -> Bag:
+    return Bag.of(phrases_of(split_words(" ".join(texts)).terms)).damped()
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +41,7 @@ class CountedRecording:
     date: datetime.date | None
     turns: Mapping[str, int]
     """How many turns each label takes, in order of first appearance."""
-    speech: Mapping[str, Speech]
+    speech: Mapping[str, SpeechCounts]
     """What each named person says."""
     lead_ins: Mapping[str, Bag]
     lower_case: Bag
@@ -51,7 +69,7 @@ class CountedRecording:
             recording.show,
             recording.date,
             turn_counts(recording),
-            {person: Speech.of(words.terms) for person, words in said.items() if len(words)},
+            {person: SpeechCounts.of(words.terms) for person, words in said.items() if len(words)},
             {person: lead_in_phrases(texts) for person, texts in lead_in_texts(recording).items()},
             Bag.of(np.concatenate([np.empty(0, np.uint64), *lower_case])),
             lambda: recording,

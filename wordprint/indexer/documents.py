@@ -8,14 +8,14 @@ from wordprint.archive import Settings
 from wordprint.archive.biographies import Biography
 from wordprint.archive.voices import Sample
 from wordprint.indexer.appearances import Appearances
-from wordprint.indexer.bags import Bag, Floats, Speech
+from wordprint.indexer.arrays import one_thread
+from wordprint.indexer.bags import Bag, Floats, SpeechCounts
 from wordprint.indexer.biographies import with_biographies
-from wordprint.indexer.catalogue import Catalogue
 from wordprint.indexer.counting import CountedRecording
-from wordprint.indexer.engine import Index
-from wordprint.indexer.lifts import lift
+from wordprint.indexer.engines.protocol import Index
+from wordprint.indexer.likelihood_ratios import to_log_ratios
+from wordprint.indexer.metadata import IndexMetadata
 from wordprint.indexer.style import Profiles, StyleSpace, fit_style
-from wordprint.indexer.threads import one_thread
 from wordprint.indexer.vocabulary import Table, tabulate
 from wordprint.indexer.voices import with_voices
 from wordprint.parallel import meanwhile
@@ -25,7 +25,7 @@ _RECORDINGS_WORTH_A_WORKER = 200
 
 
 @dataclass(frozen=True)
-class People:
+class IndexedPeople:
     """Everyone in an index. A person's place here is their number."""
 
     names: list[str]
@@ -58,29 +58,29 @@ def build_index(
     with meanwhile(
         all_but_phrases, is_worthwhile=bool(style) and len(counted) >= _RECORDINGS_WORTH_A_WORKER
     ) as rest:
-        phrases, phrase_lifts = tabulate(phrase_bags, damped=True)
-        phrase_baselines = lift(phrases, phrase_lifts)
-        (words, word_counts), (lead_ins, lead_in_lifts), (lower_case, _), profiles = rest()
-    lead_in_baselines = lift(lead_ins, lead_in_lifts)
+        phrases, phrase_ratios = tabulate(phrase_bags, damped=True)
+        phrase_z_norm = to_log_ratios(phrases, phrase_ratios)
+        (words, word_counts), (lead_ins, lead_in_ratios), (lower_case, _), profiles = rest()
+    lead_in_z_norm = to_log_ratios(lead_ins, lead_in_ratios)
     # A phrase that nobody says any more must leave no trace.
     if not style or profiles is None or not phrases.locate(style.terms)[1].all():
         style, profiles = fit_style(appearances, phrases)
 
-    catalogue = Catalogue({}).with_parts(
+    metadata = IndexMetadata({}).with_parts(
         settings=settings,
-        people=People(list(speech), word_counts.sum(axis=1)),
+        people=IndexedPeople(list(speech), word_counts.sum(axis=1)),
         appearances=Appearances.of(counted, numbers),
         words=words,
         lower_case=lower_case,
         phrases=phrases,
-        phrases_baselines=phrase_baselines,
+        phrases_z_norm=phrase_z_norm,
         lead_ins=lead_ins,
-        lead_ins_baselines=lead_in_baselines,
+        lead_ins_z_norm=lead_in_z_norm,
         style=style,
         style_lengths=style.lengths(profiles),
     )
-    fields = {"words": word_counts, "phrases": phrase_lifts, "lead_ins": lead_in_lifts}
-    index = with_voices(Index(catalogue, fields, {"style": profiles}), voices, numbers)
+    fields = {"words": word_counts, "phrases": phrase_ratios, "lead_ins": lead_in_ratios}
+    index = with_voices(Index(metadata, fields, {"style": profiles}), voices, numbers)
     return with_biographies(index, biographies, phrase_bags)
 
 
@@ -94,9 +94,9 @@ def _lead_ins(counted: Sequence[CountedRecording], people: Iterable[str]) -> lis
 
 def _speech_by_person(
     counted: Sequence[CountedRecording], voices: Sequence[Sample], min_seconds: float
-) -> dict[str, list[Speech]]:
+) -> dict[str, list[SpeechCounts]]:
     """Someone of whom only the voice is known is a person too, with no speech."""
-    speech: dict[str, list[Speech]] = defaultdict(list, {sample.person: [] for sample in voices})
+    speech: dict[str, list[SpeechCounts]] = defaultdict(list, {sample.person: [] for sample in voices})
     for each in counted:
         for person, said in each.speech.items():
             speech[person].append(said)

@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 from wordprint.indexer.bags import Floats
 
 
-def fit_log_ratio(features: Floats, same: NDArray[np.bool_], prior: Floats, firmness: Floats) -> Floats:
+def fit_log_ratio(features: Floats, same: NDArray[np.bool_], prior: Floats, precision: Floats) -> Floats:
     """Weights for which `features @ weights` estimates log p(features | same) / p(features | different).
 
     It is a logistic regression in which both kinds of pair weigh alike. Each weight is held to its `prior`
-    with a `firmness` of one over its variance.
+    with a `precision` of one over its variance.
     """
     from scipy.optimize import minimize
 
@@ -18,7 +18,7 @@ def fit_log_ratio(features: Floats, same: NDArray[np.bool_], prior: Floats, firm
         return prior
     signs = np.where(same, 1.0, -1.0)
     shares = np.where(same, 1.0, same.sum() / (~same).sum())
-    scale = firmness**-0.5
+    scale = precision**-0.5
 
     def loss(step: Floats) -> tuple[float, Floats]:
         margins = signs * (features @ (prior + step * scale))

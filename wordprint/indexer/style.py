@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordprint.indexer.arrays import highest, lengths_of
-from wordprint.indexer.bags import Floats, Speech
+from wordprint.indexer.bags import Floats, SpeechCounts
 from wordprint.indexer.lookup import Lookup
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.indexer.words import Terms
@@ -48,7 +48,7 @@ class _Usage(NamedTuple):
     counts: Floats
 
     @classmethod
-    def of(cls, speech: Speech, lookup: Lookup) -> Self:
+    def of(cls, speech: SpeechCounts, lookup: Lookup) -> Self:
         places, found = lookup(speech.phrases.terms)
         return cls(speech.length, places[found].astype(np.int16), speech.phrases.counts[found])
 
@@ -61,7 +61,7 @@ class StyleSpace:
     directions: Floats
     damping: Floats
 
-    def residuals(self, speeches: Sequence[Speech]) -> Floats:
+    def residuals(self, speeches: Sequence[SpeechCounts]) -> Floats:
         """Pearson residuals of each speech's counts, with the large ones tamed, at unit length."""
         return _residuals([_Usage.of(speech, self._lookup) for speech in speeches], self.rates)
 
@@ -70,7 +70,7 @@ class StyleSpace:
         along = (vectors[:, None] @ self.directions.T) * (1 - (1 - self.damping) ** times)
         return vectors - (along @ self.directions)[:, 0]
 
-    def profiles(self, people: Sequence[Sequence[Speech]]) -> Profiles:
+    def profiles(self, people: Sequence[Sequence[SpeechCounts]]) -> Profiles:
         usages = ([_Usage.of(speech, self._lookup) for speech in own] for own in people)
         return _profiles(usages, len(people), self.rates)
 
@@ -89,7 +89,7 @@ class StyleSpace:
         return Lookup(self.terms)
 
 
-def fit_style(people: Sequence[Sequence[Speech]], phrases: Vocabulary) -> tuple[StyleSpace, Profiles]:
+def fit_style(people: Sequence[Sequence[SpeechCounts]], phrases: Vocabulary) -> tuple[StyleSpace, Profiles]:
     """The space that suits some people's appearances, and their profiles in it."""
     terms = phrases.terms[highest(phrases.counts, DIMENSIONS)]
     lookup = Lookup(terms)

@@ -8,7 +8,7 @@ from scipy.sparse import csc_array, csr_array
 
 from wordprint.errors import WordprintError
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.engine import Index
+from wordprint.indexer.engines.protocol import Index
 
 TOPICS = 20
 
@@ -36,7 +36,7 @@ def with_topics(index: Index) -> Index:
     model = TopicModel(_untrained().fit(counts[speaks]).exp_dirichlet_component_)
     return replace(
         index,
-        catalogue=index.catalogue.with_parts(topics=model),
+        metadata=index.metadata.with_parts(topics=model),
         fields={**index.fields, "topics": csc_array(model.mixtures(counts) * speaks[:, None])},
     )
 

@@ -12,14 +12,14 @@ from scipy.sparse import csc_array
 from wordprint.archive.voices import Sample
 from wordprint.indexer.arrays import unit
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.engine import Index
+from wordprint.indexer.engines.protocol import Index
 from wordprint.indexer.logistic import fit_log_ratio
 from wordprint.indexer.words import Indices
 
 PREFIX = "voice_"
 _HALF_WAY = 0.52
 _USUAL_WEIGHTS = np.array([25.0, 0.0, 0.0])
-_FIRMNESS = np.array([10.0, 4.0, 2.0]) ** -2
+_PRECISION = np.array([10.0, 4.0, 2.0]) ** -2
 _FITTING_SAMPLES = 1000
 
 
@@ -63,7 +63,7 @@ def with_voices(index: Index, samples: Sequence[Sample], numbers: Mapping[str, i
     for sample in samples:
         if sample.person in numbers:
             by_model[sample.model].append(sample)
-    catalogue, fields = index.catalogue, dict(index.fields)
+    metadata, fields = index.metadata, dict(index.fields)
     for model, own in by_model.items():
         vectors = unit(np.array([sample.array for sample in own], np.float32))
         people, owners = np.unique([numbers[sample.person] for sample in own], return_inverse=True)
@@ -73,8 +73,8 @@ def with_voices(index: Index, samples: Sequence[Sample], numbers: Mapping[str, i
         directions[people] = unit(sums)
         fields[field_for(model)] = csc_array(directions)
         scale = _fit_scale(vectors, np.array([sample.seconds for sample in own]), owners, sums)
-        catalogue = catalogue.with_parts(**{field_for(model): scale})
-    return Index(catalogue, fields, index.vectors)
+        metadata = metadata.with_parts(**{field_for(model): scale})
+    return Index(metadata, fields, index.vectors)
 
 
 def _fit_scale(vectors: Floats, seconds: Floats, owners: Indices, sums: Floats) -> VoiceScale:
@@ -93,4 +93,4 @@ def _fit_scale(vectors: Floats, seconds: Floats, owners: Indices, sums: Floats) 
     scale = VoiceScale(stranger_level(cosines[~same], len(people)), _USUAL_WEIGHTS)
     usable = ~same | recurs[:, None]
     features = scale._features(cosines, seconds[:, None])[usable]
-    return VoiceScale(scale.strangers, fit_log_ratio(features, same[usable], _USUAL_WEIGHTS, _FIRMNESS))
+    return VoiceScale(scale.strangers, fit_log_ratio(features, same[usable], _USUAL_WEIGHTS, _PRECISION))

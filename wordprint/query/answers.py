@@ -6,6 +6,13 @@ from typing import Literal
 
 Status = Literal["named", "confirmed", "review", "unknown"]
 
+STALE = "stale_decision"
+"""The kind of the clue that tells of a decision which was not applied."""
+REFUTED = "refuted_name"
+"""The kind of the clue that the label is a name which was ruled out."""
+UNCONFIRMED = "unconfirmed_name"
+"""The kind of the clue that the label is a name which wordprint wrote, and nobody has confirmed."""
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -27,6 +34,16 @@ class Clue:
     speaker: str | None = None
     start: float | None = None
     phrases: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MovedTurn(Clue):
+    """One of the label's turns was given to someone else."""
+
+    number: int
+    name: str | None
+    places: list[int]
+    """Of its segments, counted from 0. They are only part of the turn if a copy joined two speakers."""
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,13 @@
-"""The people considered for a recording, and the shape that every kind of evidence takes."""
+"""The people considered for a recording, and operations on grids of labels and candidates."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.words import Indices
-from wordprint.query.answers import Clue
 
 Grid = NDArray[np.floating]
 """A row for each label and a column for each candidate."""
@@ -46,28 +44,12 @@ class Pool:
         return grid
 
 
-@dataclass(frozen=True)
-class Findings:
-    """What one kind of evidence makes of a pool. Each array is a grid, or broadcasts to one."""
-
-    features: Mapping[str, ArrayLike]
-    """Numbers of about unit size, which are 0 where there is nothing to say."""
-    shortlist: NDArray[np.bool_]
-    """The pairs that deserve a probability."""
-
-
-class Evidence(Protocol):
-    """One kind of evidence about one recording."""
-
-    def proposals(self) -> Iterable[Candidate]: ...
-
-    def weigh(self, pool: Pool) -> Findings: ...
-
-    def clues(self, label: int, candidate: Candidate) -> list[Clue]: ...
-
-
 def best_few(scores: Grid, count: int, above: float = -np.inf) -> NDArray[np.bool_]:
-    """The highest `count` of each row."""
+    """The highest `count` of each row.
+
+    >>> best_few(np.array([[3.0, 1.0, 2.0]]), 2).tolist()
+    [[True, False, True]]
+    """
     if scores.shape[-1] <= count:
         return scores > above
     rows = np.atleast_2d(scores)
@@ -77,7 +59,11 @@ def best_few(scores: Grid, count: int, above: float = -np.inf) -> NDArray[np.boo
 
 
 def best_of_the_rest(scores: Grid, axis: int) -> Grid:
-    """For each cell, the highest other value along an axis, or 0 if that is higher."""
+    """For each cell, the highest other value along an axis, or 0 if that is higher.
+
+    >>> best_of_the_rest(np.array([[3.0, 1.0, 2.0]]), axis=1).tolist()
+    [[2.0, 3.0, 3.0]]
+    """
     if scores.shape[axis] < 2:
         return np.zeros(scores.shape, scores.dtype)
     ordered = np.sort(scores, axis)

@@ -1,11 +1,13 @@
 """What is known of a recording's labels beforehand, which no method may overrule."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from wordprint.archive.decision_log import DecisionLog
 from wordprint.archive.directory import Directory
 from wordprint.archive.versions import Attribution, Record, Version
+from wordprint.transcripts import Recording
 from wordprint.transcripts.labels import display_name, is_placeholder, show_key, spelling_of
 from wordprint.transcripts.namesakes import bare, key_of
 
@@ -60,10 +62,9 @@ class Constraints:
         names = {label: name for label, name in labels.items() if name != _OPEN}
         return cls(names, ruled_out, segments, _stale(version), unconfirmed)
 
-
-def of_other_shows(directory: Directory, show: str | None) -> set[str]:
-    """A person who has only a one-word name is in their own show alone."""
-    return {name for name, shows in directory.confined.items() if show and show_key(show) not in shows}
+    @classmethod
+    def on(cls, recordings: Iterable[Recording], log: DecisionLog, *, relabel: bool = False) -> list[Self]:
+        return [cls.of(log.version_of(each), log.directory, relabel=relabel) for each in recordings]
 
 
 def shown(name: str, show: str | None) -> str:

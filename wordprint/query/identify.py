@@ -1,91 +1,65 @@
-"""Naming the labels of a recording, by one scorer or by all the evidence."""
+"""Naming the labels of a recording: retrieve, featurize, fuse, decide."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
+from itertools import chain
 
-from wordprint.arguments import several
-from wordprint.indexer.threads import one_thread
-from wordprint.query.answers import Answer, Choice
-from wordprint.query.by_fusion import ByFusion
-from wordprint.query.by_scorer import ByScorer
-from wordprint.query.by_scores import ByScores, Scores, voice_scores
-from wordprint.query.constraints import Constraints, of_other_shows, shown
-from wordprint.query.knowledge import Knowledge
+from wordprint.indexer.arrays import one_thread
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.parallel import in_parallel
+from wordprint.progress import Progress
+from wordprint.query import decide
+from wordprint.query.answers import Answer
+from wordprint.query.constraints import Constraints
+from wordprint.query.features import featurize, gather_evidence, retrieve
+from wordprint.query.fusion.model import Fusion
+from wordprint.query.fusion.posteriors import posteriors
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.linking import link
 from wordprint.query.options import IdentifyOptions
 from wordprint.query.question import Question
-from wordprint.query.scene import Scene
+from wordprint.query.rankers import Ranker, ranker_for
 from wordprint.transcripts import Recording, entry_for
-
-_SPARE_FOR_RULED_OUT = 20
-
-
-class Method(Protocol):
-    def answers(self, question: Question) -> list[Answer]:
-        """One for each label."""
 
 
 class Identifier:
     """Answers for one recording at a time, so that none depends on which others are asked about."""
 
-    def __init__(self, knowledge: Knowledge, options: IdentifyOptions, scores: Scores | None = None) -> None:
-        """`scores` is given for the methods that need more than an index: GSV, and sums."""
-        self._knowledge, self._options = knowledge, options
-        settings = knowledge.settings.overridden(k1=options.k1, b=options.b, alpha=options.alpha)
-        if options.method == "voice":
-            scores = voice_scores(knowledge, options.top + _SPARE_FOR_RULED_OUT)
-        self._method: Method
-        if scores:
-            self._method = ByScores(scores, options.top)
-        elif options.method == "default":
-            self._method = ByFusion(knowledge, options)
-        else:
-            self._method = ByScorer(knowledge, options, settings)
+    def __init__(self, reader: IndexReader, options: IdentifyOptions, ranker: Ranker | None = None) -> None:
+        """A `ranker` is given for the methods that need more than an index: GSV, and sums."""
+        self.reader, self._options = reader, options
+        self._ranker = ranker or ranker_for(reader, options)
+        self._fusion = None if self._ranker else Fusion.kept_in(reader.fitted)
 
     @one_thread()
     def identify(self, recording: Recording, constraints: Constraints | None = None) -> list[Answer]:
-        scene, constraints, show = Scene(recording), constraints or Constraints(), recording.show
-        if not scene.labels:
+        """An answer for each label. The `constraints` are what decisions and the file already say."""
+        if not recording.labels:
             return []
-        decided, elsewhere = constraints.names, of_other_shows(self._knowledge.directory, show)
-        question = Question(
-            scene,
-            cast=[self._knowledge.directory.resolve(each, show) for each in self._cast(recording)],
-            settled={
-                number: name for number, label in enumerate(scene.labels) if (name := decided.get(label))
-            },
-            ruled_out=[
-                elsewhere.union(map(self._person, constraints.ruled_out.get(label, ())))
-                for label in scene.labels
-            ],
-        )
-        return [
-            _as_shown(self._confirmed(each, decided[each.label]) if each.label in decided else each, show)
-            for each in self._method.answers(question)
-        ]
+        reader, options, constraints = self.reader, self._options, constraints or Constraints()
+        question = Question.of(recording, constraints, entry_for(options.cast, recording) or (), reader)
+        if self._fusion:
+            evidence = gather_evidence(question, reader)
+            pool = retrieve(question, evidence)
+            matrix = featurize(question, reader, evidence, pool)
+            probabilities = posteriors(self._fusion, matrix, question, reader)
+            answers = decide.by_probability(question, probabilities, evidence, reader, options)
+        elif self._ranker:
+            answers = decide.by_best_score(question, self._ranker, options.top)
+        return decide.under_constraints(answers, recording, constraints, reader, options.top)
 
-    def is_one_person(self, label: str, name: str, show: str | None) -> bool:
-        return self._person(self._knowledge.directory.resolve(label, show)) == self._person(name)
-
-    def _cast(self, recording: Recording) -> list[str]:
-        return several(entry_for(self._options.cast, recording) or ())
-
-    def _person(self, name: str) -> str:
-        return self._knowledge.candidate(name, loosely=False).name
-
-    def _confirmed(self, answer: Answer, name: str | None) -> Answer:
-        """The answer for a label that is known to be this person, or nobody."""
-        others = [
-            replace(each, probability=None if each.probability is None else 0.0) for each in answer.candidates
-        ]
-        if name is None:
-            return Answer(answer.recording, answer.label, "confirmed", None, 0.0, 1.0, others)
-        score = next((each.score for each in others if each.name == name), None)
-        candidates = [Choice(name, score, 1.0), *(each for each in others if each.name != name)]
-        return Answer(
-            answer.recording, answer.label, "confirmed", name, 1.0, 0.0, candidates[: self._options.top]
-        )
-
-
-def _as_shown(answer: Answer, show: str | None) -> Answer:
-    candidates = [replace(each, name=shown(each.name, show)) for each in answer.candidates]
-    return replace(answer, name=answer.name and shown(answer.name, show), candidates=candidates)
+    def identify_all(
+        self, recordings: Sequence[Recording], constraints: Sequence[Constraints], progress: Progress
+    ) -> list[Answer]:
+        """On all the cores, unless the engine is a cluster, whose connection workers cannot share."""
+        pairs = list(zip(recordings, constraints, strict=True))
+        if isinstance(self.reader.engine, EmbeddedEngine):
+            by_recording = in_parallel(lambda pair: self.identify(*pair), pairs, progress, "Identifying")
+        else:
+            by_recording = [self.identify(*pair) for pair in progress(pairs, "Identifying")]
+        answers = list(chain.from_iterable(by_recording))
+        if not self._options.link:
+            return answers
+        groups = link(recordings, answers, self.reader)
+        numbers = {member: number for number, group in enumerate(groups, 1) for member in group}
+        return [replace(answer, group=numbers.get((answer.recording, answer.label))) for answer in answers]

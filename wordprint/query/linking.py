@@ -11,8 +11,8 @@ from wordprint.indexer.bags import Floats
 from wordprint.indexer.style import StyleSpace
 from wordprint.indexer.voices import VoiceScale, field_for
 from wordprint.query.answers import Answer
-from wordprint.query.knowledge import Knowledge
-from wordprint.query.scene import Scene
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.tokenized import TokenizedRecording
 from wordprint.query.voice_search import strangers_in_file
 from wordprint.transcripts import Recording
 from wordprint.transcripts.measures import speaking_times
@@ -48,7 +48,7 @@ class _Unknown:
 
 
 def link(
-    recordings: Sequence[Recording], answers: Sequence[Answer], knowledge: Knowledge
+    recordings: Sequence[Recording], answers: Sequence[Answer], reader: IndexReader
 ) -> list[list[Member]]:
     """Groups of unnamed labels, from different recordings, that seem to be one person. The largest is first.
 
@@ -59,8 +59,8 @@ def link(
     wanted = {
         (answer.recording, answer.label) for answer in answers if answer.status in ("review", "unknown")
     }
-    unknowns = [each for recording in recordings for each in _unknowns(recording, wanted, knowledge)]
-    margins = _margins(unknowns, knowledge)
+    unknowns = [each for recording in recordings for each in _unknowns(recording, wanted, reader)]
+    margins = _margins(unknowns, reader)
     groups = {place: [place] for place in range(len(unknowns))}
     firsts, seconds = np.nonzero(np.triu(margins > 0))
     for pair in np.argsort(-margins[firsts, seconds], kind="stable"):
@@ -73,13 +73,13 @@ def link(
     ]
 
 
-def _unknowns(recording: Recording, wanted: set[Member], knowledge: Knowledge) -> list[_Unknown]:
+def _unknowns(recording: Recording, wanted: set[Member], reader: IndexReader) -> list[_Unknown]:
     if not any((recording.id, label) in wanted for label in recording.labels):
         return []
-    scene, seconds, found = Scene(recording), speaking_times(recording), []
-    styles = _styles_without_topic(scene, knowledge.style)
+    tokens, seconds, found = TokenizedRecording(recording), speaking_times(recording), []
+    styles = _styles_without_topic(tokens, reader.style)
     levels = {model: strangers_in_file(own) for model, own in recording.voices.items()}
-    for number, label in enumerate(scene.labels):
+    for number, label in enumerate(tokens.labels):
         voices = [
             _Voice(model, np.array(own[label]), levels[model])
             for model, own in recording.voices.items()
@@ -92,18 +92,18 @@ def _unknowns(recording: Recording, wanted: set[Member], knowledge: Knowledge) -
     return found
 
 
-def _styles_without_topic(scene: Scene, space: StyleSpace) -> dict[int, Floats]:
+def _styles_without_topic(tokens: TokenizedRecording, space: StyleSpace) -> dict[int, Floats]:
     """The style of each label that says enough, less what it shares with the rest of its recording."""
     if len(space.directions) < _FEWEST_TOPIC_DIRECTIONS:
         return {}
-    own = unit(space.damped(space.residuals(scene.speech)))
-    weighted = own * np.sqrt(scene.lengths, dtype=np.float32)[:, None]
+    own = unit(space.damped(space.residuals(tokens.speech)))
+    weighted = own * np.sqrt(tokens.lengths, dtype=np.float32)[:, None]
     rest = unit(weighted.sum(axis=0) - weighted)
     styles = own - (own * rest).sum(axis=1, keepdims=True) * rest
-    return {label: styles[label] for label in np.flatnonzero(scene.lengths >= _FEWEST_WORDS).tolist()}
+    return {label: styles[label] for label in np.flatnonzero(tokens.lengths >= _FEWEST_WORDS).tolist()}
 
 
-def _margins(unknowns: Sequence[_Unknown], knowledge: Knowledge) -> Floats:
+def _margins(unknowns: Sequence[_Unknown], reader: IndexReader) -> Floats:
     """How far each two labels are above the likeness that makes them one person."""
     margins = np.full((len(unknowns), len(unknowns)), -1, np.float32)
     styled = [place for place, each in enumerate(unknowns) if each.style is not None]
@@ -122,7 +122,7 @@ def _margins(unknowns: Sequence[_Unknown], knowledge: Knowledge) -> Floats:
     for model, voices in by_model.items():
         directions = unit(np.array([each.vector for each in voices.values()]))
         cosines, pairs = directions @ directions.T, np.ix_([*voices], [*voices])
-        scales = [_scale(*each, knowledge) for each in zip(voices.values(), cosines, strict=True)]
+        scales = [_scale(*each, reader) for each in zip(voices.values(), cosines, strict=True)]
         log_ratios = np.array([scale.log_ratios(row, 10) for scale, row in zip(scales, cosines, strict=True)])
         by_voice = np.minimum(log_ratios, log_ratios.T) - _SAME_VOICE_LOG_RATIO
         margins[pairs] = np.maximum(by_voice, margins[pairs]) if is_unnamed_model(model) else by_voice
@@ -132,10 +132,10 @@ def _margins(unknowns: Sequence[_Unknown], knowledge: Knowledge) -> Floats:
     return margins
 
 
-def _scale(voice: _Voice, cosines: Floats, knowledge: Knowledge) -> VoiceScale:
+def _scale(voice: _Voice, cosines: Floats, reader: IndexReader) -> VoiceScale:
     """What a voice's cosines with the rest of the batch are worth."""
-    catalogue, field = knowledge.engine.catalogue, field_for(voice.model)
-    scale = catalogue.part(field, VoiceScale) if catalogue.has(field) else VoiceScale.untried()
+    metadata, field = reader.engine.metadata, field_for(voice.model)
+    scale = metadata.part(field, VoiceScale) if metadata.has(field) else VoiceScale.untried()
     if not is_unnamed_model(voice.model):
         return scale
     # The archive's fit may be of another model, whose strangers are further apart.

@@ -1,16 +1,51 @@
 """One recording, with all that is known of it beforehand. Labels go by their numbers."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from wordprint.query.scene import Scene
+from wordprint.arguments import several
+from wordprint.query.candidates import Candidate
+from wordprint.query.constraints import Constraints
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.tokenized import TokenizedRecording
+from wordprint.transcripts import Recording
+from wordprint.transcripts.labels import show_key
 
 
 @dataclass(frozen=True)
 class Question:
-    scene: Scene
-    cast: Sequence[str]
-    settled: Mapping[int, str]
+    tokens: TokenizedRecording
+    cast: Sequence[Candidate]
+    settled: Mapping[int, Candidate] = field(default_factory=dict)
     """The labels whose person is known."""
-    ruled_out: Sequence[Collection[str]]
+    ruled_out: Sequence[Collection[str]] = ()
     """For each label, the people whom it is not."""
+
+    @classmethod
+    def of(
+        cls, recording: Recording, constraints: Constraints, cast: Iterable[str], reader: IndexReader
+    ) -> Self:
+        tokens, show = TokenizedRecording(_without_moved_turns(recording, constraints)), recording.show
+        names = [constraints.names.get(label) for label in tokens.labels]
+        # A person who has only a one-word name is in their own show alone.
+        confined = reader.directory.confined.items()
+        elsewhere = {name for name, shows in confined if show and show_key(show) not in shows}
+        return cls(
+            tokens,
+            reader.guests(reader.directory.resolve(name, show) for name in several(cast)),
+            {number: reader.candidate(name) for number, name in enumerate(names) if name},
+            [elsewhere.union(map(reader.person, constraints.ruled_out.get(it, ()))) for it in tokens.labels],
+        )
+
+
+def _without_moved_turns(recording: Recording, constraints: Constraints) -> Recording:
+    """A reassigned turn is no evidence about its label, unless the label has no other."""
+    if not (moved := constraints.segments):
+        return recording
+    staying = {turn.speaker for place, turn in enumerate(recording.turns) if place not in moved}
+    turns = tuple(
+        replace(turn, speaker=None) if place in moved and turn.speaker in staying else turn
+        for place, turn in enumerate(recording.turns)
+    )
+    return replace(recording, turns=turns)

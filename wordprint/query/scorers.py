@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from wordprint.archive import Settings
-from wordprint.indexer.bags import Floats, Speech
-from wordprint.indexer.catalogue import Catalogue
-from wordprint.indexer.engine import Query, Weighting
+from wordprint.indexer.bags import Floats, SpeechCounts
+from wordprint.indexer.engines.protocol import AsStored, Index, Query, Weighting
+from wordprint.indexer.metadata import IndexMetadata
 from wordprint.indexer.topics import TOPICS, TopicModel
 from wordprint.indexer.vocabulary import Vocabulary, stack
 from wordprint.indexer.words import Indices
@@ -18,11 +18,11 @@ SCORERS = ("tfidf", "bm25", "mtw", "lda")
 
 
 class Scorer(Weighting, Protocol):
-    def query(self, speech: Speech) -> Query: ...
+    def query(self, speech: SpeechCounts) -> Query: ...
 
 
-def scorer_for(method: str, catalogue: Catalogue, settings: Settings, field: str = "words") -> Scorer:
-    words = catalogue.part(field, Vocabulary)
+def scorer_for(method: str, metadata: IndexMetadata, settings: Settings, field: str = "words") -> Scorer:
+    words = metadata.part(field, Vocabulary)
     match method:
         case "tfidf":
             return TfIdf(field, words)
@@ -31,8 +31,21 @@ def scorer_for(method: str, catalogue: Catalogue, settings: Settings, field: str
         case "mtw":
             return Mtw(field, words, settings.alpha)
         case "lda":
-            return Lda(words, catalogue.part("topics", TopicModel))
+            return Lda(words, metadata.part("topics", TopicModel))
     raise ValueError(method)
+
+
+def weightings(index: Index) -> list[Weighting]:
+    """Every way in which a query may search the index. A cluster must know them in advance."""
+    settings = index.metadata.part("settings", Settings)
+    methods = [method for method in SCORERS if method != "lda" or "topics" in index.fields]
+    scorers = [scorer_for(method, index.metadata, settings) for method in methods]
+    if index.metadata.has("biographies"):
+        scorers += [
+            scorer_for(each, index.metadata, settings, "biography_words") for each in SCORERS if each != "lda"
+        ]
+    scored = {scorer.field for scorer in scorers}
+    return [*(AsStored(field) for field in index.fields if field not in scored), *scorers]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +62,7 @@ class TfIdf:
         mapped = self._mapped(counts, np.bincount(people, counts, size)[people])
         return _with_values(documents, mapped / np.sqrt(np.bincount(people, mapped**2, size))[people])
 
-    def query(self, speech: Speech) -> Query:
+    def query(self, speech: SpeechCounts) -> Query:
         columns, counts = self.vocabulary.known(speech.words)
         idf = np.log(self.vocabulary.documents / self.vocabulary.document_counts[columns])
         weights = idf * self._mapped(counts.astype(np.float64), speech.length)
@@ -90,7 +103,7 @@ class Mtw:
         own = documents.data / np.bincount(people, documents.data, documents.shape[0])[people]
         return _with_values(documents, np.log1p(self.alpha * own / self._background(columns)))
 
-    def query(self, speech: Speech) -> Query:
+    def query(self, speech: SpeechCounts) -> Query:
         columns, counts = self.vocabulary.known(speech.words)
         return Query(columns, counts, float(counts @ np.log(self._background(columns))))
 
@@ -115,7 +128,7 @@ class Lda:
         log_p = np.log(p + (p == 0))  # the row of a biography is empty
         return csc_array(np.column_stack([p, log_p, (p * log_p).sum(axis=1)]))
 
-    def query(self, speech: Speech) -> Query:
+    def query(self, speech: SpeechCounts) -> Query:
         columns, counts = self.vocabulary.known(speech.words)
         if not len(columns):
             return Query(columns, counts)

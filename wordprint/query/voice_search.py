@@ -11,7 +11,7 @@ import numpy as np
 
 from wordprint.indexer.arrays import unit
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.engine import AsStored, Engine, Hits, Query
+from wordprint.indexer.engines.protocol import AsStored, Engine, Hits, Query
 from wordprint.indexer.voices import VoiceScale, field_for, stranger_level
 from wordprint.transcripts import Recording
 from wordprint.transcripts.model import is_unnamed_model
@@ -29,7 +29,7 @@ class ClosestVoices:
 
 def closest_voices(recording: Recording, engine: Engine, depth: int) -> ClosestVoices:
     """Searches with the first of a recording's models that the index has."""
-    model = next((model for model in recording.voices if engine.catalogue.has(field_for(model))), None)
+    model = next((model for model in recording.voices if engine.metadata.has(field_for(model))), None)
     if model is None:
         return ClosestVoices()
     vectors = recording.voices[model]
@@ -37,7 +37,7 @@ def closest_voices(recording: Recording, engine: Engine, depth: int) -> ClosestV
     queries = [Query(np.arange(len(own)), own) for own in directions.values()]
     hits = dict(zip(directions, engine.search(AsStored(field_for(model)), queries, depth), strict=True))
     if is_unnamed_model(model):
-        in_archive = engine.catalogue.part(field_for(model), VoiceScale).strangers
+        in_archive = engine.metadata.part(field_for(model), VoiceScale).strangers
         in_file = strangers_in_file(vectors)
         level = max(in_archive, VoiceScale.untried().strangers if in_file is None else in_file)
         hits = {

@@ -10,20 +10,18 @@ from urllib.parse import quote
 from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import HTTPException
 
-from wordprint.api.people import telling_phrases
-from wordprint.archive import Store
-from wordprint.archive.versions import Decision
+from wordprint import Decision
 from wordprint.errors import WordprintError
 from wordprint.review import guard, views
-from wordprint.review.desk import Desk, Sheet
+from wordprint.review.background import BackgroundIndexer
 from wordprint.review.downloads import download
-from wordprint.review.learner import Learner
+from wordprint.review.session import ReviewedRecording, ReviewSession
 from wordprint.review.views import View
 
 _LARGEST_REQUEST = 16 << 20
 
 
-def create_app(desk: Desk, learner: Learner, login: guard.Login) -> Flask:
+def create_app(session: ReviewSession, indexer: BackgroundIndexer, login: guard.Login) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which no browser will run
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
@@ -33,36 +31,36 @@ def create_app(desk: Desk, learner: Learner, login: guard.Login) -> Flask:
     app.register_error_handler(WordprintError, lambda error: ({"error": str(error)}, 400))
     app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
-    _add_queue(app, desk, learner)
-    _add_people(app, desk)
+    _add_queue(app, session, indexer)
+    _add_people(app, session)
     return app
 
 
-def _add_queue(app: Flask, desk: Desk, learner: Learner) -> None:
-    def sheet(number: int) -> Sheet:
-        if not 0 <= number < len(desk.sheets):
+def _add_queue(app: Flask, session: ReviewSession, indexer: BackgroundIndexer) -> None:
+    def sheet(number: int) -> ReviewedRecording:
+        if not 0 <= number < len(session.sheets):
             abort(404, "There is no such recording.")
-        return desk.sheets[number]
+        return session.sheets[number]
 
     @app.get("/api/queue")
     def queue() -> View:
-        with desk.lock:
-            desk.catch_up()
-            return views.queue(desk)
+        with session.lock:
+            session.catch_up()
+            return views.queue(session)
 
     @app.get("/api/progress")
     def progress() -> View:
-        return {"version": desk.version, "behind": learner.is_behind, "failure": learner.failure}
+        return {"version": session.version, "behind": indexer.is_behind, "failure": indexer.failure}
 
     @app.get("/api/recordings/<int:number>")
     def transcript(number: int) -> View:
-        with desk.lock:
-            desk.update([sheet(number)])
-            return views.transcript(desk, sheet(number))
+        with session.lock:
+            session.update([sheet(number)])
+            return views.transcript(session, sheet(number))
 
     @app.get("/api/recordings/<int:number>/audio")
     def audio(number: int) -> Response:
-        path = desk.audio.get(sheet(number).recording.id)
+        path = session.audio.get(sheet(number).recording.id)
         if not (path and path.is_file()):
             abort(404, "That recording has no audio.")
         # Both would be made from the file's name, which need not be Unicode.
@@ -82,18 +80,18 @@ def _add_queue(app: Flask, desk: Desk, learner: Learner) -> None:
             )
             for each in _field(request.json, "decisions", list)
         ]
-        with desk.lock:
-            return views.step(desk, *desk.decide(decisions))
+        with session.lock:
+            return views.step(session, *session.decide(decisions))
 
     @app.post("/api/undo")
     def undo() -> View:
-        with desk.lock:
-            return views.step(desk, *desk.undo())
+        with session.lock:
+            return views.step(session, *session.undo())
 
     @app.get("/api/download")
     def named_files() -> Response:
         number = request.args.get("sheet", type=int)
-        name, content = download(desk, desk.sheets if number is None else [sheet(number)])
+        name, content = download(session, session.sheets if number is None else [sheet(number)])
         response = send_file(
             io.BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name
         )
@@ -101,8 +99,8 @@ def _add_queue(app: Flask, desk: Desk, learner: Learner) -> None:
         return response
 
 
-def _add_people(app: Flask, desk: Desk) -> None:
-    people = desk.archive.people
+def _add_people(app: Flask, session: ReviewSession) -> None:
+    people = session.archive.people
 
     @app.get("/api/people")
     def everyone() -> View:
@@ -115,15 +113,15 @@ def _add_people(app: Flask, desk: Desk) -> None:
     @app.get("/api/person")
     def person() -> View:
         found = people.find(request.args["name"])
-        with desk.lock, Store.open(desk.archive.folder) as store:
-            phrases = telling_phrases(store, desk.knowledge, found.name)
+        with session.lock:
+            phrases = people.telling_phrases(found.name, session.reader)
         appearances = [asdict(each) for each in people.appearances(found.name)]
         return asdict(found) | {"phrases": phrases, "appearances": appearances}
 
     @app.post("/api/people/<any(rename, merge, unmerge):change>")
     def change_person(change: str) -> View:
         name = _field(request.json, "name", str)
-        desk.last_change = time.monotonic()
+        session.last_change = time.monotonic()
         match change:
             case "rename":
                 kept = people.rename(name, _field(request.json, "to", str))
@@ -131,8 +129,8 @@ def _add_people(app: Flask, desk: Desk) -> None:
                 kept = people.merge(name, into=_field(request.json, "to", str))
             case _:
                 kept = people.unmerge(name)
-        with desk.lock:
-            desk.catch_up()
+        with session.lock:
+            session.catch_up()
         return {"name": kept}
 
 

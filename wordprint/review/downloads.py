@@ -6,26 +6,26 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wordprint.api.copies import write_copies
 from wordprint.errors import WordprintError
-from wordprint.review.desk import Desk, Sheet
+from wordprint.query.copies import write_copies
+from wordprint.review.session import ReviewedRecording, ReviewSession
 from wordprint.transcripts import ReadOptions, Recording, read_transcripts
 from wordprint.transcripts.folders import as_id
 from wordprint.transcripts.manifest import Manifest
 
 
-def download(desk: Desk, sheets: Sequence[Sheet]) -> tuple[str, bytes]:
+def download(session: ReviewSession, sheets: Sequence[ReviewedRecording]) -> tuple[str, bytes]:
     """A name and its content. A lone file comes as it is, unless its guesses need their manifest."""
     sources = {sheet.recording.source for sheet in sheets}
-    with desk.lock:
-        desk.settle()
-        whole_files = [sheet for sheet in desk.sheets if sheet.recording.source in sources]
-        answers = [answer for sheet in whole_files for answer in desk.answers(sheet)]
+    with session.lock:
+        session.settle()
+        whole_files = [sheet for sheet in session.sheets if sheet.recording.source in sources]
+        answers = [answer for sheet in whole_files for answer in session.answers(sheet)]
     with TemporaryDirectory() as name:
         folder = Path(name)
         recordings = [sheet.recording for sheet in whole_files]
-        files = write_copies(recordings, answers, folder, desk.reading)
-        _refuse_changed(recordings, desk.reading or ReadOptions())
+        files = write_copies(recordings, answers, folder, session.reading)
+        _refuse_changed(recordings, session.reading or ReadOptions())
         if len(files) == 1 and not any(each.names for each in Manifest.load(files[0].parent).guesses):
             return as_id(files[0].name), files[0].read_bytes()
         content = io.BytesIO()

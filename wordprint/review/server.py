@@ -10,9 +10,9 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from wordprint.errors import WordprintError
 from wordprint.review.app import create_app
-from wordprint.review.desk import Desk
+from wordprint.review.background import PAUSE_SECONDS, BackgroundIndexer
 from wordprint.review.guard import Login
-from wordprint.review.learner import PAUSE_SECONDS, Learner
+from wordprint.review.session import ReviewSession
 
 _LOOPBACK = "127.0.0.1"
 
@@ -46,25 +46,25 @@ class _Quiet(WSGIRequestHandler):
 
 
 @contextmanager
-def serving(desk: Desk, port: int = 0, *, pause: float = PAUSE_SECONDS) -> Iterator[Server]:
+def serving(session: ReviewSession, port: int = 0, *, pause: float = PAUSE_SECONDS) -> Iterator[Server]:
     """Serve a desk in the background. On the way out, clusters get the decisions that they still lack."""
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
         raise WordprintError(f"Port {port} is taken or not allowed: choose another, or give none.") from error
     port = listener.getsockname()[1]
-    learner, login = Learner(desk, pause), Login(port)
+    indexer, login = BackgroundIndexer(session, pause), Login(port)
     with listener:
-        app = create_app(desk, learner, login)
+        app = create_app(session, indexer, login)
         server = make_server(
             _LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno()
         )
     thread = threading.Thread(target=server.serve_forever, daemon=True)
     thread.start()
-    learner.start()
+    indexer.start()
     try:
         yield Server(port, login, thread)
     finally:
         server.shutdown()
-        learner.stop()
-    desk.publish()
+        indexer.stop()
+    session.publish()

@@ -4,46 +4,45 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from wordprint.api.ruling import STALE
 from wordprint.archive.versions import Record
-from wordprint.query.answers import Answer
-from wordprint.review.desk import Desk, Sheet
+from wordprint.query.answers import STALE, Answer
+from wordprint.review.session import ReviewedRecording, ReviewSession
 from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.measures import is_timed, seconds
 
 View = dict[str, Any]
 
 
-def queue(desk: Desk) -> View:
+def queue(session: ReviewSession) -> View:
     recordings = [
         {
             "id": sheet.recording.id,
             "show": sheet.recording.show,
             "date": sheet.recording.date and sheet.recording.date.isoformat(),
             "timed": any(map(is_timed, sheet.recording.turns)),
-            "audio": sheet.recording.id in desk.audio,
+            "audio": sheet.recording.id in session.audio,
         }
-        for sheet in desk.sheets
+        for sheet in session.sheets
     ]
-    return {"version": desk.version, "recordings": recordings, "rows": rows(desk, desk.sheets)}
+    return {"version": session.version, "recordings": recordings, "rows": rows(session, session.sheets)}
 
 
-def rows(desk: Desk, sheets: Iterable[Sheet]) -> list[View]:
-    return [_row(desk, sheet, answer) for sheet in sheets for answer in desk.answers(sheet)]
+def rows(session: ReviewSession, sheets: Iterable[ReviewedRecording]) -> list[View]:
+    return [_row(session, sheet, answer) for sheet in sheets for answer in session.answers(sheet)]
 
 
-def step(desk: Desk, records: Sequence[Record], sheets: Sequence[Sheet]) -> View:
+def step(session: ReviewSession, records: Sequence[Record], sheets: Sequence[ReviewedRecording]) -> View:
     """What came of deciding, or of undoing."""
     return {
         "count": len(records),
         "account": str(records[0]) if records else None,
         "label": records[0].label if records else None,
         "sheet": sheets[0].number if sheets else None,
-        "rows": rows(desk, sheets),
+        "rows": rows(session, sheets),
     }
 
 
-def transcript(desk: Desk, sheet: Sheet) -> View:
+def transcript(session: ReviewSession, sheet: ReviewedRecording) -> View:
     segments, turn_places = sheet.constraints.segments, Speech(sheet.recording).turn_places
     moved = {number: segments[own[0]] for number, own in turn_places.items() if segments.keys() >= set(own)}
     turns = [
@@ -58,19 +57,19 @@ def transcript(desk: Desk, sheet: Sheet) -> View:
         for number, turn in enumerate(sheet.recording.whole_turns(), 1)
     ]
     labels = [
-        _row(desk, sheet, answer)
+        _row(session, sheet, answer)
         | {
             "candidates": [asdict(choice) for choice in answer.candidates],
             "evidence": [asdict(clue) for clue in answer.evidence],
             "someoneElse": answer.someone_else,
             "ruledOut": sheet.constraints.ruled_out.get(answer.label, []),
         }
-        for answer in desk.answers(sheet)
+        for answer in session.answers(sheet)
     ]
     return {"turns": turns, "labels": labels}
 
 
-def _row(desk: Desk, sheet: Sheet, answer: Answer) -> View:
+def _row(session: ReviewSession, sheet: ReviewedRecording, answer: Answer) -> View:
     best = next(iter(answer.candidates), None)
     return {
         "sheet": sheet.number,
@@ -81,5 +80,5 @@ def _row(desk: Desk, sheet: Sheet, answer: Answer) -> View:
         "probability": best and best.probability,
         "seconds": sheet.seconds[answer.label],
         "stale": any(clue.kind == STALE for clue in answer.evidence),
-        "group": desk.groups.get((answer.recording, answer.label)),
+        "group": session.groups.get((answer.recording, answer.label)),
     }

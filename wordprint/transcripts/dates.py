@@ -80,7 +80,7 @@ def full_year(last_digits: int) -> int:
 
 
 def date_in_name(name: str) -> datetime.date | None:
-    """The ISO date in a file's name: `desk-2024-03-01.srt`, or Zoom's `GMT20240301-150000.vtt`."""
+    """The ISO date in a file's name: `session-2024-03-01.srt`, or Zoom's `GMT20240301-150000.vtt`."""
     for found in _IN_FILE_NAME.finditer(name):
         with suppress(ValueError):
             return datetime.date(int(found[1]), int(found[3]), int(found[4]))

@@ -43,7 +43,7 @@ def read_uem(path: Path | str, encoding: str | None = None) -> dict[str, list[tu
         }
 
 
-class _Shelf:
+class _Diarizations:
     """The diarizations in one place, indexed by file name and by recording."""
 
     def __init__(self, files: Sequence[Path], encoding: str | None) -> None:
@@ -85,16 +85,16 @@ class Diarizations:
     """Finds the labels for an undiarized transcript: in the file or folder given, else beside it."""
 
     def __init__(self, given: Path | None, encoding: str | None, *, lone_transcript: bool) -> None:
-        self._beside: dict[Path, _Shelf] = {}
+        self._beside: dict[Path, _Diarizations] = {}
         self._encoding = encoding
-        self._given = _Shelf([], encoding)
+        self._given = _Diarizations([], encoding)
         self._for_any_name = None
         if given and given.is_dir():
             files = files_in(given, lambda path, fault: None)
-            self._given = _Shelf([file for file in files if suffix_of(file) in _SUFFIXES], encoding)
+            self._given = _Diarizations([file for file in files if suffix_of(file) in _SUFFIXES], encoding)
         elif given:
             recordings = read_diarization(given, encoding)
-            self._given = _Shelf([given], encoding)
+            self._given = _Diarizations([given], encoding)
             if lone_transcript and len(recordings) == 1:
                 self._for_any_name = given, next(iter(recordings.values()))
 
@@ -105,11 +105,11 @@ class Diarizations:
         query = stem_of(path), as_cell(draft.id or stem_of(path)), alone
         return self._given.find(*query) or self._shelf_in(path.parent).find(*query)
 
-    def _shelf_in(self, folder: Path) -> _Shelf:
+    def _shelf_in(self, folder: Path) -> _Diarizations:
         if folder not in self._beside:
             files = (file for file in folder.iterdir() if not file.name.startswith("."))
             diarizations = sorted(file for file in files if suffix_of(file) in _SUFFIXES)
-            self._beside[folder] = _Shelf(diarizations, self._encoding)
+            self._beside[folder] = _Diarizations(diarizations, self._encoding)
         return self._beside[folder]
 
 

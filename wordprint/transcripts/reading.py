@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from wordprint.arguments import several
+from wordprint.arguments import several, several_of
+from wordprint.errors import WordprintError
 from wordprint.transcripts.dates import date_in_name
 from wordprint.transcripts.diarization import Diarizations, diarized, with_own_labels
 from wordprint.transcripts.folders import EXPORT_FILE, files_in, stem_of, suffix_of
@@ -191,3 +192,15 @@ def _described(recording: Recording, metadata: Mapping[str, Metadata], options: 
         show=recording.show or listed.show or clean_name(options.show),
         date=recording.date or listed.date or options.date or date_in_name(name),
     )
+
+
+def given(recordings: Iterable[Recording]) -> list[Recording]:
+    return several_of(Recording, recordings, "`wordprint.read` turns files into recordings")
+
+
+def read(*paths: Path | str, options: ReadOptions | None = None) -> list[Recording]:
+    """The recordings in some files and folders. `read_transcripts` lists bad files and goes on instead."""
+    batch = read_transcripts(paths, options or ReadOptions())
+    if batch.failures:
+        raise WordprintError("\n".join(map(str, batch.failures)))
+    return batch.recordings

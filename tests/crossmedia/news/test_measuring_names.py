@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wordprint import Archive, Recording, Turn, WordprintError
-from wordprint.api.news import add_news, evaluate_vocabulary
 from wordprint.crossmedia.news.evaluation import average_precision, trials
 from wordprint.crossmedia.news.lexicon import Lexicon
 from wordprint.crossmedia.news.options import VocabularyOptions
 from wordprint.crossmedia.news.reading import read_articles
+from wordprint.crossmedia.news.vocabulary import add_news, evaluate_vocabulary
 
 NEWS = Path(__file__).parents[3].parent / "shared" / "data" / "news"
 REFERENCES = [

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from wordprint import WordprintError
-from wordprint.api.news import add_news
 from wordprint.archive.articles import Article
 from wordprint.crossmedia.news.language import Language
 from wordprint.crossmedia.news.topic_model import mixture
+from wordprint.crossmedia.news.vocabulary import add_news
 
 LDA = {"method": "lda", "topics": 6}
 needs_sampler = pytest.mark.usefixtures("sampler")

@@ -3,9 +3,9 @@ import datetime
 import pytest
 
 from wordprint import Archive, Recording, Turn
-from wordprint.api.news import NewsAdded, add_news, news_sources
 from wordprint.archive import Store, articles
 from wordprint.archive.articles import Article, NewsSource
+from wordprint.crossmedia.news.vocabulary import NewsAdded, add_news, news_sources
 
 
 def test_an_article_is_kept_once_with_all_its_sources_and_its_corrected_date(tmp_path):

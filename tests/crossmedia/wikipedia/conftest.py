@@ -11,7 +11,6 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from wordprint import Archive
-from wordprint.api.biographies import add_biographies
 from wordprint.archive import Store, biographies
 from wordprint.transcripts import Recording, Turn, parse_date
 from wordprint.transcripts.labels import name_parts
@@ -116,7 +115,7 @@ def archive(tmp_path):
 @pytest.fixture
 def add(archive, wiki):
     """Every call is given the loopback wiki, so that none can reach the real one."""
-    return lambda *names, **options: add_biographies(
+    return lambda *names, **options: Archive.add_biographies(
         archive, names, **{"api_url": wiki.url, "contact": CONTACT} | options
     )
 

@@ -26,7 +26,7 @@ _MOST_SHARE_OF_ARTICLES, _ARTICLES_ALWAYS_ALLOWED = 0.05, 100
 
 class ByTopics:
     def __init__(
-        self, corpus: Corpus, names: Indices, options: VocabularyOptions, shelf: Path, progress: Progress
+        self, corpus: Corpus, names: Indices, options: VocabularyOptions, cache: Path, progress: Progress
     ) -> None:
         self._language = corpus.language
         lemmas = [
@@ -47,7 +47,7 @@ class ByTopics:
         self._rows = {lemma: row for row, lemma in enumerate(compress(distinct, kept))}
         rows, used = np.cumsum(kept, dtype=np.int32) - 1, kept[running]
         training = Training(rows[running[used]], corpus.rows[used], options.topics, options.seed)
-        self._chains = training.kept_in(shelf, progress)
+        self._chains = training.kept_in(cache, progress)
         self._name_topics = self._chains.take(rows[lemma_of_column[names]], axis=1)
 
     def scores(self, words: Words, date: datetime.date | None) -> Floats:

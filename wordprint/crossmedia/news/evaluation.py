@@ -30,7 +30,7 @@ _DEPTHS = (1, 10, 100, 1000)
 
 
 @dataclass(frozen=True)
-class Trial:
+class MaskedRecording:
     heard: Recording
     """The recording as the recogniser could write it: without the words that it lacks."""
     missing: Terms
@@ -38,7 +38,7 @@ class Trial:
 
 def trials(
     references: Sequence[Recording], lexicon: Lexicon, expected: Mapping[str, Collection[str]] | None
-) -> list[Trial]:
+) -> list[MaskedRecording]:
     """The recordings that miss a name. Their names are those `expected`, or else tagged as in articles."""
     if not references:
         raise WordprintError("There is nothing to measure on: give some correct transcripts.")
@@ -50,7 +50,7 @@ def trials(
             text = " ".join(
                 words.span(at, at + 1) for at in np.flatnonzero(lexicon.has(words.terms)).tolist()
             )
-            found.append(Trial(replace(recording, turns=(Turn(None, text),)), missing))
+            found.append(MaskedRecording(replace(recording, turns=(Turn(None, text),)), missing))
     if not found:
         raise WordprintError(
             "No recording has a name that the lexicon lacks: "
@@ -80,7 +80,7 @@ class Retrieval:
     map: Floats
 
     @classmethod
-    def of(cls, ranker: NameRanker, trials: Sequence[Trial], progress: Progress) -> Self:
+    def of(cls, ranker: NameRanker, trials: Sequence[MaskedRecording], progress: Progress) -> Self:
         depth = max(1, min(ranker.options.top, len(ranker.names)))
         found, precisions = np.zeros(depth), np.zeros(depth)
         for trial in progress(trials, "Ranking names"):

@@ -10,7 +10,7 @@ from wordprint.crossmedia.news.by_topics import ByTopics
 from wordprint.crossmedia.news.corpus import Corpus
 from wordprint.crossmedia.news.lexicon import Lexicon, speech_of, words_in
 from wordprint.crossmedia.news.options import VocabularyOptions
-from wordprint.indexer.threads import one_thread
+from wordprint.indexer.arrays import one_thread
 from wordprint.progress import Progress
 from wordprint.transcripts import Recording
 
@@ -32,13 +32,13 @@ class NameRanker:
     """Takes seconds to make, and milliseconds for each recording."""
 
     def __init__(
-        self, corpus: Corpus, lexicon: Lexicon, options: VocabularyOptions, shelf: Path, progress: Progress
+        self, corpus: Corpus, lexicon: Lexicon, options: VocabularyOptions, cache: Path, progress: Progress
     ) -> None:
         columns = corpus.new_names(lexicon)
         self.names = [corpus.spellings[column] for column in columns]
         self.options = options
         self._method = (
-            ByTopics(corpus, columns, options, shelf, progress)
+            ByTopics(corpus, columns, options, cache, progress)
             if options.method == "lda"
             else ByContext(corpus, columns)
         )

@@ -31,13 +31,13 @@ class Training:
     topics: int
     seed: int
 
-    def kept_in(self, shelf: Path, progress: Progress) -> Floats:
-        """p(word | topic), by chain, word and topic. It is trained unless the shelf has it whole."""
-        path = shelf / f"{self._digest()}.npy"
+    def kept_in(self, cache: Path, progress: Progress) -> Floats:
+        """p(word | topic), by chain, word and topic. It is trained unless the cache has it whole."""
+        path = cache / f"{self._digest()}.npy"
         try:
             model: Floats = np.asarray(np.load(path, mmap_mode="r"))
         except (OSError, ValueError, EOFError):
-            shelf.mkdir(exist_ok=True)
+            cache.mkdir(exist_ok=True)
             model = np.stack([self._sampled(chain, progress) for chain in range(_CHAINS)])
             _keep(model, path)
         with suppress(OSError):  # the archive may be read-only

@@ -13,7 +13,7 @@ from wordprint.transcripts.problems import UnreadableError
 _NEAR_MISSES = 5
 
 
-class Library(Protocol):
+class PageSource(Protocol):
     """Somewhere to look pages up: Wikipedia itself, or files."""
 
     def pages(self, titles: Sequence[str]) -> dict[str, Page]:
@@ -43,7 +43,7 @@ def is_plain_to_see(wanted: Wanted, page: Page | None) -> bool:
     return bool(wanted.title) or not (is_qualified(page.title) or any(subject.hatnote_titles(page)))
 
 
-def choose(wanted: Wanted, page: Page | None, library: Library, first_heard: int | None) -> Page | Doubt:
+def choose(wanted: Wanted, page: Page | None, library: PageSource, first_heard: int | None) -> Page | Doubt:
     """Judge the page that a name led to. `first_heard` is the year of the person's first recording."""
     if page is None:
         return _without_a_page(wanted, library, first_heard)
@@ -101,7 +101,7 @@ def maybe_known(title: str, person: str) -> Doubt:
     return Doubt(title, f"this may be the archive's {person}; if so, write “{person}={title}”", (title,))
 
 
-def _without_a_page(wanted: Wanted, library: Library, first_heard: int | None) -> Page | Doubt:
+def _without_a_page(wanted: Wanted, library: PageSource, first_heard: int | None) -> Page | Doubt:
     """Titles are strict about case and accents, but names are not."""
     title = title_to_try(wanted)
     hits = library.search(title)

@@ -32,7 +32,7 @@ class UnavailableError(WordprintError):
     """The wiki gives no answer that can be used, so the run must stop."""
 
 
-class Client:
+class WikiClient:
     def __init__(self, url: str, contact: str | None) -> None:
         if not (contact and contact.isascii() and contact.isprintable() and _CONTACT.search(contact)):
             raise WordprintError(

@@ -8,7 +8,7 @@ import orjson
 
 from wordprint.archive.biographies import Biography
 from wordprint.crossmedia.wikipedia.choosing import Doubt, choose, is_plain_to_see, judge, title_to_try
-from wordprint.crossmedia.wikipedia.client import Client, UnavailableError
+from wordprint.crossmedia.wikipedia.client import UnavailableError, WikiClient
 from wordprint.crossmedia.wikipedia.keeping import Find, find_of
 from wordprint.crossmedia.wikipedia.ledger import Ledger
 from wordprint.crossmedia.wikipedia.online import TITLES_PER_REQUEST, Wiki
@@ -18,7 +18,7 @@ from wordprint.progress import Progress
 
 
 def fetch(
-    people: Sequence[Wanted], client: Client, language: str, ledger: Ledger, progress: Progress
+    people: Sequence[Wanted], client: WikiClient, language: str, ledger: Ledger, progress: Progress
 ) -> None:
     questions = {each.name: orjson.dumps([client.url, each.name, each.title]).decode() for each in people}
     stored = ledger.stored(questions)

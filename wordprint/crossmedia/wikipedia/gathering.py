@@ -16,7 +16,7 @@ from wordprint.transcripts.source import check_encoding
 
 
 @dataclass(frozen=True)
-class Request:
+class BiographyRequest:
     names: list[str]
     paths: list[Path]
     everyone: bool
@@ -26,7 +26,7 @@ class Request:
     encoding: str | None
 
 
-def gather(request: Request, ledger: Ledger, progress: Progress) -> None:
+def gather(request: BiographyRequest, ledger: Ledger, progress: Progress) -> None:
     check_encoding(request.encoding)
     language = (request.language or "en").lower()
     if not LANGUAGE_CODE.fullmatch(language):
@@ -44,14 +44,14 @@ def gather(request: Request, ledger: Ledger, progress: Progress) -> None:
                 import_all(files, ledger)
         ledger.report.failures += map(str, files.problems)
     else:
-        from wordprint.crossmedia.wikipedia.client import Client
+        from wordprint.crossmedia.wikipedia.client import WikiClient
         from wordprint.crossmedia.wikipedia.fetching import fetch
 
-        client = Client(request.api_url or f"https://{language}.wikipedia.org/w/api.php", request.contact)
+        client = WikiClient(request.api_url or f"https://{language}.wikipedia.org/w/api.php", request.contact)
         fetch(people, client, language, ledger, progress)
 
 
-def _people(request: Request, language: str, ledger: Ledger) -> list[Wanted]:
+def _people(request: BiographyRequest, language: str, ledger: Ledger) -> list[Wanted]:
     """Those who can be looked up. The others go in the report."""
     people = parse_names(request.names, language, ledger.directory)
     if request.everyone:

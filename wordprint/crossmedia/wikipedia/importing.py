@@ -8,8 +8,8 @@ from wordprint.crossmedia.wikipedia.choosing import Doubt, choose, flaw, title_t
 from wordprint.crossmedia.wikipedia.files import Files
 from wordprint.crossmedia.wikipedia.keeping import Find, find_of
 from wordprint.crossmedia.wikipedia.ledger import Ledger
+from wordprint.crossmedia.wikipedia.page_store import PageStore
 from wordprint.crossmedia.wikipedia.pages import Page, bare_key
-from wordprint.crossmedia.wikipedia.shelf import Shelf
 from wordprint.crossmedia.wikipedia.subject import is_about_a_person, is_namesake
 from wordprint.crossmedia.wikipedia.wanted import Wanted
 from wordprint.transcripts.labels import person_key
@@ -20,17 +20,17 @@ _BATCH_PAGES = 200
 
 def import_people(people: Sequence[Wanted], files: Files, ledger: Ledger) -> None:
     titles = [each.title for each in ledger.stored(each.name for each in people).values() if each.title]
-    _look_up(people, Shelf.of(files, [*map(title_to_try, people), *titles]), ledger)
+    _look_up(people, PageStore.of(files, [*map(title_to_try, people), *titles]), ledger)
 
 
 def import_all(files: Files, ledger: Ledger) -> None:
     """Pages that bear the name of one of the archive's speakers wait until all their namesakes are known."""
-    shelf, batch = Shelf(), []
+    pages_read, batch = PageStore(), []
     speakers: dict[str, Wanted] = {}
     for page, in_dump in files.pages():
         key = next((k for k in (person_key(page.title), bare_key(page.title)) if k in ledger.speakers), None)
         if key and not page.person:
-            shelf.add(page)
+            pages_read.add(page)
         if _is_passed_over(page, in_dump):
             ledger.report.other_pages += 1
         elif key and not page.person:
@@ -41,7 +41,7 @@ def import_all(files: Files, ledger: Ledger) -> None:
             ledger.write(batch)
             batch = []
     ledger.write(batch)
-    _look_up(list(speakers.values()), shelf, ledger)
+    _look_up(list(speakers.values()), pages_read, ledger)
 
 
 def _is_passed_over(page: Page, in_dump: bool) -> bool:
@@ -60,32 +60,36 @@ def _as_it_is(page: Page) -> Find | Doubt:
     return unfit_name(name) or Find(page.biography_of(name), is_given=bool(page.person))
 
 
-def _look_up(people: Sequence[Wanted], shelf: Shelf, ledger: Ledger) -> None:
+def _look_up(people: Sequence[Wanted], pages_read: PageStore, ledger: Ledger) -> None:
     stored = ledger.stored(each.name for each in people)
     ledger.write(
-        find_of(each, _verdict(each, stored.get(each.name), shelf, ledger.first_heard(each.name)))
+        find_of(each, _verdict(each, stored.get(each.name), pages_read, ledger.first_heard(each.name)))
         for each in people
     )
 
 
-def _verdict(wanted: Wanted, stored: Biography | None, shelf: Shelf, first_heard: int | None) -> Page | Doubt:
-    given = shelf.given_to(wanted.name)
+def _verdict(
+    wanted: Wanted, stored: Biography | None, pages_read: PageStore, first_heard: int | None
+) -> Page | Doubt:
+    given = pages_read.given_to(wanted.name)
     only_title = next(iter(given)) if len(given) == 1 else None
-    known = replace(wanted, title=wanted.title or _title_again(stored, shelf) or only_title)
+    known = replace(wanted, title=wanted.title or _title_again(stored, pages_read) or only_title)
     title = title_to_try(known)
     if title in given:
-        return choose(known, given[title], shelf, first_heard)
-    verdict = choose(known, shelf.pages([title]).get(title), shelf, first_heard)
-    if isinstance(verdict, Page) and (shared := shelf.shared_titles & {title, verdict.title}):
+        return choose(known, given[title], pages_read, first_heard)
+    verdict = choose(known, pages_read.pages([title]).get(title), pages_read, first_heard)
+    if isinstance(verdict, Page) and (shared := pages_read.shared_titles & {title, verdict.title}):
         return Doubt(wanted.name, f"the files have different pages called “{min(shared)}”; give only one")
     return verdict
 
 
-def _title_again(stored: Biography | None, shelf: Shelf) -> str | None:
+def _title_again(stored: Biography | None, pages_read: PageStore) -> str | None:
     """A biography is renewed from the page that it came from, which the user may have had to pin."""
     if not (stored and stored.title):
         return None
-    page = shelf.given_to(stored.name).get(stored.title) or shelf.pages([stored.title]).get(stored.title)
+    page = pages_read.given_to(stored.name).get(stored.title) or pages_read.pages([stored.title]).get(
+        stored.title
+    )
     if not page or bool(page.url) != bool(stored.url):
         return None
     if page.person and not page.is_given_to(stored.name) and not is_namesake(page.title, page.person):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from wordprint.crossmedia.wikipedia.client import Client
+from wordprint.crossmedia.wikipedia.client import WikiClient
 from wordprint.crossmedia.wikipedia.pages import Page, address, articles_of
 
 TITLES_PER_REQUEST = 50
@@ -24,7 +24,7 @@ _WORD = re.compile(r"\w+(?:['’.-]\w+)*")
 
 
 class Wiki:
-    def __init__(self, client: Client, language: str) -> None:
+    def __init__(self, client: WikiClient, language: str) -> None:
         self._client, self._language = client, language
 
     def pages(self, titles: Sequence[str]) -> dict[str, Page]:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from wordprint.archive.biographies import Biography
 from wordprint.crossmedia.wikipedia.markup import PAGE_CHARACTERS, too_long
-from wordprint.crossmedia.wikipedia.wikitext import Article, read_wikitext
+from wordprint.crossmedia.wikipedia.wikitext import ParsedPage, read_wikitext
 from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.values import clean_text
 
@@ -32,12 +32,12 @@ class Page:
     """The part of this page that a redirect led to."""
 
     @cached_property
-    def article(self) -> Article:
+    def article(self) -> ParsedPage:
         if len(self.source) > PAGE_CHARACTERS:
             raise too_long()
         if self.is_wikitext:
             return read_wikitext(self.source)
-        return Article([line for line in map(clean_text, self.source.splitlines()) if line])
+        return ParsedPage([line for line in map(clean_text, self.source.splitlines()) if line])
 
     @property
     def redirect(self) -> str | None:

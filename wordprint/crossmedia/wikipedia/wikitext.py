@@ -23,7 +23,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 @dataclass
-class Article:
+class ParsedPage:
     paragraphs: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
     """The values in the infoboxes."""
@@ -38,9 +38,9 @@ class Article:
         return "\n".join([*self.paragraphs, *dict.fromkeys(self.facts)])
 
 
-def read_wikitext(wikitext: str) -> Article:
-    article = Article()
-    text = _Reader(article).text(mwparserfromhell.parse(simplified(wikitext), skip_style_tags=True))
+def read_wikitext(wikitext: str) -> ParsedPage:
+    article = ParsedPage()
+    text = _Parser(article).text(mwparserfromhell.parse(simplified(wikitext), skip_style_tags=True))
     article.paragraphs = _tidy("\n".join(_without_back_matter(text)))
     return article
 
@@ -49,10 +49,10 @@ def name_of(template: nodes.Template) -> str:
     return clean_text(str(template.name).replace("_", " "))
 
 
-class _Reader:
+class _Parser:
     """Turns markup into text, and notes in an article whatever lies outside the prose."""
 
-    def __init__(self, article: Article) -> None:
+    def __init__(self, article: ParsedPage) -> None:
         self._article = article
 
     def text(self, code: Wikicode | None) -> str:

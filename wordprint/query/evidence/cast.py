@@ -1,17 +1,26 @@
 """The guest list: strong evidence, though someone may be missing from it, or may never have come."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from wordprint.query.answers import Clue
-from wordprint.query.candidates import Candidate, Findings, Pool
-from wordprint.query.scene import Scene
+from wordprint.query.candidates import Candidate, Pool
+from wordprint.query.evidence.protocol import Evidence, Findings
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.question import Question
 
 
-class Cast:
-    def __init__(self, scene: Scene, listed: Sequence[Candidate]) -> None:
-        self._labels, self._listed = len(scene.labels), set(listed)
+class Cast(Evidence):
+    name = "cast"
+
+    def __init__(self, question: Question, reader: IndexReader) -> None:
+        super().__init__(question, reader)
+        self._labels, self._listed = len(question.tokens.labels), set(question.cast)
+
+    @classmethod
+    def applies_to(cls, question: Question) -> bool:
+        return bool(question.cast)
 
     def proposals(self) -> Iterable[Candidate]:
         return self._listed

@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.bags import Floats
 from wordprint.query.answers import Clue
-from wordprint.query.candidates import Candidate, Findings, Pool, best_few
-from wordprint.query.knowledge import Knowledge
-from wordprint.query.scene import NOBODY, Scene
+from wordprint.query.candidates import Candidate, Pool, best_few
+from wordprint.query.evidence.protocol import Evidence, Findings
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.question import Question
+from wordprint.query.tokenized import NOBODY
 from wordprint.transcripts.labels import show_key
 
 _REGULARS = 40
@@ -18,13 +20,16 @@ _SHORTLISTED = 8
 _HALF_LIVES = {"lately": 4, "this_season": 25, "ever": 200}
 
 
-class History:
-    def __init__(self, scene: Scene, knowledge: Knowledge) -> None:
-        self._scene, self._knowledge = scene, knowledge
-        self._past = past = knowledge.appearances
-        show = show_key(scene.recording.show)
+class History(Evidence):
+    name = "history"
+
+    def __init__(self, question: Question, reader: IndexReader) -> None:
+        super().__init__(question, reader)
+        tokens = question.tokens
+        self._past = past = reader.appearances
+        show = show_key(tokens.recording.show)
         self._same_show = past.recording_shows == (past.shows.index(show) if show in past.shows else -1)
-        day = scene.recording.date.toordinal() if scene.recording.date else 0
+        day = tokens.recording.date.toordinal() if tokens.recording.date else 0
         self._show_ages, self._ages = _ages(past, day)
 
         on_show = {
@@ -37,10 +42,10 @@ class History:
 
     def proposals(self) -> Iterable[Candidate]:
         regulars = best_few(self._regularity, _REGULARS, above=0)
-        return map(self._knowledge.numbered, np.flatnonzero(regulars).tolist())
+        return map(self._reader.numbered, np.flatnonzero(regulars).tolist())
 
     def weigh(self, pool: Pool) -> Findings:
-        scene, past, people = self._scene, self._past, pool.people
+        tokens, past, people = self._tokens, self._past, pool.people
         times = np.maximum(self._summed(np.ones(len(past.people))), 1)
         features: dict[str, ArrayLike] = {
             name: pool.spread(np.log1p(200 * rate[people]) / 2) for name, rate in self._rates.items()
@@ -52,14 +57,14 @@ class History:
         features["show_recordings"] = np.log1p(self._same_show.sum()) / 3
 
         regularity = pool.spread(self._regularity[people])
-        shortlist = np.tile(best_few(regularity, _SHORTLISTED, above=0), (len(scene.labels), 1))
+        shortlist = np.tile(best_few(regularity, _SHORTLISTED, above=0), (len(tokens.labels), 1))
 
-        if len(scene.labels) > 1:
-            turns = np.bincount(scene.turn_labels - NOBODY, minlength=len(scene.labels) + 1)[1:]
+        if len(tokens.labels) > 1:
+            turns = np.bincount(tokens.turn_labels - NOBODY, minlength=len(tokens.labels) + 1)[1:]
             habits = {
-                "share": (np.log((scene.lengths + 1) / (len(scene.words) + 1)), np.log(past.word_shares)),
-                "turn_length": (np.log((scene.lengths + 1) / np.maximum(turns, 1)), np.log(past.turn_words)),
-                "opening": (np.arange(len(scene.labels)) == 0, past.opened),
+                "share": (np.log((tokens.lengths + 1) / (len(tokens.words) + 1)), np.log(past.word_shares)),
+                "turn_length": (np.log((tokens.lengths + 1) / np.maximum(turns, 1)), np.log(past.turn_words)),
+                "opening": (np.arange(len(tokens.labels)) == 0, past.opened),
             }
             for name, (now, before) in habits.items():
                 usual = self._summed(before)[people] / times[people]
@@ -74,7 +79,7 @@ class History:
         times = self._same_show[recordings].sum()
         if not times:
             return []
-        where = self._scene.recording.show or "the archive"
+        where = self._tokens.recording.show or "the archive"
         return [Clue("history", f"in {times} of {self._same_show.sum()} recordings of {where}")]
 
     def _attendance(self, weights: Floats) -> Floats:
@@ -82,7 +87,7 @@ class History:
         return self._summed(weights[self._past.recordings]) / (weights.sum() + 1)
 
     def _summed(self, values: ArrayLike) -> Floats:
-        return np.bincount(self._past.people, values, len(self._knowledge.people.names)).astype(float)
+        return np.bincount(self._past.people, values, len(self._reader.people.names)).astype(float)
 
 
 def _ages(past: Appearances, day: int) -> tuple[Floats, Floats]:

@@ -5,37 +5,41 @@ from collections.abc import Iterable
 import numpy as np
 
 from wordprint.indexer.bags import phrases_of
-from wordprint.indexer.lead_ins import lead_in_phrases, lead_in_texts
+from wordprint.indexer.counting import lead_in_phrases, lead_in_texts
 from wordprint.indexer.words import split_words
 from wordprint.query.answers import Clue
-from wordprint.query.candidates import Candidate, Findings, Pool, best_few, best_of_the_rest
-from wordprint.query.knowledge import Knowledge
-from wordprint.query.matching import Match
-from wordprint.query.scene import Scene
+from wordprint.query.candidates import Candidate, Pool, best_few, best_of_the_rest
+from wordprint.query.evidence.phrase_match import PhraseMatch
+from wordprint.query.evidence.protocol import Evidence, Findings
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.question import Question
 
 _DEPTH = 8
 _WORTH_QUOTING = 3
 
 
-class LeadIns:
-    def __init__(self, scene: Scene, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
-        texts = lead_in_texts(scene.recording)
-        self._texts = [texts.get(label, []) for label in scene.labels]
-        self._match = Match(knowledge.lead_ins, list(map(lead_in_phrases, self._texts)))
+class LeadIns(Evidence):
+    name = "lead_ins"
+
+    def __init__(self, question: Question, reader: IndexReader) -> None:
+        super().__init__(question, reader)
+        tokens = question.tokens
+        texts = lead_in_texts(tokens.recording)
+        self._texts = [texts.get(label, []) for label in tokens.labels]
+        self._match = PhraseMatch(reader.lead_ins, list(map(lead_in_phrases, self._texts)))
 
     def proposals(self) -> Iterable[Candidate]:
-        return map(self._knowledge.numbered, self._match.found(_DEPTH))
+        return map(self._reader.numbered, self._match.found(_DEPTH))
 
     def weigh(self, pool: Pool) -> Findings:
-        lift, bands = self._match.scores(pool)
+        ratio, bands = self._match.scores(pool)
         features = {
             "count": np.log1p([[len(texts)] for texts in self._texts]) / 2,
-            "lift": lift,
-            "lift_lead": (lift - best_of_the_rest(lift, axis=1)) * pool.is_archived,
-            "lift_elsewhere": best_of_the_rest(lift, axis=0),
+            "lift": ratio,
+            "lift_lead": (ratio - best_of_the_rest(ratio, axis=1)) * pool.is_archived,
+            "lift_elsewhere": best_of_the_rest(ratio, axis=0),
         } | {f"band{band}": score for band, score in enumerate(bands)}
-        return Findings(features, best_few(lift, 4, above=0) | best_few(bands[1] + bands[2], 3, above=0))
+        return Findings(features, best_few(ratio, 4, above=0) | best_few(bands[1] + bands[2], 3, above=0))
 
     def clues(self, label: int, candidate: Candidate) -> list[Clue]:
         """The lead-in that is most like those of the candidate, if any is much like them."""

@@ -1,7 +1,7 @@
 """Spoken names: introductions, hand-overs and thanks, and that people seldom say their own name otherwise."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
@@ -11,14 +11,16 @@ from numpy.typing import ArrayLike
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.words import Indices
 from wordprint.query.answers import Clue
-from wordprint.query.candidates import Candidate, Findings, Grid, Pool, best_few, best_of_the_rest
-from wordprint.query.knowledge import Knowledge
+from wordprint.query.candidates import Candidate, Grid, Pool, best_few, best_of_the_rest
+from wordprint.query.evidence.protocol import Evidence, Findings
+from wordprint.query.index_reader import IndexReader
 from wordprint.query.names.contexts import Contexts, Target
 from wordprint.query.names.cues import PRESENT
 from wordprint.query.names.mentions import find_mentions
 from wordprint.query.names.newcomers import name_features, newcomers
 from wordprint.query.names.roster import Link, Roster
-from wordprint.query.scene import NOBODY, Scene
+from wordprint.query.question import Question
+from wordprint.query.tokenized import NOBODY
 
 _IN_FULL = (Link.FULL, Link.NEAR_FULL)
 _IN_SHORT = (Link.FIRST, Link.SURNAME, Link.NEAR_SHORT)
@@ -29,27 +31,30 @@ _WORTH_QUOTING = 0.1
 _QUOTES = 2
 
 
-class SpokenNames:
+class SpokenNames(Evidence):
     """Mentions point to labels, and the distinct names that they say link to candidates."""
 
-    def __init__(self, scene: Scene, knowledge: Knowledge, expected: Sequence[Candidate]) -> None:
-        """`expected` are the people on the guest list, and those whom labels already name."""
-        self._scene, self._knowledge = scene, knowledge
+    name = "names"
+
+    def __init__(self, question: Question, reader: IndexReader) -> None:
+        super().__init__(question, reader)
+        tokens = question.tokens
+        expected = dict.fromkeys([*question.cast, *question.settled.values()])
         guests = [candidate for candidate in expected if candidate.person is None]
-        rosters = [knowledge.roster, Roster([guest.name for guest in guests])]
-        self._mentions = mentions = find_mentions(scene, knowledge.spelling, rosters)
-        contexts = Contexts.of(scene, mentions)
-        pointing = knowledge.cues.pointing(contexts, knowledge.roster)
+        rosters = [reader.roster, Roster([guest.name for guest in guests])]
+        self._mentions = mentions = find_mentions(tokens, reader.spelling, rosters)
+        contexts = Contexts.of(tokens, mentions)
+        pointing = reader.cues.pointing(contexts, reader.roster)
         self._present = pointing[:, PRESENT]
         self._presence = mentions.by_name(self._present)
         self._targets = contexts.targets
         # On this scale, independent chances add up.
         self._strengths = -np.log1p(-0.98 * pointing[:, :PRESENT]) * (self._targets != NOBODY)
 
-        self._newcomers = guests + newcomers(scene, mentions, self._presence, rosters)
+        self._newcomers = guests + newcomers(tokens, mentions, self._presence, rosters)
         local = Roster([newcomer.name for newcomer in self._newcomers])
         self._links = [
-            {knowledge.numbered(number): link for number, link in knowledge.roster.links(name).items()}
+            {reader.numbered(number): link for number, link in reader.roster.links(name).items()}
             | {self._newcomers[number]: link for number, link in _exact_if_any(local.links(name)).items()}
             for name in mentions.names
         ]
@@ -89,7 +94,7 @@ class SpokenNames:
                 f"{form}_words_covered": 2 * np.minimum(handed_over @ grid, 1),
             }
         features |= self._namesake_features(links, said)
-        features |= name_features(pool, self._scene, self._mentions, links[Link.FULL], self._knowledge)
+        features |= name_features(pool, self._tokens, self._mentions, links[Link.FULL], self._reader)
 
         presence = np.asarray(features["full_present"]) * (1 + np.asarray(features["short_present"]))
         shortlist = best_few(totals["full"], 5, above=0.01) | best_few(presence, 3, above=0.05)
@@ -110,7 +115,7 @@ class SpokenNames:
         opening = full[:1] if full and full[0] in pointed else pointed[:1]
         places = opening + full[:1] + pointed
         spans = zip(self._mentions.firsts[places], self._mentions.stops[places], strict=True)
-        return list(islice(self._scene.quotes(spans), _QUOTES))
+        return list(islice(self._tokens.quotes(spans), _QUOTES))
 
     @cached_property
     def _names_of(self) -> dict[Candidate, dict[int, Link]]:
@@ -132,7 +137,7 @@ class SpokenNames:
 
     def _by_label(self, values: Floats, target: Target) -> Floats:
         """The mentions' values added up, with a row for the label in `target`'s place and a column a name."""
-        labels, names = len(self._scene.labels), len(self._links)
+        labels, names = len(self._tokens.labels), len(self._links)
         cells: Indices = (self._targets[:, target] - NOBODY) * names + self._mentions.numbers
         return (
             np.bincount(cells, values, (labels + 1) * names).reshape(labels + 1, names)[1:].astype(np.float32)
@@ -140,11 +145,11 @@ class SpokenNames:
 
     def _words_handed_over(self) -> Floats:
         """The share of each label's words that lie in turns to which each name hands over."""
-        scene, turns = self._scene, self._scene.word_turns[self._mentions.firsts]
-        sizes, chances = np.append(np.diff(scene.turn_bounds), [0, 0]), -np.expm1(-self._strengths)
-        words = self._by_label(chances[:, Target.NEXT] * sizes[turns + 1], Target.NEXT)
-        words += self._by_label(chances[:, Target.AFTER_NEXT] * sizes[turns + 2], Target.AFTER_NEXT)
-        words /= scene.lengths[:, None] + 5
+        tokens, turns = self._tokens, self._tokens.word_turns[self._mentions.firsts]
+        sizes, probabilities = np.append(np.diff(tokens.turn_bounds), [0, 0]), -np.expm1(-self._strengths)
+        words = self._by_label(probabilities[:, Target.NEXT] * sizes[turns + 1], Target.NEXT)
+        words += self._by_label(probabilities[:, Target.AFTER_NEXT] * sizes[turns + 2], Target.AFTER_NEXT)
+        words /= tokens.lengths[:, None] + 5
         return words
 
     def _namesake_features(self, links: Floats, said: Floats) -> dict[str, ArrayLike]:

@@ -7,45 +7,50 @@ from numpy.typing import ArrayLike
 
 from wordprint.indexer.bags import Floats
 from wordprint.query.answers import Clue
-from wordprint.query.candidates import Candidate, Findings, Grid, Pool, best_few, best_of_the_rest
-from wordprint.query.knowledge import Knowledge
-from wordprint.query.matching import Match
-from wordprint.query.scene import Scene
+from wordprint.query.candidates import Candidate, Grid, Pool, best_few, best_of_the_rest
+from wordprint.query.evidence.phrase_match import PhraseMatch
+from wordprint.query.evidence.protocol import Evidence, Findings
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.question import Question
+from wordprint.query.tokenized import TokenizedRecording
 
 _DEPTH = 80
 _TELLING_PHRASES = 5
 _PROFILES_IN_CACHE = 16
 
 
-def phrase_match(scene: Scene, knowledge: Knowledge) -> Match:
-    return Match(knowledge.phrases, [speech.phrases.damped() for speech in scene.speech])
+def phrase_match(tokens: TokenizedRecording, reader: IndexReader) -> PhraseMatch:
+    return PhraseMatch(reader.phrases, [speech.phrases.damped() for speech in tokens.speech])
 
 
-class Wording:
-    def __init__(self, scene: Scene, knowledge: Knowledge) -> None:
-        self._scene, self._knowledge = scene, knowledge
-        self._match = phrase_match(scene, knowledge)
-        styles = knowledge.style.residuals(scene.speech)
+class Wording(Evidence):
+    name = "wording"
+
+    def __init__(self, question: Question, reader: IndexReader) -> None:
+        super().__init__(question, reader)
+        tokens = question.tokens
+        self._match = phrase_match(tokens, reader)
+        styles = reader.style.residuals(tokens.speech)
         # Damping is symmetric, so doing it twice to one side of a product saves doing it to the other.
-        twice_damped = knowledge.style.damped(styles, times=2)
+        twice_damped = reader.style.damped(styles, times=2)
         products = twice_damped @ styles.T
         lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))[:, None]
         self._queries = np.vstack([twice_damped / lengths, styles])
-        self.likeness: Floats = products / lengths / lengths.T
+        self.similarity: Floats = products / lengths / lengths.T
         """How alike the recording's own labels sound."""
 
     def proposals(self) -> Iterable[Candidate]:
-        return map(self._knowledge.numbered, self._match.found(_DEPTH))
+        return map(self._reader.numbered, self._match.found(_DEPTH))
 
     def weigh(self, pool: Pool) -> Findings:
-        lift, bands = self._match.scores(pool)
+        ratio, bands = self._match.scores(pool)
         style, plain_style = self._style_scores(pool)
-        scores = {"style": style, "plain_style": plain_style, "lift": 4 * lift}
+        scores = {"style": style, "plain_style": plain_style, "lift": 4 * ratio}
         scores |= {f"band{band}": score for band, score in enumerate(bands)}
 
-        phrases = np.array([len(speech.phrases.terms) for speech in self._scene.speech])
+        phrases = np.array([len(speech.phrases.terms) for speech in self._tokens.speech])
         familiar = np.array([len(said.columns) for said in self._match.said]) / np.maximum(phrases, 1)
-        person_words = pool.spread(np.log1p(self._knowledge.people.words[pool.people]) / 2 - 4)
+        person_words = pool.spread(np.log1p(self._reader.people.words[pool.people]) / 2 - 4)
         features: dict[str, ArrayLike] = {
             "familiar_phrases": 4 * familiar[:, None] - 3,
             "person_words": person_words,
@@ -60,20 +65,20 @@ class Wording:
         overall = 4 * style - 2 * plain_style + bands.sum(axis=0) + person_words
         features["overall_lead"] = (overall - best_of_the_rest(overall, axis=1)) * pool.is_archived / 2
         overall[:, ~pool.is_archived] = -np.inf
-        shortlist = best_few(overall, 12) | best_few(style, 6, above=0) | best_few(lift, 5, above=0)
+        shortlist = best_few(overall, 12) | best_few(style, 6, above=0) | best_few(ratio, 5, above=0)
         return Findings(features, shortlist)
 
     def clues(self, label: int, candidate: Candidate) -> list[Clue]:
         if candidate.person is None:
             return []
         telling = self._match.telling(label, candidate.person, 3 * _TELLING_PHRASES)
-        phrases = self._scene.spell(label, telling, _TELLING_PHRASES)
+        phrases = self._tokens.spell(label, telling, _TELLING_PHRASES)
         return [Clue("wording", f"often says: {', '.join(phrases)}", phrases=phrases)] if phrases else []
 
     def _style_scores(self, pool: Pool) -> tuple[Grid, Grid]:
         """Ten times the cosine with each profile, with and without damping."""
-        lengths = self._knowledge.style_lengths
-        profiles = self._knowledge.engine.vectors("style", pool.people)
+        lengths = self._reader.style_lengths
+        profiles = self._reader.engine.vectors("style", pool.people)
         products = np.empty((len(self._queries), len(profiles)), np.float32)
         at_once = max(_PROFILES_IN_CACHE, len(self._queries))  # each batch reads all the queries again
         for first in range(0, len(profiles), at_once):

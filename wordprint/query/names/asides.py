@@ -9,7 +9,7 @@ from wordprint.query.names.contexts import Contexts, Target
 from wordprint.query.names.languages import word_lists
 from wordprint.query.names.mentions import Flags
 from wordprint.query.names.phrases import cue_number
-from wordprint.query.scene import Mark
+from wordprint.query.tokenized import Mark
 
 _QUOTATION = re.compile(r'"(?<![\w.,!?]")(?=\S)[^"]{1,400}"|“[^“”]{1,400}”|«[^«»]{1,400}»')
 _SUPPOSING_REACH = 3
@@ -17,9 +17,9 @@ _SUPPOSING_REACH = 3
 
 def asides(contexts: Contexts) -> Flags:
     """For each mention and `Target`, whether the name is known not to mean that speaker."""
-    scene, mentions, before, lists = contexts.scene, contexts.mentions, contexts.left, word_lists()
-    edges = [edge for quotation in _QUOTATION.finditer(scene.words.text) for edge in quotation.span()]
-    is_quoted = np.searchsorted(edges, scene.words.starts[mentions.firsts], side="right") % 2 == 1
+    tokens, mentions, before, lists = contexts.tokens, contexts.mentions, contexts.left, word_lists()
+    edges = [edge for quotation in _QUOTATION.finditer(tokens.words.text) for edge in quotation.span()]
+    is_quoted = np.searchsorted(edges, tokens.words.starts[mentions.firsts], side="right") % 2 == 1
     is_possessive = mentions.marks[mentions.stops - 1] == Mark.APOSTROPHE
     is_spoken_of = contexts.cue_before == cue_number("speaks_of")
 

@@ -12,7 +12,7 @@ from wordprint.indexer.words import Indices, Terms, paired
 from wordprint.query.names.languages import word_lists
 from wordprint.query.names.mentions import Mentions
 from wordprint.query.names.roster import Roster
-from wordprint.query.scene import NOBODY, Mark, Scene
+from wordprint.query.tokenized import NOBODY, Mark, TokenizedRecording
 
 _WINDOW = 6
 _PEOPLE_TO_KNOW_FIRST_NAMES = 100
@@ -34,7 +34,7 @@ class Target(IntEnum):
 class Contexts:
     """What surrounds each of a recording's mentions."""
 
-    scene: Scene
+    tokens: TokenizedRecording
     mentions: Mentions
     targets: Indices
     """The label in each `Target`'s place, or NOBODY."""
@@ -46,12 +46,12 @@ class Contexts:
     """The turns in which a label speaks for the first time."""
 
     @classmethod
-    def of(cls, scene: Scene, mentions: Mentions) -> Self:
-        turns, steps = scene.word_turns[mentions.firsts], np.arange(_WINDOW)
-        turn_firsts, turn_stops = scene.turn_bounds[turns, None], scene.turn_bounds[turns + 1, None]
+    def of(cls, tokens: TokenizedRecording, mentions: Mentions) -> Self:
+        turns, steps = tokens.word_turns[mentions.firsts], np.arange(_WINDOW)
+        turn_firsts, turn_stops = tokens.turn_bounds[turns, None], tokens.turn_bounds[turns + 1, None]
 
         def within_turn(places: Indices) -> Terms:
-            return scene.words.terms.take(places, mode="clip") * (
+            return tokens.words.terms.take(places, mode="clip") * (
                 (places >= turn_firsts) & (places < turn_stops)
             )
 
@@ -59,27 +59,27 @@ class Contexts:
             within_turn(mentions.leads[:, None] - 1 - steps),
             within_turn(mentions.stops[:, None] + steps),
         )
-        labels, first_turns = np.unique(scene.turn_labels, return_index=True)
+        labels, first_turns = np.unique(tokens.turn_labels, return_index=True)
         debuts = np.sort(first_turns[labels != NOBODY])
-        near = _padded(scene.turn_labels, NOBODY)[turns[:, None] + 2 + np.array([0, 1, -1, 2, -2])]
-        new_voices = np.append(scene.turn_labels[debuts], NOBODY)[
+        near = _padded(tokens.turn_labels, NOBODY)[turns[:, None] + 2 + np.array([0, 1, -1, 2, -2])]
+        new_voices = np.append(tokens.turn_labels[debuts], NOBODY)[
             np.searchsorted(debuts, turns, side="right")
         ]
         targets = np.column_stack([near, new_voices])
         targets[:, 1:][targets[:, 1:] == targets[:, :1]] = NOBODY
-        return cls(scene, mentions, targets, left, right, word_lists().before.touching(left), debuts)
+        return cls(tokens, mentions, targets, left, right, word_lists().before.touching(left), debuts)
 
 
 def structure(contexts: Contexts, roster: Roster) -> Terms:
     """Features that mean the same in any archive: a name's form, its place, and the class of its cues."""
-    scene, mentions, targets = contexts.scene, contexts.mentions, contexts.targets
+    tokens, mentions, targets = contexts.tokens, contexts.mentions, contexts.targets
     firsts, stops, leads, marks = mentions.firsts, mentions.stops, mentions.leads, mentions.marks
-    turns = scene.word_turns[firsts]
-    turn_first, turn_stop = scene.turn_bounds[turns], scene.turn_bounds[turns + 1]
+    turns = tokens.word_turns[firsts]
+    turn_first, turn_stop = tokens.turn_bounds[turns], tokens.turn_bounds[turns + 1]
     sentence_ends = np.flatnonzero(marks >= Mark.STOP)
     opening, first, last, closing = np.searchsorted(sentence_ends, [turn_first, firsts, stops - 1, turn_stop])
     sentences_before, sentences_after = np.minimum(first - opening, 4), np.minimum(closing - last, 5)
-    asks = scene.marks[sentence_ends[last]] == Mark.QUESTION
+    asks = tokens.marks[sentence_ends[last]] == Mark.QUESTION
     mark_before, mark_after = marks[leads - 1], marks[stops - 1]
 
     words = np.array([len(name) for name in mentions.spoken])
@@ -88,10 +88,10 @@ def structure(contexts: Contexts, roster: Roster) -> Terms:
     known_first_name = np.array([1 + min(roster.with_first_name(name[0]), 2) for name in mentions.spoken])
     known_first_name *= len(roster.names) >= _PEOPLE_TO_KNOW_FIRST_NAMES
 
-    turn_sizes = _padded(_octaves(np.diff(scene.turn_bounds)) // 2)
-    is_debut = _padded(np.bincount(contexts.debuts, minlength=len(scene.turn_labels)))
+    turn_sizes = _padded(_octaves(np.diff(tokens.turn_bounds)) // 2)
+    is_debut = _padded(np.bincount(contexts.debuts, minlength=len(tokens.turn_labels)))
     names_after = np.minimum(np.searchsorted(firsts, turn_stop) - np.arange(len(mentions)), 4)
-    crowd = np.full(len(mentions), _octaves(len(scene.labels) - 1))
+    crowd = np.full(len(mentions), _octaves(len(tokens.labels) - 1))
     return _hashed(
         form=(np.minimum(words, 4), titled),
         first_name=(is_full, known_first_name),
@@ -108,7 +108,7 @@ def structure(contexts: Contexts, roster: Roster) -> Terms:
         cue_after=(cue_after, mark_after > Mark.APOSTROPHE),
         cue_after_form=(cue_after, is_full, sentences_after <= 1),
         so_far=(is_full, _octaves(firsts // 100)),
-        left_over=(is_full, np.minimum(_octaves((len(scene.words) - stops) // 100), 4)),
+        left_over=(is_full, np.minimum(_octaves((len(tokens.words) - stops) // 100), 4)),
         next_turns=(turn_sizes[turns + 3], turn_sizes[turns + 4], sentences_after <= 2),
         previous_turn=(turn_sizes[turns + 1], sentences_before == 0),
         debuts=(is_debut[turns + 2], is_debut[turns + 3], is_full),
@@ -120,7 +120,7 @@ def structure(contexts: Contexts, roster: Roster) -> Terms:
 def wording(contexts: Contexts) -> Terms:
     """Features that an archive learns for itself, in its own language: the very words around a name."""
     mentions, left, right = contexts.mentions, contexts.left, contexts.right
-    terms, marks = contexts.scene.words.terms, mentions.marks
+    terms, marks = contexts.tokens.words.terms, mentions.marks
     is_full = np.array([len(name) > 1 for name in mentions.spoken])
     phrases = _hashed(
         name=(terms[mentions.firsts], terms[mentions.stops - 1]),

@@ -14,21 +14,21 @@ from wordprint.indexer.lookup import Lookup
 from wordprint.indexer.words import Terms
 from wordprint.query.names.asides import asides
 from wordprint.query.names.contexts import Contexts, Target, structure, wording
-from wordprint.query.names.mentions import Spelling, find_mentions
+from wordprint.query.names.mentions import Capitalisation, find_mentions
 from wordprint.query.names.roster import Link, Roster
-from wordprint.query.scene import Scene
+from wordprint.query.tokenized import TokenizedRecording
 
 PRESENT = len(Target)
 """The last outcome: the name is that of someone who speaks in the recording."""
 
 _PRESENCE_IN_AN_ASIDE = 0.3
 _FEWEST_SIGHTINGS = 3
-_PULL_TO_PRIOR = 3.0
+_PRIOR_PRECISION = 3.0
 _ITERATIONS = 50
 
 
 @dataclass(frozen=True)
-class Lesson:
+class CueExample:
     """The contexts of a named recording's mentions, and where each one really pointed."""
 
     structure: Terms
@@ -36,18 +36,18 @@ class Lesson:
     outcomes: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, scene: Scene, spelling: Spelling, roster: Roster) -> Self | None:
-        mentions = find_mentions(scene, spelling, [roster])
+    def of(cls, tokens: TokenizedRecording, spelling: Capitalisation, roster: Roster) -> Self | None:
+        mentions = find_mentions(tokens, spelling, [roster])
         if not mentions:
             return None
-        speakers = Roster(scene.labels)
+        speakers = Roster(tokens.labels)
         # The spare last column stands for NOBODY.
-        meant = np.zeros((len(mentions), len(scene.labels) + 1), bool)
+        meant = np.zeros((len(mentions), len(tokens.labels) + 1), bool)
         for row, words in zip(meant, mentions.spoken, strict=True):
             links = speakers.links(words)
             exact = [label for label, link in links.items() if link != Link.NEAR_SHORT]
             row[exact or list(links)] = True
-        contexts = Contexts.of(scene, mentions)
+        contexts = Contexts.of(tokens, mentions)
         hits = np.take_along_axis(meant, contexts.targets, axis=1)
         outcomes = np.column_stack([hits, meant.any(axis=1)])
         return cls(structure(contexts, roster), wording(contexts), outcomes)
@@ -78,23 +78,26 @@ class Cues:
         probabilities[void.all(axis=1), PRESENT] *= _PRESENCE_IN_AN_ASIDE
         return probabilities
 
-    def taught(self, lessons: Sequence[Lesson], *, by_wording: bool = True) -> "Cues":
-        """These cues, moved as far as the lessons warrant."""
+    def fit(self, cue_examples: Sequence[CueExample], *, by_wording: bool = True) -> "Cues":
+        """These cues, moved as far as the examples warrant."""
         from scipy.optimize import minimize
 
-        if not lessons:
+        if not cue_examples:
             return self
         seen = np.vstack(
-            [np.hstack([each.structure, each.wording]) if by_wording else each.structure for each in lessons]
+            [
+                np.hstack([each.structure, each.wording]) if by_wording else each.structure
+                for each in cue_examples
+            ]
         )
-        outcomes = np.vstack([lesson.outcomes for lesson in lessons])
+        outcomes = np.vstack([example.outcomes for example in cue_examples])
         distinct, sightings = np.unique(seen, return_counts=True)
         features = np.union1d(self.features, distinct[sightings >= _FEWEST_SIGHTINGS])
         prior = np.zeros((len(features), PRESENT + 1))
         prior[np.searchsorted(features, self.features)] = self.weights
         design = _indicators(seen, Lookup(features), len(features))
         # Steps scaled by each feature's frequency converge in a tenth of the iterations.
-        scale = (0.05 * design.sum(axis=0) + _PULL_TO_PRIOR)[:, None] ** -0.5
+        scale = (0.05 * design.sum(axis=0) + _PRIOR_PRECISION)[:, None] ** -0.5
 
         def loss(step: Floats) -> tuple[float, Floats]:
             change = step.reshape(prior.shape) * scale
@@ -103,8 +106,8 @@ class Cues:
             misfit = -np.log(np.where(outcomes, probabilities, 1 - probabilities) + 1e-7).sum(
                 dtype=np.float64
             )
-            gradient = design.T @ (probabilities - outcomes) + _PULL_TO_PRIOR * change
-            return misfit + _PULL_TO_PRIOR * (change**2).sum() / 2, (gradient * scale).ravel()
+            gradient = design.T @ (probabilities - outcomes) + _PRIOR_PRECISION * change
+            return misfit + _PRIOR_PRECISION * (change**2).sum() / 2, (gradient * scale).ravel()
 
         options = {"maxiter": _ITERATIONS, "maxcor": 5}
         step = minimize(loss, np.zeros(prior.size), jac=True, method="L-BFGS-B", options=options).x

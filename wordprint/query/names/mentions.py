@@ -14,7 +14,7 @@ from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.indexer.words import Indices, split_words
 from wordprint.query.names.languages import word_lists
 from wordprint.query.names.roster import Roster, Spoken, spoken
-from wordprint.query.scene import Mark, Scene
+from wordprint.query.tokenized import Mark, TokenizedRecording
 
 Flags = NDArray[np.bool_]
 
@@ -25,18 +25,18 @@ _WORDS_TO_KNOW_A_LANGUAGE = 200_000
 
 
 @dataclass(frozen=True)
-class Spelling:
+class Capitalisation:
     """How the archive writes each word."""
 
     words: Vocabulary
     lower_case: Vocabulary
 
-    def ordinary(self, scene: Scene) -> Flags:
+    def ordinary(self, tokens: TokenizedRecording) -> Flags:
         """Which of a recording's words are also written in lower case, here or in the archive."""
-        terms, places = scene.distinct
+        terms, places = tokens.distinct
         lower, total = self.lower_case.counts_of(terms), self.words.counts_of(terms)
-        if scene.has_capitals:
-            lower = lower + np.bincount(places, ~scene.words.capitalised)
+        if tokens.has_capitals:
+            lower = lower + np.bincount(places, ~tokens.words.capitalised)
             total = total + np.bincount(places)
         ordinary: Flags = (lower > _ORDINARY_LOWER_CASE_SHARE * total) | locate(terms, word_lists().common)[1]
         return ordinary[places]
@@ -85,33 +85,35 @@ class Mentions:
         return self.marks[self.firsts - 1] >= Mark.STOP
 
 
-def find_mentions(scene: Scene, spelling: Spelling, rosters: Sequence[Roster]) -> Mentions:
-    terms, lists = scene.words.terms, word_lists()
-    marks = scene.marks.copy()
+def find_mentions(
+    tokens: TokenizedRecording, spelling: Capitalisation, rosters: Sequence[Roster]
+) -> Mentions:
+    terms, lists = tokens.words.terms, word_lists()
+    marks = tokens.marks.copy()
     inside_word = _of_previous((marks == Mark.APOSTROPHE) | (marks == Mark.HYPHEN))
-    title = scene.among(lists.titles) & ~inside_word
-    letters = scene.words.ends - scene.words.starts
-    initial = (letters == 1) & scene.words.capitalised & (terms != _PRONOUN)
-    particle = scene.among(lists.particles)
-    abbreviated = initial | ((title | particle) & (letters <= 4) & scene.words.capitalised)
+    title = tokens.among(lists.titles) & ~inside_word
+    letters = tokens.words.ends - tokens.words.starts
+    initial = (letters == 1) & tokens.words.capitalised & (terms != _PRONOUN)
+    particle = tokens.among(lists.particles)
+    abbreviated = initial | ((title | particle) & (letters <= 4) & tokens.words.capitalised)
     marks[abbreviated & (marks == Mark.STOP)] = Mark.SPACE
 
-    ordinary = spelling.ordinary(scene)
-    known = np.any([scene.among(roster.terms) for roster in rosters], axis=0)
-    if scene.has_capitals:
+    ordinary = spelling.ordinary(tokens)
+    known = np.any([tokens.among(roster.terms) for roster in rosters], axis=0)
+    if tokens.has_capitals:
         opens_sentence = _of_previous(marks >= Mark.STOP)
-        common = scene.among(lists.common) & ~particle
-        name_like = scene.words.capitalised & ~common & (known | ~ordinary | ~opens_sentence)
+        common = tokens.among(lists.common) & ~particle
+        name_like = tokens.words.capitalised & ~common & (known | ~ordinary | ~opens_sentence)
         # "Il" and "Ma" open French sentences, but end the names of Kim Jong Il and Jack Ma.
         follows_name = _of_previous(name_like & ~title & (marks == Mark.SPACE))
-        name_like |= scene.words.capitalised & follows_name
+        name_like |= tokens.words.capitalised & follows_name
         sure = name_like & ~(ordinary & opens_sentence)
     else:
         name_like = known | (~ordinary & (spelling.words.total > _WORDS_TO_KNOW_A_LANGUAGE))
         sure = name_like & ~ordinary
     name_like &= ~title & (letters > 1)
 
-    found = list(_names(scene, _runs(name_like, (initial & ~title) | particle, marks), marks, sure, rosters))
+    found = list(_names(tokens, _runs(name_like, (initial & ~title) | particle, marks), marks, sure, rosters))
     firsts = np.array([mention.first for mention in found], np.intp)
     stops = np.array([mention.stop for mention in found], np.intp)
     leads = firsts.copy()
@@ -138,7 +140,7 @@ def _runs(name_like: Flags, filler: Flags, marks: NDArray[np.uint8]) -> Iterator
 
 
 def _names(
-    scene: Scene,
+    tokens: TokenizedRecording,
     runs: Iterable[tuple[int, int]],
     marks: NDArray[np.uint8],
     sure: Flags,
@@ -147,16 +149,18 @@ def _names(
     for first, last in runs:
         if first < last:
             spaces = (place + 1 for place in range(first, last) if marks[place] == Mark.SPACE)
-            yield from _names_in([first, *spaces, last + 1], scene, sure, rosters)
-        elif sure[first] and (words := spoken(scene.words.span(first, last + 1))):
+            yield from _names_in([first, *spaces, last + 1], tokens, sure, rosters)
+        elif sure[first] and (words := spoken(tokens.words.span(first, last + 1))):
             yield Mention(first, last + 1, words)
 
 
-def _names_in(bounds: list[int], scene: Scene, sure: Flags, rosters: Sequence[Roster]) -> Iterator[Mention]:
+def _names_in(
+    bounds: list[int], tokens: TokenizedRecording, sure: Flags, rosters: Sequence[Roster]
+) -> Iterator[Mention]:
     """The known full names in a run, and whatever else lies between them. `bounds` part its written words."""
 
     def mention(left: int, right: int) -> Mention:
-        return Mention(bounds[left], bounds[right], spoken(scene.words.span(bounds[left], bounds[right])))
+        return Mention(bounds[left], bounds[right], spoken(tokens.words.span(bounds[left], bounds[right])))
 
     def unknown(left: int, right: int) -> Iterator[Mention]:
         solid = [word for word in range(left, right) if sure[bounds[word] : bounds[word + 1]].any()]
@@ -171,7 +175,7 @@ def _names_in(bounds: list[int], scene: Scene, sure: Flags, rosters: Sequence[Ro
         for right in range(min(size, left + _LONGEST_NAME), left + 1, -1):
             if any(roster.has_full_name(mention(left, right).words) for roster in rosters):
                 # With one more word, as in Mei Tanaka Brown, it is someone else's name.
-                return None if right == size - 1 and scene.has_capitals else right
+                return None if right == size - 1 and tokens.has_capitals else right
         return None
 
     size, done, left = len(bounds) - 1, 0, 0

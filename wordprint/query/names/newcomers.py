@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.words import paired
 from wordprint.query.candidates import Candidate, Pool
-from wordprint.query.knowledge import Knowledge
+from wordprint.query.index_reader import IndexReader
 from wordprint.query.names.mentions import Mentions
 from wordprint.query.names.roster import Link, Roster, is_full_name, spoken
-from wordprint.query.scene import Scene
+from wordprint.query.tokenized import TokenizedRecording
 
 _FULL_NAME_PRESENCE = 0.01
 _BARE_NAME_PRESENCE = 0.25
@@ -19,7 +19,7 @@ _CLEAR_PRESENCE = 0.4
 
 
 def newcomers(
-    scene: Scene, mentions: Mentions, presence: Floats, rosters: Sequence[Roster]
+    tokens: TokenizedRecording, mentions: Mentions, presence: Floats, rosters: Sequence[Roster]
 ) -> list[Candidate]:
     """The names that could be a speaker's and are on no roster, each in its likeliest spelling.
 
@@ -42,16 +42,16 @@ def newcomers(
         if variants and (variants != {Link.NEAR_FULL} or presence[number] < _CLEAR_PRESENCE):
             continue
         place = mentions.spoken.index(words)
-        name = " ".join(scene.words.span(mentions.firsts[place], mentions.stops[place]).split())
+        name = " ".join(tokens.words.span(mentions.firsts[place], mentions.stops[place]).split())
         chosen.add(name.title() if name.islower() or name.isupper() else name)
     return [Candidate(name, partial=not is_full_name(name)) for name in chosen.names]
 
 
 def name_features(
-    pool: Pool, scene: Scene, mentions: Mentions, full_links: Floats, knowledge: Knowledge
+    pool: Pool, tokens: TokenizedRecording, mentions: Mentions, full_links: Floats, reader: IndexReader
 ) -> dict[str, ArrayLike]:
     """What tells a new person's name from that of a product, a place or a show."""
-    roster, terms = knowledge.roster, scene.words.terms
+    roster, terms = reader.roster, tokens.words.terms
     sizes = np.array([len(spoken(candidate.name)) for candidate in pool.candidates])
     is_new = ~pool.is_archived & (sizes > 0)
     new_names = [pool.candidates[column].name for column in np.flatnonzero(is_new)]
@@ -61,7 +61,7 @@ def name_features(
         values[is_new] = list(map(describe, new_names))
         return values
 
-    said_before = knowledge.phrases.vocabulary.counts_of(
+    said_before = reader.phrases.vocabulary.counts_of(
         paired(terms[mentions.firsts], terms[mentions.stops - 1])
     )
 

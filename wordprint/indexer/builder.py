@@ -1,0 +1,165 @@
+"""Keeping an archive's derived index in step with its store."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordprint.archive import Settings, Store, biographies, voices
+from wordprint.archive.decision_log import PublishedDecisions
+from wordprint.archive.directory import Directory
+from wordprint.archive.locking import writing
+from wordprint.indexer.cache import IndexCache, release
+from wordprint.indexer.counting import CountedRecording
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.engines.protocol import Index
+from wordprint.indexer.metadata import IndexMetadata
+from wordprint.indexer.style import StyleSpace
+from wordprint.indexer.topics import with_topics
+from wordprint.parallel import meanwhile
+from wordprint.progress import Progress, step
+
+_MOST_CHANGE = 0.1
+_MARK_BITS = 16
+
+
+@dataclass(frozen=True)
+class FitSnapshot:
+    """What something was fitted on."""
+
+    release: str
+    min_seconds: float
+    speeches: NDArray[np.int64]
+    """For each appearance, its length and then a few bits of its words: too few to tell what they were."""
+
+    @classmethod
+    def of(cls, counted: Sequence[CountedRecording], settings: Settings) -> Self:
+        speeches = [
+            speech.length << _MARK_BITS | int(speech.words.terms.sum()) >> (64 - _MARK_BITS)
+            for each in counted
+            for speech in each.speech.values()
+        ]
+        return cls(release(), settings.min_seconds, np.array(speeches, np.int64))
+
+    @property
+    def words(self) -> int:
+        return _words(self.speeches)
+
+    def is_served_by(self, fitted: IndexMetadata) -> bool:
+        """Whether little speech has come or gone since a fit. A new name for the same speech is no change."""
+        if not fitted.has("snapshot") or fitted.arrays["snapshot.release"] != self.release:
+            return False
+        then = fitted.part("snapshot", FitSnapshot)
+        come = _words(self.speeches[~np.isin(self.speeches, then.speeches)])
+        gone = _words(then.speeches[~np.isin(then.speeches, self.speeches)])
+        change = max(come, gone, abs(self.words - then.words))
+        return self.min_seconds == then.min_seconds and change <= _MOST_CHANGE * then.words
+
+
+def _words(speeches: NDArray[np.int64]) -> int:
+    return int((speeches >> _MARK_BITS).sum())
+
+
+CALIBRATION = "calibration"
+"""What the store calls the fitted parts."""
+_WORDS_TO_BUILD_BESIDE = range(1_000_000, 40_000_000)
+"""Calibration builds an index of its own. Below this it takes no time, and above, two take much memory."""
+
+Calibrator = Callable[[Sequence[CountedRecording], Settings, Progress], IndexMetadata]
+_Builder = Callable[[StyleSpace | None], Index]
+
+
+class IndexBuilder:
+    def __init__(self, folder: Path, progress: Progress, calibrate: Calibrator) -> None:
+        self._calibrate = calibrate
+        self.folder, self.cache, self._progress = folder, IndexCache(folder), progress
+
+    def current(self, *, topics: bool = False) -> Index:
+        """The index, which is first rebuilt if it is outdated, damaged or missing."""
+        with Store.open(self.folder) as store:
+            index = self.cache.index(store.revision)
+        if index and _serves(index, topics):
+            return index
+        with writing(self.folder) as store:
+            return self.refresh(store, topics=topics)
+
+    def refresh(self, store: Store, *, refit: bool = False, topics: bool = False) -> Index:
+        """Bring the index up to date. The caller is `writing`."""
+        index, revision = self.advance(store, refit=refit, topics=topics)
+        while revision != store.revision:
+            index, revision = self.advance(store, topics=topics)
+        return index
+
+    def advance(self, store: Store, *, refit: bool = False, topics: bool = False) -> tuple[Index, str]:
+        """An index and its revision, which is already outdated if something was decided meanwhile."""
+        revision = store.revision
+        index = None if refit else self.cache.index(revision)
+        if index and _serves(index, topics):
+            return index, revision
+        if index is None:
+            index, revision = self._built(store, revision, refit)
+        if topics and index.fields["words"].nnz:
+            with step(self._progress, "Training topics"):
+                index = with_topics(index)
+        self.cache.keep(index, revision)
+        return index, revision
+
+    def scrub(self, store: Store) -> None:
+        """Leave no copy of what was deleted: in an index, finished or not, or in the store's free pages."""
+        self.cache.clear()
+        store.sql.execute("VACUUM")
+
+    def _built(self, store: Store, revision: str, refit: bool) -> tuple[Index, str]:
+        counted, kept = self.cache.counted(store, self._progress), IndexMetadata(store.fitted(CALIBRATION))
+        snapshot = FitSnapshot.of(counted, store.settings)
+        extras = list(biographies.stored(store)), list(voices.samples(store))
+        build = partial(build_index, counted, store.settings, *extras)
+        if not refit and snapshot.is_served_by(kept):
+            index, fitted = self._with_kept_fit(build, kept)
+        else:
+            fit = partial(self._calibrate, counted, store.settings, self._progress)
+            index, fitted = self._with_new_fit(build, fit, snapshot)
+        if fitted is not kept and (fitted.arrays or kept.arrays):
+            revision = _keep(store, fitted, revision)
+        directory = Directory.kept_in(store)
+        metadata = (index.metadata | fitted).with_parts(
+            directory=directory.only([name for name, own in directory.people.items() if own != [name]]),
+            decisions=PublishedDecisions.kept_in(store),
+        )
+        return replace(index, metadata=metadata), revision
+
+    def _with_kept_fit(self, build: _Builder, kept: IndexMetadata) -> tuple[Index, IndexMetadata]:
+        """The fit is `kept` itself, unless its style had a phrase that has since gone."""
+        with step(self._progress, "Building the index"):
+            index = build(old := kept.part("style", StyleSpace))
+        style = index.metadata.part("style", StyleSpace)
+        return index, kept if np.array_equal(old.terms, style.terms) else kept.with_parts(style=style)
+
+    def _with_new_fit(
+        self, build: _Builder, fit: Callable[[], IndexMetadata], snapshot: FitSnapshot
+    ) -> tuple[Index, IndexMetadata]:
+        """The fit is empty for an archive that is too small for one."""
+        # A floor on speaking time is applied to the text, which a worker cannot read from the store.
+        beside = snapshot.words in _WORDS_TO_BUILD_BESIDE and not snapshot.min_seconds
+        with meanwhile(partial(build, None), is_worthwhile=beside) as built:
+            fitted = fit()
+            with step(self._progress, "Building the index"):
+                index = built()
+        style = index.metadata.part("style", StyleSpace)
+        return index, fitted.with_parts(style=style, snapshot=snapshot) if fitted.arrays else fitted
+
+
+def _serves(index: Index, topics: bool) -> bool:
+    return not topics or "topics" in index.fields
+
+
+def _keep(store: Store, fitted: IndexMetadata, revision: str) -> str:
+    """Keeping a fit gives the store a new revision, which is the index's too if nothing else has changed."""
+    with store.transaction():
+        is_unchanged = store.revision == revision
+        store.keep_fitted(CALIBRATION, fitted.arrays)
+    return store.revision if is_unchanged else revision

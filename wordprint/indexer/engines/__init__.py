@@ -1,0 +1,1 @@
+"""The search engines, which all follow `protocol.py`."""

@@ -1,0 +1,93 @@
+"""What the rest of wordprint asks of a search engine."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+from wordprint.indexer.bags import Floats
+from wordprint.indexer.metadata import IndexMetadata
+from wordprint.indexer.words import Indices
+
+
+@dataclass(frozen=True)
+class Index:
+    """All that an engine is given. Row `i` of every field is document `i`. Only speakers have vectors."""
+
+    metadata: IndexMetadata
+    fields: Mapping[str, csc_array]
+    vectors: Mapping[str, NDArray[np.int8]]
+
+
+@dataclass(frozen=True)
+class Query:
+    """A sparse vector. A person's score is their vector's dot product with it, plus `offset`."""
+
+    columns: Indices
+    weights: Floats
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class Hits:
+    """People and their exact scores, best first. Among equals, the lower number comes first."""
+
+    people: Indices
+    scores: Floats
+
+    def __iter__(self) -> Iterator[tuple[int, float]]:
+        return zip(self.people.tolist(), self.scores.tolist(), strict=True)
+
+    @classmethod
+    def best(cls, people: Indices, scores: Floats, depth: int) -> "Hits":
+        if len(scores) > depth:
+            contenders = scores >= np.partition(scores, -depth)[-depth]
+            people, scores = people[contenders], scores[contenders]
+        order = np.lexsort((people, -scores))[:depth]
+        return cls(people[order], scores[order])
+
+
+class Weighting(Protocol):
+    """The documents' side of a scoring method."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def field(self) -> str: ...
+
+    def person_vectors(self, documents: csc_array) -> csc_array:
+        """The vectors of some people, from their whole rows of the field."""
+
+
+@dataclass(frozen=True)
+class AsStored:
+    """The weighting of a field whose values are ready to use."""
+
+    field: str
+    name: str = "default"
+
+    def person_vectors(self, documents: csc_array) -> csc_array:
+        return documents
+
+
+class Engine(Protocol):
+    """One version of an index, which does not change while it is open."""
+
+    @property
+    def metadata(self) -> IndexMetadata: ...
+
+    def search(self, weighting: Weighting, queries: Sequence[Query], depth: int) -> list[Hits]:
+        """For each query, the `depth` best people, or all who have the field if there are fewer."""
+
+    def scores(self, weighting: Weighting, queries: Sequence[Query], people: Indices) -> Floats:
+        """Some people's exact scores, with a row for each query."""
+
+    def values(self, field: str, people: Indices, columns: Indices) -> Floats:
+        """What a field holds for some people and some columns, in the order asked."""
+
+    def vectors(self, name: str, people: Indices) -> NDArray[np.int8]:
+        """Some people's dense vectors, in the order asked."""

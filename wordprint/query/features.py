@@ -1,0 +1,123 @@
+"""All the evidence about one recording, gathered into a row of features for each shortlisted pair."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wordprint.indexer.bags import Floats
+from wordprint.indexer.words import Indices
+from wordprint.query.candidates import Pool, in_rows
+from wordprint.query.evidence.cast import Cast
+from wordprint.query.evidence.history import History
+from wordprint.query.evidence.lead_ins import LeadIns
+from wordprint.query.evidence.protocol import Evidence
+from wordprint.query.evidence.spoken_names import SpokenNames
+from wordprint.query.evidence.wording import Wording
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.question import Question
+from wordprint.query.tokenized import NOBODY, TokenizedRecording
+
+KINDS: list[type[Evidence]] = [SpokenNames, Cast, Wording, LeadIns, History]
+"""The kinds of evidence that feed the model."""
+
+
+@dataclass(frozen=True)
+class FeatureMatrix:
+    """Row `i` is about label `labels[i]` and the pool's candidate `columns[i]`. Rows go label by label."""
+
+    pool: Pool
+    labels: Indices
+    columns: Indices
+    feature_names: tuple[str, ...]
+    features: Floats
+    settled: Mapping[int, int]
+    """The column of each label that is already a name."""
+    lengths: Indices
+    similarity: Floats
+    """For each two labels, how alike they sound."""
+    exchanges: Floats
+    """For each two labels, how often one follows the other, as a log ratio to chance."""
+
+    @property
+    def label_bounds(self) -> Indices:
+        return np.append(0, np.cumsum(np.bincount(self.labels)))
+
+    def feature(self, kind: type[Evidence], name: str) -> Floats:
+        """Zeros if that kind does not apply. A name that the kind does not have is an error."""
+        if not any(each.startswith(f"{kind.name}.") for each in self.feature_names):
+            return np.zeros(len(self.labels), np.float32)
+        return self.features[:, self.feature_names.index(f"{kind.name}.{name}")]
+
+
+def gather_evidence(question: Question, reader: IndexReader, without: Collection[str] = ()) -> list[Evidence]:
+    """`without` names kinds to leave out."""
+    return [
+        kind(question, reader) for kind in KINDS if kind.name not in without and kind.applies_to(question)
+    ]
+
+
+def retrieve(question: Question, evidence: Sequence[Evidence]) -> Pool:
+    return Pool([*question.settled.values(), *(each for kind in evidence for each in kind.proposals())])
+
+
+def featurize(
+    question: Question, reader: IndexReader, evidence: Sequence[Evidence], pool: Pool
+) -> FeatureMatrix:
+    tokens = question.tokens
+    shape = len(tokens.labels), len(pool)
+    shortlist = np.zeros(shape, bool)
+    shortlist[:, 0] = True
+    features = _circumstances(tokens, reader, pool)
+    for kind in evidence:
+        findings = kind.weigh(pool)
+        shortlist |= findings.shortlist
+        features |= {f"{kind.name}.{name}": values for name, values in findings.features.items()}
+
+    labels, columns = np.nonzero(shortlist)
+    wording = next((kind for kind in evidence if isinstance(kind, Wording)), None) or Wording(
+        question, reader
+    )
+    return FeatureMatrix(
+        pool,
+        labels,
+        columns,
+        tuple(features),
+        in_rows(features.values(), shape, labels, columns),
+        {label: pool.columns[candidate] for label, candidate in question.settled.items()},
+        tokens.lengths,
+        wording.similarity,
+        _exchanges(tokens),
+    )
+
+
+def _circumstances(tokens: TokenizedRecording, reader: IndexReader, pool: Pool) -> dict[str, ArrayLike]:
+    """What is no evidence in itself, but says how far to trust the rest."""
+    labels = len(tokens.labels)
+    turns = np.bincount(tokens.turn_labels - NOBODY, minlength=labels + 1)[1:]
+    someone_else = np.arange(len(pool)) == 0
+    return {
+        "someone_else": someone_else,
+        "archived": pool.is_archived,
+        "newcomer": ~pool.is_archived & ~someone_else,
+        "label_words": np.log1p(tokens.lengths)[:, None] / 2 - 3,
+        "label_turns": np.log1p(turns)[:, None] / 2 - 1,
+        "label_share": 2 * tokens.lengths[:, None] / max(len(tokens.words), 1),
+        "label_opens": np.arange(labels)[:, None] == 0,
+        "labels": np.log(labels) / 2,
+        "alone": labels == 1,
+        "archive_people": np.log1p(len(reader.people.names)) / 3 - 1,
+        "archive_words": np.log1p(reader.spelling.words.total) / 5 - 2,
+        "capitals": tokens.has_capitals,
+    }
+
+
+def _exchanges(tokens: TokenizedRecording) -> Floats:
+    """Two labels that a diarizer made of one person seldom answer each other."""
+    size = len(tokens.labels) + 1
+    sequence = tokens.turn_labels - NOBODY
+    follows = np.bincount(sequence[:-1] * size + sequence[1:], minlength=size**2).reshape(size, size)[1:, 1:]
+    both_ways = follows + follows.T
+    by_chance = np.outer(both_ways.sum(axis=0), both_ways.sum(axis=0)) / max(both_ways.sum(), 1)
+    return np.log((both_ways + 1) / (by_chance + 1))

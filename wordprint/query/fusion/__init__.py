@@ -1,0 +1,1 @@
+"""The model that turns all the evidence into probabilities, and its training."""

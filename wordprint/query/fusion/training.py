@@ -1,0 +1,200 @@
+"""Fitting the cues and the fusion to an archive, on its newest recordings, held out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, repeat
+from typing import TypeVar
+
+import numpy as np
+
+from wordprint.archive import Settings
+from wordprint.indexer.arrays import one_thread
+from wordprint.indexer.counting import CountedRecording
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.metadata import IndexMetadata, shipped
+from wordprint.parallel import in_parallel, meanwhile
+from wordprint.progress import Progress, silent
+from wordprint.query.candidates import SOMEONE_ELSE, Candidate
+from wordprint.query.features import FeatureMatrix, featurize, gather_evidence, retrieve
+from wordprint.query.fusion.augmentation import AugmentedExample, augment, monologues
+from wordprint.query.fusion.model import Fusion, TrainingExample
+from wordprint.query.fusion.network import Schedule
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.names.cues import CueExample
+from wordprint.query.names.roster import Link, Roster, spoken
+from wordprint.query.question import Question
+from wordprint.query.tokenized import TokenizedRecording
+from wordprint.transcripts.labels import show_key
+
+Item = TypeVar("Item")
+
+HELD_OUT_SHARE = 0.2
+FEWEST_RECORDINGS = 25
+_CUE_WORDS = 3_000_000
+_TRAINING_WORDS = 1_750_000
+"""On held-out podcasts, 2.5 million words did no better, and 1.25 million slightly worse."""
+_TRAINING_LABELS = 3000
+_FEWEST_STRANGERS = 0.15
+_TRAINING_RECORDINGS = 250
+_MOST_ROUNDS = 3
+_LABELS_FOR_FULL_TRUST = 300
+_OWN_SHARE = 0.5
+"""Halfway from the shipped weights keeps their caution about input unlike any that was held out."""
+_FINE_TUNING = Schedule(epochs=6, rate=0.003, weight_decay=0.5)
+
+
+def hold_out(counted: Sequence[CountedRecording]) -> tuple[list[CountedRecording], list[CountedRecording]]:
+    """The older recordings, and the newest fifth of each show. Shows with only a few count as one."""
+    shows = defaultdict(list)
+    for place, each in enumerate(counted):
+        shows[show_key(each.show)].append(place)
+    small = sorted(place for places in shows.values() if len(places) * HELD_OUT_SHARE < 1 for place in places)
+    groups = [small, *(places for places in shows.values() if len(places) * HELD_OUT_SHARE >= 1)]
+    newest = {place for places in groups for place in places[int(len(places) * (1 - HELD_OUT_SHARE)) :]}
+    return (
+        [each for place, each in enumerate(counted) if place not in newest],
+        [each for place, each in enumerate(counted) if place in newest],
+    )
+
+
+@one_thread()
+def calibrate(
+    counted: Sequence[CountedRecording],
+    settings: Settings,
+    progress: Progress = silent,
+    without: Collection[str] = (),
+    own_share: float = _OWN_SHARE,
+) -> IndexMetadata:
+    """The fitted parts for these recordings, or none if they are too few and the shipped ones must serve."""
+    counted = [each for each in counted if each.speech]
+    if len(counted) < FEWEST_RECORDINGS:
+        return IndexMetadata({})
+    older, newest = hold_out(counted)
+    rng = np.random.default_rng(0)
+    reader = IndexReader(EmbeddedEngine(build_index(_with_strangers(older, newest, rng), settings)))
+    with meanwhile(partial(reader.cues.fit, cue_examples(older, reader, rng, progress))) as cues:
+        augmented = _augmented(newest, reader.people.names, rng)
+        reader.cues = cues()
+    examples = featurize_examples(augmented, reader, without, progress)
+    # A few labels, however often they are augmented, should move the shipped weights only a little.
+    trust = min(1, sum(len(each.speech) for each in newest) / _LABELS_FOR_FULL_TRUST)
+    names = {name for each in examples for name in each.matrix.feature_names}
+    start = Fusion.kept_in(shipped()).with_features(names)
+    fusion = start.towards(
+        start.fit(examples, replace(_FINE_TUNING, rate=_FINE_TUNING.rate * trust)), own_share
+    )
+    return IndexMetadata({}).with_parts(cues=reader.cues, alone=fusion.alone, together=fusion.together)
+
+
+def _augmented(
+    newest: Sequence[CountedRecording], everyone: Sequence[str], rng: np.random.Generator
+) -> list[AugmentedExample]:
+    rounds = chain.from_iterable(repeat(shuffled(newest, rng), _MOST_ROUNDS))
+    practice = within_budget(rounds, _TRAINING_WORDS, _TRAINING_LABELS)[:_TRAINING_RECORDINGS]
+    return [
+        *(example for each in practice for example in augment(each.recording, everyone, rng)),
+        *monologues(newest, rng),
+    ]
+
+
+def _with_strangers(
+    older: Sequence[CountedRecording], newest: Sequence[CountedRecording], rng: np.random.Generator
+) -> list[CountedRecording]:
+    """The older recordings, less enough people for the newest to hold their share of strangers.
+
+    An archive of a closed circle would otherwise teach that whoever comes closest is right.
+    """
+    labels = Counter(person for each in newest for person in each.speech)
+    known = {person for each in older for person in each.speech}
+    wanted = _FEWEST_STRANGERS * labels.total() - sum(labels[person] for person in labels.keys() - known)
+    hidden = set()
+    for person in shuffled(sorted(labels.keys() & known), rng):
+        if labels[person] <= wanted:
+            hidden.add(person)
+            wanted -= labels[person]
+    return [
+        replace(each, speech={person: said for person, said in each.speech.items() if person not in hidden})
+        for each in older
+    ]
+
+
+def cue_examples(
+    counted: Sequence[CountedRecording],
+    reader: IndexReader,
+    rng: np.random.Generator,
+    progress: Progress = silent,
+) -> list[CueExample]:
+    """Examples of where names point. People heard once stand in for the newcomers of future recordings."""
+    times = np.bincount(reader.appearances.people, minlength=len(reader.people.names))
+    roster = Roster([name for name, count in zip(reader.people.names, times, strict=True) if count > 1])
+    sample = [each.recording for each in within_budget(shuffled(counted, rng), _CUE_WORDS)]
+    found = in_parallel(
+        lambda each: CueExample.of(TokenizedRecording(each), reader.spelling, roster),
+        sample,
+        progress,
+        "Learning cues",
+    )
+    return [example for example in found if example]
+
+
+def featurize_examples(
+    practice: Iterable[AugmentedExample],
+    reader: IndexReader,
+    without: Collection[str] = (),
+    progress: Progress = silent,
+) -> list[TrainingExample]:
+    """Each example's shortlists, exactly as a real query would get them, with the right rows marked."""
+
+    def featurized(example: AugmentedExample) -> TrainingExample:
+        tokens = TokenizedRecording(example.recording)
+        question = Question(tokens, reader.guests(example.cast))
+        evidence = gather_evidence(question, reader, without)
+        matrix = featurize(question, reader, evidence, retrieve(question, evidence))
+        right = np.zeros(len(matrix.labels), bool)
+        for number, label in enumerate(tokens.labels):
+            if label in example.truth:
+                rows = np.flatnonzero(matrix.labels == number)
+                right[rows] = _right(matrix, rows.tolist(), reader.candidate(example.truth[label]))
+        return TrainingExample(matrix, right)
+
+    return in_parallel(
+        featurized, [example for example in practice if example.truth], progress, "Calibrating"
+    )
+
+
+def _right(matrix: FeatureMatrix, rows: list[int], true: Candidate) -> list[bool]:
+    """The person, else a newcomer's name as it was heard, else a part of it, else someone else."""
+    considered = [matrix.pool.candidates[matrix.columns[row]] for row in rows]
+    if true in considered:
+        return [candidate == true for candidate in considered]
+    roster = Roster([true.name])
+    links = [
+        roster.links(spoken(each.name)).get(0) if each.person is None and each.name else None
+        for each in considered
+    ]
+    whole = (Link.FULL, Link.NEAR_FULL) if true.person is None else ()
+    for accepted in (whole, (Link.FIRST, Link.SURNAME)):
+        if any(right := [link in accepted for link in links]):
+            return right
+    return [candidate == SOMEONE_ELSE for candidate in considered]
+
+
+def shuffled(items: Sequence[Item], rng: np.random.Generator) -> list[Item]:
+    return [items[place] for place in rng.permutation(len(items))]
+
+
+def within_budget(
+    counted: Iterable[CountedRecording], words: float, labels: float = np.inf
+) -> list[CountedRecording]:
+    """The first few recordings, so that fitting costs the same in any large archive."""
+    chosen = []
+    for each in counted:
+        if words <= 0 or labels <= 0:
+            break
+        chosen.append(each)
+        words -= sum(speech.length for speech in each.speech.values())
+        labels -= len(each.speech)
+    return chosen

@@ -1,0 +1,187 @@
+"""What an index knows, unpacked once for all the recordings that are asked about."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from wordprint.archive import Settings
+from wordprint.archive.decision_log import DecisionLog, PublishedDecisions
+from wordprint.archive.directory import Directory
+from wordprint.errors import WordprintError
+from wordprint.indexer.appearances import Appearances
+from wordprint.indexer.biographies import Biographies
+from wordprint.indexer.documents import IndexedPeople, build_index
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.engines.protocol import Engine
+from wordprint.indexer.metadata import IndexMetadata, shipped
+from wordprint.indexer.style import ProfileLengths, StyleSpace
+from wordprint.indexer.vocabulary import Vocabulary
+from wordprint.indexer.words import Terms
+from wordprint.query.candidates import Candidate
+from wordprint.query.evidence.phrase_match import RatioField
+from wordprint.query.names.cues import Cues
+from wordprint.query.names.mentions import Capitalisation
+from wordprint.query.names.roster import Link, Roster, Spoken, spoken
+from wordprint.transcripts.labels import display_name, is_placeholder
+
+_NOTE = re.compile(r"\s*\(.*|,\s*[a-z].*")
+_SEVERAL = re.compile(r" (?:and|et|&|/) |;|\w \S+, \S+ \w")
+
+
+@dataclass(frozen=True)
+class BiographyIndex:
+    """An index's biographies, and whom each document is about."""
+
+    engine: Engine
+    biographies: Biographies
+    subjects: dict[int, Candidate]
+    heard: int
+    unheard: frozenset[Candidate]
+    """The people who have a biography and no speech."""
+
+    @cached_property
+    def phrases(self) -> Vocabulary:
+        return self.engine.metadata.part("biography_phrases", Vocabulary)
+
+
+class _RosterWithAliases(Roster):
+    """An alias counts only when it is said in full, and not where it is someone's present name."""
+
+    def __init__(self, names: Sequence[str], directory: Directory) -> None:
+        super().__init__(names)
+        aliases = [(alias, number) for number, name in enumerate(names) for alias in directory.aliases(name)]
+        self._aliases = {
+            spoken(alias): number
+            for alias, number in aliases
+            if len(spoken(alias)) > 1 and not Roster.has_full_name(self, spoken(alias))
+        }
+        self._spellings = [alias for alias, _ in aliases]
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Roster([*self.names, *self._spellings]).terms if self._aliases else super().terms
+
+    def has_full_name(self, words: Spoken) -> bool:
+        return words in self._aliases or super().has_full_name(words)
+
+    def links(self, words: Spoken) -> dict[int, Link]:
+        links = super().links(words)
+        return links | {self._aliases[words]: Link.FULL} if words in self._aliases else links
+
+
+class IndexReader:
+    """`source` restricts it to `speech` or to `biography`. Each part is fetched when it is first used."""
+
+    def __init__(
+        self, engine: Engine, fitted: IndexMetadata | None = None, source: str | None = None
+    ) -> None:
+        has_biographies = engine.metadata.has("biographies")
+        if source == "biography" and not has_biographies:
+            raise WordprintError("The archive has no biographies: add some with `wordprint wikipedia`.")
+        self.settings = engine.metadata.part("settings", Settings)
+        self.engine = EmbeddedEngine(build_index([], self.settings)) if source == "biography" else engine
+        self._published = engine.metadata
+        metadata = self.engine.metadata
+        self.fitted = fitted or (metadata if metadata.has("cues") else shipped())
+        self.people = metadata.part("people", IndexedPeople)
+
+        self.names = list(self.people.names)
+        """Those who have been heard, by their numbers, and then those who have only a biography."""
+        self._numbers = {name: number for number, name in enumerate(self.names)}
+        self.biography_index = (
+            self._biography_index(engine) if has_biographies and source != "speech" else None
+        )
+
+    @cached_property
+    def directory(self) -> Directory:
+        """An index lists the spellings only of those who have more than their name."""
+        has_spellings = self._published.has("directory")
+        listed = self._published.part("directory", Directory) if has_spellings else Directory([], [])
+        return listed.only({*self.names, *listed.names})
+
+    @cached_property
+    def cues(self) -> Cues:
+        return self.fitted.part("cues", Cues)
+
+    @cached_property
+    def appearances(self) -> Appearances:
+        return self.engine.metadata.part("appearances", Appearances)
+
+    @cached_property
+    def phrases(self) -> RatioField:
+        return RatioField(self.engine, "phrases")
+
+    @cached_property
+    def lead_ins(self) -> RatioField:
+        return RatioField(self.engine, "lead_ins")
+
+    @cached_property
+    def style(self) -> StyleSpace:
+        return self.engine.metadata.part("style", StyleSpace)
+
+    @cached_property
+    def style_lengths(self) -> ProfileLengths:
+        return self.engine.metadata.part("style_lengths", ProfileLengths)
+
+    @cached_property
+    def spelling(self) -> Capitalisation:
+        return Capitalisation(
+            *(self.engine.metadata.part(name, Vocabulary) for name in ("words", "lower_case"))
+        )
+
+    @cached_property
+    def roster(self) -> Roster:
+        return _RosterWithAliases(self.names, self.directory)
+
+    @cached_property
+    def decisions(self) -> DecisionLog:
+        if not self._published.has("decisions"):
+            return DecisionLog.of(self.directory, [])
+        return DecisionLog.of(
+            self.directory, self._published.part("decisions", PublishedDecisions).versions()
+        )
+
+    @cached_property
+    def _candidates(self) -> list[Candidate]:
+        heard = len(self.people.names)
+        return [Candidate(name, number if number < heard else None) for number, name in enumerate(self.names)]
+
+    def numbered(self, number: int) -> Candidate:
+        return self._candidates[number]
+
+    def candidate(self, name: str, *, loosely: bool = True) -> Candidate:
+        """Whom a written name stands for: if `loosely`, with or without a title or a middle name."""
+        person = name if name in self._numbers else self.directory.person(name)
+        if person:
+            return self.numbered(self._numbers[person]) if person in self._numbers else Candidate(person)
+        links = self.roster.links(spoken(name)) if loosely and spoken(name) else {}
+        same = [number for number, link in links.items() if link == Link.FULL]
+        return self.numbered(same[0]) if len(same) == 1 else Candidate(display_name(name))
+
+    def person(self, name: str) -> str:
+        """The index's name for someone."""
+        return self.candidate(name, loosely=False).name
+
+    def guests(self, entries: Iterable[str]) -> list[Candidate]:
+        """The people on a guest list. An entry that is not one person's whole name is passed over."""
+        guests = []
+        for entry in entries:
+            guest = self.candidate(entry)
+            if guest.name not in self._numbers:
+                guest = self.candidate(_NOTE.sub("", entry))
+            is_whole = len(spoken(guest.name)) != 1 and not _SEVERAL.search(guest.name)
+            if guest.name in self._numbers or (is_whole and not is_placeholder(guest.name)):
+                guests.append(guest)
+        return list(dict.fromkeys(guests))
+
+    def _biography_index(self, engine: Engine) -> BiographyIndex:
+        biographies = engine.metadata.part("biographies", Biographies)
+        numbers = {}
+        for document, name in enumerate(biographies.names, biographies.first):
+            if (number := self._numbers.setdefault(name, len(self.names))) == len(self.names):
+                self.names.append(name)
+            numbers[document] = number
+        subjects = {document: self.numbered(number) for document, number in numbers.items()}
+        unheard = frozenset(subject for subject in subjects.values() if subject.person is None)
+        return BiographyIndex(engine, biographies, subjects, len(self.people.names), unheard)

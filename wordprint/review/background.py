@@ -1,0 +1,73 @@
+"""Rebuilding the index behind the page, whenever the reviewer pauses."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+
+from wordprint import Archive
+from wordprint.errors import WordprintError
+from wordprint.review.session import ReviewSession
+
+PAUSE_SECONDS = 5.0
+_ENGINE = "WORDPRINT_ENGINE"
+
+
+class BackgroundIndexer(threading.Thread):
+    """The work is done by a process of its own: a thread would keep the interpreter from answering."""
+
+    def __init__(self, session: ReviewSession, pause: float = PAUSE_SECONDS) -> None:
+        super().__init__(daemon=True)
+        self._session, self._pause = session, pause
+        self._learned = self._session.archive.revision
+        self._stopping = threading.Event()
+        self._process: subprocess.Popen[str] | None = None
+        self.failure: str | None = None
+
+    @property
+    def is_behind(self) -> bool:
+        return self._learned != self._session.archive.revision
+
+    def run(self) -> None:
+        while not self._stopping.wait(min(1, self._pause)):
+            try:
+                if time.monotonic() - self._session.last_change >= self._pause and self.is_behind:
+                    self._learn()
+            except WordprintError as error:
+                self.failure = str(error)
+
+    def stop(self) -> None:
+        self._stopping.set()
+        while self.is_alive():
+            if self._process:
+                self._process.terminate()
+            self.join(0.1)
+
+    def _learn(self) -> None:
+        archive, revision = self._session.archive, self._session.archive.revision
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import main; main()", str(archive.folder)],
+            env=os.environ | {_ENGINE: archive.engine_url or ""},
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+        )
+        complaint = self._process.communicate()[1].strip().rpartition("\n")[2]
+        if self._stopping.is_set():
+            return
+        self.failure = complaint or "The index could not be rebuilt." if self._process.returncode else None
+        if latest := archive.builder.cache.latest():
+            index, built_at = latest
+            self._session.use(index, (each for each in self._session.sheets if not self._stopping.is_set()))
+            revision = revision if self.failure else built_at
+        self._learned = revision
+
+
+def main() -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)
+    try:
+        Archive(sys.argv[1], engine=os.environ[_ENGINE] or None).refresh()
+    except WordprintError as error:
+        sys.exit(" ".join(str(error).split()))
