@@ -83,6 +83,14 @@ class Archive:
     def exists(self) -> bool:
         return Store.exists(self.folder)
 
+    def require(self) -> None:
+        """Raise an error that says what to do, unless the archive exists."""
+        Store.require(self.folder)
+
+    @staticmethod
+    def is_export(path: Path) -> bool:
+        return bool(export_at(path))
+
     @property
     def revision(self) -> str:
         """It changes with everything that an index is derived from. Without an archive, that is an error."""
@@ -217,6 +225,15 @@ class Archive:
         answers = self._answers(given(recordings), options or IdentifyOptions())
         folder = self.folder.absolute() if self.exists else None
         return [replace(answer, _archive=folder) for answer in answers]
+
+    def identifier(self, options: IdentifyOptions) -> Identifier:
+        """For recordings that come one at a time. It keeps to the embedded index as that is now."""
+        return Identifier(IndexReader(EmbeddedEngine(self.builder.current())), options)
+
+    def last_identifier(self, options: IdentifyOptions) -> tuple[Identifier, str] | None:
+        """The same from the last index that was built, outdated or not, and that index's revision."""
+        latest = self.builder.cache.latest()
+        return latest and (Identifier(IndexReader(EmbeddedEngine(latest[0])), options), latest[1])
 
     def _answers(self, listed: Sequence[Recording], options: IdentifyOptions) -> list[Answer]:
         topics, progress = "lda" in options.parts, self.progress

@@ -85,6 +85,9 @@ class Store:
                 self._put("revision", uuid.uuid4().hex)
         soundness.vouch(self.sql.path)
 
+    def vacuum(self) -> None:
+        self.sql.execute("VACUUM")
+
     @property
     def revision(self) -> str:
         return self._get("revision", "empty")

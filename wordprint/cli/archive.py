@@ -8,9 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wordprint import PublishOptions, ReadOptions, Recording, WordprintError
-from wordprint.api.reports import Indexed, Status
-from wordprint.archive import Store
-from wordprint.archive.export_reading import export_at
+from wordprint.api import Indexed, Status
 from wordprint.cli import options
 from wordprint.cli.inputs import with_read_options
 from wordprint.cli.listening import recordings_heard, tell_if_unused
@@ -52,8 +50,8 @@ def index(
     tell_if_unused(voice_model, audio)
     target, publishing = open_archive(archive, engine), PublishOptions(shards, replicas, topics, overwrite)
     if not paths:
-        Store.require(target.folder)
-    exports = [path for path in paths or [] if export_at(path)]
+        target.require()
+    exports = [path for path in paths or [] if target.is_export(path)]
     transcripts = [path for path in paths or [] if path not in exports]
     with recordings_heard(transcripts, reading, audio, voice_model) as recordings:
         given = len(recordings)

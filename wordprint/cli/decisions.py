@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import wordprint
 from wordprint import ReadOptions, Recording, WordprintError
-from wordprint.archive.versions import Record
+from wordprint.api import Record
 from wordprint.cli import options
 from wordprint.cli.decision_syntax import parse_decisions
 from wordprint.cli.inputs import recordings_in, with_read_options

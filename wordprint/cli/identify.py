@@ -8,7 +8,6 @@ from typer import Option
 
 import wordprint
 from wordprint import IdentifyOptions, ReadOptions
-from wordprint.archive import Store
 from wordprint.cli import options
 from wordprint.cli.answers import print_answers
 from wordprint.cli.inputs import with_read_options
@@ -53,7 +52,7 @@ def identify(
     _tell_unused_by_method(how)
     tell_if_unused(voice_model, audio, paths)
     if archive and not engine:
-        Store.require(archive)  # before any audio is transcribed
+        wordprint.Archive(archive).require()  # before any audio is transcribed
     with (
         as_transcripts(paths, out, language=language, model=model, voice_model=voice_model) as transcripts,
         recordings_heard(transcripts, reading, audio, voice_model) as recordings,

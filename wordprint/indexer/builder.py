@@ -111,7 +111,7 @@ class IndexBuilder:
     def scrub(self, store: Store) -> None:
         """Leave no copy of what was deleted: in an index, finished or not, or in the store's free pages."""
         self.cache.clear()
-        store.sql.execute("VACUUM")
+        store.vacuum()
 
     def _built(self, store: Store, revision: str, refit: bool) -> tuple[Index, str]:
         counted, kept = self.cache.counted(store, self._progress), IndexMetadata(store.fitted(CALIBRATION))

@@ -37,10 +37,10 @@ def create_app(session: ReviewSession, indexer: BackgroundIndexer, login: guard.
 
 
 def _add_queue(app: Flask, session: ReviewSession, indexer: BackgroundIndexer) -> None:
-    def sheet(number: int) -> ReviewedRecording:
-        if not 0 <= number < len(session.sheets):
+    def item(number: int) -> ReviewedRecording:
+        if not 0 <= number < len(session.items):
             abort(404, "There is no such recording.")
-        return session.sheets[number]
+        return session.items[number]
 
     @app.get("/api/queue")
     def queue() -> View:
@@ -55,12 +55,12 @@ def _add_queue(app: Flask, session: ReviewSession, indexer: BackgroundIndexer) -
     @app.get("/api/recordings/<int:number>")
     def transcript(number: int) -> View:
         with session.lock:
-            session.update([sheet(number)])
-            return views.transcript(session, sheet(number))
+            session.update([item(number)])
+            return views.transcript(session, item(number))
 
     @app.get("/api/recordings/<int:number>/audio")
     def audio(number: int) -> Response:
-        path = session.audio.get(sheet(number).recording.id)
+        path = session.audio.get(item(number).recording.id)
         if not (path and path.is_file()):
             abort(404, "That recording has no audio.")
         # Both would be made from the file's name, which need not be Unicode.
@@ -70,7 +70,7 @@ def _add_queue(app: Flask, session: ReviewSession, indexer: BackgroundIndexer) -
     def decide() -> View:
         decisions = [
             (
-                sheet(_field(each, "sheet", int)).number,
+                item(_field(each, "sheet", int)).number,
                 Decision(
                     _field(each, "label", str),
                     _field(each, "name", str | None),
@@ -91,7 +91,7 @@ def _add_queue(app: Flask, session: ReviewSession, indexer: BackgroundIndexer) -
     @app.get("/api/download")
     def named_files() -> Response:
         number = request.args.get("sheet", type=int)
-        name, content = download(session, session.sheets if number is None else [sheet(number)])
+        name, content = download(session, session.items if number is None else [item(number)])
         response = send_file(
             io.BytesIO(content), "application/octet-stream", as_attachment=True, download_name=name
         )
@@ -114,7 +114,7 @@ def _add_people(app: Flask, session: ReviewSession) -> None:
     def person() -> View:
         found = people.find(request.args["name"])
         with session.lock:
-            phrases = people.telling_phrases(found.name, session.reader)
+            phrases = people.telling_phrases(found.name, session.identifier.reader)
         appearances = [asdict(each) for each in people.appearances(found.name)]
         return asdict(found) | {"phrases": phrases, "appearances": appearances}
 

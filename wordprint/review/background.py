@@ -20,20 +20,20 @@ class BackgroundIndexer(threading.Thread):
     def __init__(self, session: ReviewSession, pause: float = PAUSE_SECONDS) -> None:
         super().__init__(daemon=True)
         self._session, self._pause = session, pause
-        self._learned = self._session.archive.revision
+        self._indexed_revision = self._session.archive.revision
         self._stopping = threading.Event()
         self._process: subprocess.Popen[str] | None = None
         self.failure: str | None = None
 
     @property
     def is_behind(self) -> bool:
-        return self._learned != self._session.archive.revision
+        return self._indexed_revision != self._session.archive.revision
 
     def run(self) -> None:
         while not self._stopping.wait(min(1, self._pause)):
             try:
                 if time.monotonic() - self._session.last_change >= self._pause and self.is_behind:
-                    self._learn()
+                    self._rebuild()
             except WordprintError as error:
                 self.failure = str(error)
 
@@ -44,7 +44,7 @@ class BackgroundIndexer(threading.Thread):
                 self._process.terminate()
             self.join(0.1)
 
-    def _learn(self) -> None:
+    def _rebuild(self) -> None:
         archive, revision = self._session.archive, self._session.archive.revision
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import main; main()", str(archive.folder)],
@@ -57,11 +57,13 @@ class BackgroundIndexer(threading.Thread):
         if self._stopping.is_set():
             return
         self.failure = complaint or "The index could not be rebuilt." if self._process.returncode else None
-        if latest := archive.builder.cache.latest():
-            index, built_at = latest
-            self._session.use(index, (each for each in self._session.sheets if not self._stopping.is_set()))
+        if latest := archive.last_identifier(self._session.options):
+            identifier, built_at = latest
+            self._session.use(
+                identifier, (each for each in self._session.items if not self._stopping.is_set())
+            )
             revision = revision if self.failure else built_at
-        self._learned = revision
+        self._indexed_revision = revision
 
 
 def main() -> None:

@@ -6,24 +6,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from wordprint import write_copies
 from wordprint.errors import WordprintError
-from wordprint.query.copies import write_copies
 from wordprint.review.session import ReviewedRecording, ReviewSession
 from wordprint.transcripts import ReadOptions, Recording, read_transcripts
 from wordprint.transcripts.folders import as_id
 from wordprint.transcripts.manifest import Manifest
 
 
-def download(session: ReviewSession, sheets: Sequence[ReviewedRecording]) -> tuple[str, bytes]:
+def download(session: ReviewSession, items: Sequence[ReviewedRecording]) -> tuple[str, bytes]:
     """A name and its content. A lone file comes as it is, unless its guesses need their manifest."""
-    sources = {sheet.recording.source for sheet in sheets}
+    sources = {item.recording.source for item in items}
     with session.lock:
         session.settle()
-        whole_files = [sheet for sheet in session.sheets if sheet.recording.source in sources]
-        answers = [answer for sheet in whole_files for answer in session.answers(sheet)]
+        whole_files = [item for item in session.items if item.recording.source in sources]
+        answers = [answer for item in whole_files for answer in session.answers(item)]
     with TemporaryDirectory() as name:
         folder = Path(name)
-        recordings = [sheet.recording for sheet in whole_files]
+        recordings = [item.recording for item in whole_files]
         files = write_copies(recordings, answers, folder, session.reading)
         _refuse_changed(recordings, session.reading or ReadOptions())
         if len(files) == 1 and not any(each.names for each in Manifest.load(files[0].parent).guesses):

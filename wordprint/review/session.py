@@ -8,16 +8,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from wordprint import Archive
-from wordprint.archive.decision_log import DecisionLog
-from wordprint.archive.directory import Directory
-from wordprint.archive.versions import Decision, Record
-from wordprint.indexer.engines.embedded import EmbeddedEngine
-from wordprint.indexer.engines.protocol import Index
+from wordprint import Archive, Decision
+from wordprint.api import DecisionLog, Record
 from wordprint.query.answers import Answer, Choice
 from wordprint.query.constraints import Constraints, shown
 from wordprint.query.identify import Identifier
-from wordprint.query.index_reader import IndexReader
 from wordprint.query.linking import link
 from wordprint.query.options import IdentifyOptions
 from wordprint.transcripts import ReadOptions, Recording
@@ -61,7 +56,7 @@ class ReviewSession:
     ) -> None:
         self.options, self.reading, self.audio = options or IdentifyOptions(), reading, audio or {}
         self.archive = archive.deferring()
-        self.sheets = [
+        self.items = [
             ReviewedRecording(number, each, speaking_times(each)) for number, each in enumerate(recordings)
         ]
         self.lock = threading.RLock()
@@ -69,17 +64,18 @@ class ReviewSession:
         """Rises when answers change unasked."""
         self.last_change = 0.0
         self.groups: dict[tuple[str, str], int] = {}
-        self.directory = Directory([], [])
         self._revision = ""
         with self.archive.transaction(create=True):
             pass  # a review may be what starts an archive
         if archive.engine:
             self.archive.refresh()  # a wrong URL must show before the work, not after
-        self.use(archive.builder.current(), archive.progress(self.sheets, "Identifying"))
+        self.identifier = archive.identifier(self.options)
+        self.directory = self.identifier.reader.directory
+        self.use(self.identifier, archive.progress(self.items, "Identifying"))
 
-    def answers(self, sheet: ReviewedRecording) -> list[Answer]:
+    def answers(self, item: ReviewedRecording) -> list[Answer]:
         """As last weighed, with what was decided, renamed or merged since."""
-        names, show = sheet.constraints.names, sheet.recording.show
+        names, show = item.constraints.names, item.recording.show
 
         def current(answer: Answer) -> Answer:
             choices: dict[str, Choice] = {}
@@ -94,101 +90,98 @@ class ReviewSession:
                 answer, name=answer.name and shown(self.directory.resolve(answer.name, show), show)
             )
 
-        return list(map(current, sheet.weighed))
+        return list(map(current, item.weighed))
 
-    def use(self, index: Index, sheets: Iterable[ReviewedRecording] | None = None) -> None:
+    def use(self, identifier: Identifier, items: Iterable[ReviewedRecording] | None = None) -> None:
         """Weigh every recording against another index. Requests get in between two recordings."""
-        reader = IndexReader(EmbeddedEngine(index))
-        identifier = Identifier(reader, self.options)
-        with self.lock:
-            self.reader, self._identifier = reader, identifier
+        self.identifier = identifier
         with ExitStack() as stack:
             revision = None
-            for sheet in self.sheets if sheets is None else sheets:
+            for item in self.items if items is None else items:
                 with self.lock:
                     if revision != (revision := self.archive.revision):
                         stack.close()
                         log = stack.enter_context(self.archive.decision_log())
-                    self._read(sheet, log)
-                    self._weigh(sheet)
+                    self._read(item, log)
+                    self._weigh(item)
                 time.sleep(_PAUSE_FOR_REQUESTS)
         with self.lock:
-            answers = [answer for sheet in self.sheets for answer in self.answers(sheet)]
-        groups = link([sheet.recording for sheet in self.sheets], answers, reader)
+            answers = [answer for item in self.items for answer in self.answers(item)]
+        groups = link([item.recording for item in self.items], answers, identifier.reader)
         self.groups = {member: number for number, group in enumerate(groups) for member in group}
         self.version += 1
 
-    def update(self, sheets: Sequence[ReviewedRecording]) -> list[ReviewedRecording]:
-        """Read the decisions again, and say which sheets changed. Naming one label bears on the others."""
+    def update(self, items: Sequence[ReviewedRecording]) -> list[ReviewedRecording]:
+        """Read the decisions again, and say what changed. Naming one label bears on the others."""
         with self.archive.decision_log() as log:
-            changed = [sheet for sheet in sheets if self._read(sheet, log)]
-        for sheet in sheets:
-            can_wait = len(sheets) > _WEIGHED_AGAIN_AT_ONCE and sheet.only_gained_names
-            if not (can_wait or sheet.constraints == sheet.weighed_under):
-                self._weigh(sheet)
+            changed = [item for item in items if self._read(item, log)]
+        for item in items:
+            can_wait = len(items) > _WEIGHED_AGAIN_AT_ONCE and item.only_gained_names
+            if not (can_wait or item.constraints == item.weighed_under):
+                self._weigh(item)
         return changed
 
     def catch_up(self) -> None:
         """Take in what was decided, undone or merged elsewhere, such as on the command line."""
         if (revision := self.archive.revision) != self._revision:
-            self.version += bool(self.update(self.sheets))
+            self.version += bool(self.update(self.items))
             self._revision = revision
 
     def settle(self) -> None:
         """Catch up, with a new index if the old one has people as one who are now two."""
         self.catch_up()
-        old = self.reader.directory
+        old = self.identifier.reader.directory
         if not all(map(self.directory.is_same, old.spellings, old.names)):
-            self.use(self.archive.builder.current())
+            self.use(self.archive.identifier(self.options))
 
     def decide(
         self, decisions: Iterable[tuple[int, Decision]]
     ) -> tuple[list[Record], list[ReviewedRecording]]:
-        """Save decisions, each with the number of its sheet, as one step."""
-        by_sheet = defaultdict(list)
+        """Save decisions, each with the number of its recording, as one step."""
+        by_number = defaultdict(list)
         for number, decision in decisions:
-            by_sheet[number].append(decision)
-        sheets = [self.sheets[number] for number in by_sheet]
+            by_number[number].append(decision)
+        items = [self.items[number] for number in by_number]
         self.last_change = time.monotonic()
-        records = self.archive.decisions.confirm_all((s.recording, by_sheet[s.number]) for s in sheets)
-        self.update(sheets)
-        return records, sheets
+        records = self.archive.decisions.confirm_all((s.recording, by_number[s.number]) for s in items)
+        self.update(items)
+        return records, items
 
     def undo(self) -> tuple[list[Record], list[ReviewedRecording]]:
         """Take back the last step that was about these recordings, even from an earlier sitting."""
         self.catch_up()
         steps: dict[str, list[tuple[Record, ReviewedRecording]]] = defaultdict(list)
-        for sheet in self.sheets:
-            for record in sheet.records:
-                steps[record.made].append((record, sheet))
+        for item in self.items:
+            for record in item.records:
+                steps[record.made].append((record, item))
         if not steps:
             return [], []
         last = steps[max(steps)]
         self.last_change = time.monotonic()
         records = self.archive.decisions.undo(record.number for record, _ in last)
-        sheets = list({sheet.number: sheet for _, sheet in last}.values())
-        self.update(sheets)
-        return records, sheets
+        items = list({item.number: item for _, item in last}.values())
+        self.update(items)
+        return records, items
 
     def publish(self) -> None:
         """Give clusters the decisions that they still lack."""
         if not all(self.archive.clusters.values()):
             self.archive.refresh()
 
-    def _read(self, sheet: ReviewedRecording, log: DecisionLog) -> bool:
+    def _read(self, item: ReviewedRecording, log: DecisionLog) -> bool:
         """Says whether anything has changed."""
-        before, version = sheet.constraints, log.version_of(sheet.recording)
-        self.directory, sheet.records = log.directory, version.in_force
-        sheet.constraints = Constraints.of(version, log.directory, relabel=self.options.relabel)
-        return sheet.constraints != before
+        before, version = item.constraints, log.version_of(item.recording)
+        self.directory, item.records = log.directory, version.in_force
+        item.constraints = Constraints.of(version, log.directory, relabel=self.options.relabel)
+        return item.constraints != before
 
-    def _weigh(self, sheet: ReviewedRecording) -> None:
+    def _weigh(self, item: ReviewedRecording) -> None:
         """Whoever is ruled out may still have a former name in the index."""
         ruled_out = {
             label: [spelling for name in names for spelling in (name, *self.directory.people.get(name, ()))]
-            for label, names in sheet.constraints.ruled_out.items()
+            for label, names in item.constraints.ruled_out.items()
         }
-        sheet.weighed = self._identifier.identify(
-            sheet.recording, replace(sheet.constraints, ruled_out=ruled_out)
+        item.weighed = self.identifier.identify(
+            item.recording, replace(item.constraints, ruled_out=ruled_out)
         )
-        sheet.weighed_under = sheet.constraints
+        item.weighed_under = item.constraints

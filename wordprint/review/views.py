@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from wordprint.archive.versions import Record
+from wordprint.api import Record
 from wordprint.query.answers import STALE, Answer
 from wordprint.review.session import ReviewedRecording, ReviewSession
 from wordprint.transcripts.matching import Speech
@@ -16,34 +16,34 @@ View = dict[str, Any]
 def queue(session: ReviewSession) -> View:
     recordings = [
         {
-            "id": sheet.recording.id,
-            "show": sheet.recording.show,
-            "date": sheet.recording.date and sheet.recording.date.isoformat(),
-            "timed": any(map(is_timed, sheet.recording.turns)),
-            "audio": sheet.recording.id in session.audio,
+            "id": item.recording.id,
+            "show": item.recording.show,
+            "date": item.recording.date and item.recording.date.isoformat(),
+            "timed": any(map(is_timed, item.recording.turns)),
+            "audio": item.recording.id in session.audio,
         }
-        for sheet in session.sheets
+        for item in session.items
     ]
-    return {"version": session.version, "recordings": recordings, "rows": rows(session, session.sheets)}
+    return {"version": session.version, "recordings": recordings, "rows": rows(session, session.items)}
 
 
-def rows(session: ReviewSession, sheets: Iterable[ReviewedRecording]) -> list[View]:
-    return [_row(session, sheet, answer) for sheet in sheets for answer in session.answers(sheet)]
+def rows(session: ReviewSession, items: Iterable[ReviewedRecording]) -> list[View]:
+    return [_row(session, item, answer) for item in items for answer in session.answers(item)]
 
 
-def step(session: ReviewSession, records: Sequence[Record], sheets: Sequence[ReviewedRecording]) -> View:
+def step(session: ReviewSession, records: Sequence[Record], items: Sequence[ReviewedRecording]) -> View:
     """What came of deciding, or of undoing."""
     return {
         "count": len(records),
         "account": str(records[0]) if records else None,
         "label": records[0].label if records else None,
-        "sheet": sheets[0].number if sheets else None,
-        "rows": rows(session, sheets),
+        "sheet": items[0].number if items else None,
+        "rows": rows(session, items),
     }
 
 
-def transcript(session: ReviewSession, sheet: ReviewedRecording) -> View:
-    segments, turn_places = sheet.constraints.segments, Speech(sheet.recording).turn_places
+def transcript(session: ReviewSession, item: ReviewedRecording) -> View:
+    segments, turn_places = item.constraints.segments, Speech(item.recording).turn_places
     moved = {number: segments[own[0]] for number, own in turn_places.items() if segments.keys() >= set(own)}
     turns = [
         {
@@ -54,31 +54,31 @@ def transcript(session: ReviewSession, sheet: ReviewedRecording) -> View:
             "seconds": seconds(turn),
         }
         | ({"moved": moved[number]} if number in moved else {})
-        for number, turn in enumerate(sheet.recording.whole_turns(), 1)
+        for number, turn in enumerate(item.recording.whole_turns(), 1)
     ]
     labels = [
-        _row(session, sheet, answer)
+        _row(session, item, answer)
         | {
             "candidates": [asdict(choice) for choice in answer.candidates],
             "evidence": [asdict(clue) for clue in answer.evidence],
             "someoneElse": answer.someone_else,
-            "ruledOut": sheet.constraints.ruled_out.get(answer.label, []),
+            "ruledOut": item.constraints.ruled_out.get(answer.label, []),
         }
-        for answer in session.answers(sheet)
+        for answer in session.answers(item)
     ]
     return {"turns": turns, "labels": labels}
 
 
-def _row(session: ReviewSession, sheet: ReviewedRecording, answer: Answer) -> View:
+def _row(session: ReviewSession, item: ReviewedRecording, answer: Answer) -> View:
     best = next(iter(answer.candidates), None)
     return {
-        "sheet": sheet.number,
+        "sheet": item.number,
         "label": answer.label,
         "status": answer.status,
         "name": answer.name,
         "guess": best and best.name,
         "probability": best and best.probability,
-        "seconds": sheet.seconds[answer.label],
+        "seconds": item.seconds[answer.label],
         "stale": any(clue.kind == STALE for clue in answer.evidence),
         "group": session.groups.get((answer.recording, answer.label)),
     }
