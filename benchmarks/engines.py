@@ -14,6 +14,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from scripting import print_markdown, run, speeches
@@ -26,7 +27,7 @@ from wordprint.indexer.counting import count_all
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.engines.elasticsearch import versions
 from wordprint.indexer.engines.elasticsearch.address import Address
-from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection
+from wordprint.indexer.engines.elasticsearch.connection import Connection
 from wordprint.indexer.engines.elasticsearch.manifest import Edition, ShardLayout
 from wordprint.indexer.engines.elasticsearch.publishing import consult
 from wordprint.indexer.engines.elasticsearch.upload import upload
@@ -81,7 +82,7 @@ def publish(path: Path, url: str) -> float:
     started = time.perf_counter()
     index = load_index(path)
     assert index
-    with ClusterConnection(Address.parse(url)) as connection:
+    with closing(Connection(Address.parse(url))) as connection:
         edition = Edition(release=release(), revision="benchmark", contents="benchmark")
         upload(
             connection, index, weightings(index), edition, ShardLayout(shards=1, replicas=0), replacing=None
@@ -156,7 +157,7 @@ def main(transcripts: Path, people: list[int] = SIZES, labels: int = 100) -> Non
             compare(transcripts, places, labels)
         finally:
             for _, url in places.values():
-                with ClusterConnection(Address.parse(url)) as connection:
+                with closing(Connection(Address.parse(url))) as connection:
                     versions.delete_all(connection)
 
 

@@ -157,7 +157,7 @@ def test_identify_starts_without_the_heavy_libraries(run):
     ]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-    heavy = {"elasticsearch", "flask", "jinja2", "matplotlib", "opensearchpy", "requests", "rich", "sklearn"}
+    heavy = {"elastic_transport", "flask", "jinja2", "matplotlib", "requests", "rich", "sklearn"}
     assert "numpy" in imported
     assert not heavy & imported
 

@@ -1,7 +1,6 @@
-"""A loopback front for the real server: it records requests, injects faults, or poses as Elasticsearch."""
+"""A loopback front for the real server: it records requests and injects faults."""
 
 import json
-import re
 import ssl
 import threading
 from dataclasses import dataclass
@@ -10,8 +9,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import urllib3
 
 from wordprint.indexer.engines.elasticsearch.address import Address
-
-_COMPATIBLE = re.compile(r"application/vnd\.elasticsearch\+([\w-]+); ?compatible-with=8")
 
 
 @dataclass
@@ -61,9 +58,9 @@ class Server:
 class Adapter(ThreadingHTTPServer):
     """`meddle(request, forward)` gives a status and a body, or None to hang up without an answer."""
 
-    def __init__(self, server, *, elastic=False, certificate=None):
+    def __init__(self, server, *, certificate=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.real, self.elastic, self.seen = server, elastic, []
+        self.real, self.seen = server, []
         self.meddle = lambda request, forward: forward()
         self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}"
         if certificate:
@@ -107,8 +104,6 @@ class _Handler(BaseHTTPRequestHandler):
         )
         adapter.seen.append(request)
         kind = headers.get("content-type", "application/json")
-        if adapter.elastic:
-            kind = _COMPATIBLE.sub(r"application/\1", kind)
         reply = adapter.meddle(
             request, lambda: adapter.real.call(self.command, self.path, request.body, kind)
         )
@@ -120,8 +115,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("content-type", "text/html" if isinstance(body, str) else "application/json")
         self.send_header("content-length", str(len(content)))
-        if adapter.elastic and status != 401:
-            self.send_header("x-elastic-product", "Elasticsearch")
         self.end_headers()
         self.wfile.write(content)
 

@@ -34,9 +34,9 @@ def url(server, alias):
     return f"{server.url}/{alias}"
 
 
-@pytest.fixture(params=["opensearch-py", "elasticsearch"])
-def adapter(request, server):
-    with Adapter(server, elastic=request.param == "elasticsearch") as adapter:
+@pytest.fixture
+def adapter(server):
+    with Adapter(server) as adapter:
         yield adapter
 
 

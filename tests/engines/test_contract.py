@@ -1,6 +1,6 @@
 """What every engine must do, checked against plain dense arithmetic."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csc_array
 
-from tests.engines.adapter import Adapter
 from tests.engines.corpus import episodes, speech
 from wordprint import Recording, Turn
 from wordprint.archive import Settings
@@ -18,7 +17,7 @@ from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.engines.elasticsearch import versions
 from wordprint.indexer.engines.elasticsearch.address import Address
-from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection
+from wordprint.indexer.engines.elasticsearch.connection import Connection
 from wordprint.indexer.engines.elasticsearch.engine import ClusterEngine
 from wordprint.indexer.engines.elasticsearch.upload import upload
 from wordprint.indexer.engines.embedded import EmbeddedEngine
@@ -53,7 +52,7 @@ def index():
     return replace(index, metadata=index.metadata.with_parts(notes=terms), fields=index.fields | further)
 
 
-@pytest.fixture(scope="module", params=["embedded", "one shard", "three shards", "elasticsearch client"])
+@pytest.fixture(scope="module", params=["embedded", "one shard", "three shards"])
 def engine(request, index, tmp_path_factory):
     if request.param == "embedded":
         save_index(index, path := tmp_path_factory.mktemp("index") / "version")
@@ -61,9 +60,7 @@ def engine(request, index, tmp_path_factory):
         return
     server, alias = request.getfixturevalue("server"), request.getfixturevalue("new_alias")()
     with ExitStack() as stack:
-        if request.param == "elasticsearch client":
-            server = stack.enter_context(Adapter(server, elastic=True))
-        connection = stack.enter_context(ClusterConnection(Address.parse(f"{server.url}/{alias}")))
+        connection = stack.enter_context(closing(Connection(Address.parse(f"{server.url}/{alias}"))))
         layout = {"shards": 3 if request.param == "three shards" else 1, "replicas": 0}
         edition = {"release": "", "revision": "", "contents": ""}
         ways = [*weightings(index), *on_notes(index)]

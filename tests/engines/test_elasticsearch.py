@@ -19,7 +19,6 @@ from wordprint.query.options import TEXT_METHODS
 
 INDICES = Elasticsearch("http://127.0.0.1:9200").indices  # never called
 ENDPOINTS = {
-    ("GET", "/"): Elasticsearch.info,
     ("GET", "/{index}/_count"): Elasticsearch.count,
     ("POST", "/{index}/_bulk"): Elasticsearch.bulk,
     ("POST", "/{index}/_mget"): Elasticsearch.mget,
@@ -35,19 +34,16 @@ ENDPOINTS = {
 
 @pytest.fixture(scope="module")
 def traffic(server, new_alias, tmp_path_factory):
-    """The requests of an archive's whole life, through each client."""
-    alias, folder, seen = new_alias(), tmp_path_factory.mktemp("archive"), {}
-    Archive(folder).index(episodes(3), publishing=PublishOptions(topics=True))
-    for elastic in (True, False):
-        with Adapter(server, elastic=elastic) as adapter:
-            archive = Archive(folder, engine=f"{adapter.url}/{alias}")
-            archive.publish()
-            archive.publish(PublishOptions(replicas=0))
-            for method in TEXT_METHODS:
-                archive.identify([anonymous(1, 5)], IdentifyOptions(method))
-            archive.unpublish()
-        seen[elastic] = adapter.seen
-    return seen
+    """The requests of an archive's whole life."""
+    folder = tmp_path_factory.mktemp("archive")
+    with Adapter(server) as adapter:
+        archive = Archive(folder, engine=f"{adapter.url}/{new_alias()}")
+        archive.index(episodes(3), publishing=PublishOptions(topics=True))
+        archive.publish(PublishOptions(replicas=0))
+        for method in TEXT_METHODS:
+            archive.identify([anonymous(1, 5)], IdentifyOptions(method))
+        archive.unpublish()
+    return adapter.seen
 
 
 def assert_takes(function, keys):
@@ -70,25 +66,9 @@ def check_fields(properties):
         check_fields(mapping.get("fields", {}))
 
 
-def test_each_server_gets_its_own_client(traffic):
-    for elastic, client in ((True, "elasticsearch-py/8."), (False, "opensearch-py/")):
-        assert all(
-            each.headers["user-agent"].startswith(client) for each in traffic[elastic] if each.endpoint
-        )
-    assert all("compatible-with=8" in each.headers["content-type"] for each in traffic[True] if each.body)
-
-
-def test_both_clients_send_the_same_bytes(traffic):
-    def sent(request):
-        line = f"{request.method} {urlsplit(request.target).path} {parse_qs(urlsplit(request.target).query)}"
-        return re.sub(rb"-wordprint-[0-9a-f]{12}", b"", line.encode() + request.body)
-
-    assert list(map(sent, traffic[True])) == list(map(sent, traffic[False]))
-
-
 def test_endpoints_parameters_queries_and_mappings_are_elasticsearchs(traffic):
     used = set()
-    for request in traffic[True]:
+    for request in traffic:
         target = urlsplit(request.target)
         used.add(endpoint := (request.method, re.sub(r"^/[^_/][^/]*", "/{index}", target.path)))
         assert_takes(ENDPOINTS[endpoint], parse_qs(target.query))

@@ -3,14 +3,16 @@
 import json
 import socket
 import time
+from contextlib import closing
 
 import pytest
 
 import wordprint
+from tests.engines.adapter import Adapter
 from tests.engines.corpus import anonymous, episodes, gist
 from wordprint import Archive, WordprintError
 from wordprint.indexer.engines.elasticsearch.address import Address
-from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection
+from wordprint.indexer.engines.elasticsearch.connection import Connection
 
 pytestmark = pytest.mark.usefixtures("pauses")
 ASKED = [anonymous(1, 5)]
@@ -58,9 +60,27 @@ def test_a_lasting_fault_is_an_error(adapter, shared, name):
         wordprint.identify(ASKED, engine=f"{adapter.url}/{shared[1]}")
 
 
+@pytest.mark.parametrize("name", ["429", "hang-up", "gateway"])
+def test_the_next_node_takes_over_at_once_and_stays(server, adapter, shared, pauses, name):
+    archive, alias = shared
+    adapter.on(*FAULTS[name][:2], times=999)
+    with Adapter(server) as spare:
+        url = f"{adapter.url},{spare.url.removeprefix('http://')}/{alias}"
+        assert gist(wordprint.identify(ASKED, engine=url)) == gist(archive.identify(ASKED))
+    assert (adapter.meddled, pauses) == (1, [])
+    assert adapter.seen[-1].target == spare.seen[0].target
+
+
+def test_a_node_may_be_listed_twice(adapter, shared):
+    assert wordprint.identify(
+        ASKED, engine=f"{adapter.url},{adapter.url.removeprefix('http://')}/{shared[1]}"
+    )
+
+
 def test_a_request_that_times_out_is_sent_again(adapter, shared):
     adapter.on("_count", lambda request, forward: time.sleep(1.5))
-    with ClusterConnection(Address.parse(f"{adapter.url}/{shared[1]}")) as connection:
+    with closing(Connection(Address.parse(f"{adapter.url}/{shared[1]}"))) as connection:
+        connection.request("GET", f"/{shared[1]}/_mapping")
         assert connection.request("GET", f"/{shared[1]}/_count", seconds=1)["count"] > 0
     assert len(adapter.requests_to("_count")) >= 2
 

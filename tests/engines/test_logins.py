@@ -102,10 +102,9 @@ def test_a_wrong_password_is_tried_once_and_not_shown(adapter):
     assert len(adapter.seen) == 1
 
 
-def test_a_key_that_may_not_ask_what_the_server_is_still_works(adapter, shared):
-    adapter.on("", lambda request, forward: (403, {"error": {"type": "security_exception"}}))
+def test_a_reader_needs_no_right_beyond_its_own_indices(adapter, shared):
     assert wordprint.identify([anonymous(1)], engine=f"{adapter.url}/{shared[1]}")
-    assert adapter.seen[-1].headers["user-agent"].startswith("elasticsearch") == adapter.elastic
+    assert all(request.target.startswith(f"/{shared[1]}") for request in adapter.seen)
 
 
 def test_a_password_is_neither_stored_nor_sent_to_another_cluster(server, new_alias, tmp_path, environment):
@@ -133,10 +132,9 @@ def certificate(folder, name):
     return path
 
 
-@pytest.mark.parametrize("elastic", [False, True])
-def test_tls_is_verified_against_the_given_authority(server, shared, tmp_path, environment, pauses, elastic):
+def test_tls_is_verified_against_the_given_authority(server, shared, tmp_path, environment, pauses):
     own = certificate(tmp_path, "IP:127.0.0.1")
-    with Adapter(server, elastic=elastic, certificate=own) as adapter:
+    with Adapter(server, certificate=own) as adapter:
         url = f"{adapter.url}/{shared[1]}"
         for authority, message in (("", "Cannot verify the certificate"), (tmp_path / "absent", "PEM file")):
             environment(CA=authority)
@@ -145,6 +143,15 @@ def test_tls_is_verified_against_the_given_authority(server, shared, tmp_path, e
         assert not adapter.seen
         environment(CA=own)
         assert wordprint.identify([anonymous(1)], engine=url)
+
+
+def test_the_given_authority_is_the_only_one_trusted(server, tmp_path, environment, pauses, monkeypatch):
+    public = certificate(tmp_path, "IP:127.0.0.1")
+    monkeypatch.setattr("elastic_transport._node._http_urllib3.DEFAULT_CA_CERTS", str(public))
+    (tmp_path / "own").mkdir()
+    environment(CA=certificate(tmp_path / "own", "IP:127.0.0.1"))
+    with Adapter(server, certificate=public) as adapter, pytest.raises(WordprintError, match="Cannot verify"):
+        wordprint.identify([anonymous(1)], engine=f"{adapter.url}/speakers")
 
 
 def test_a_certificate_for_another_host_is_refused(server, tmp_path, environment, pauses):

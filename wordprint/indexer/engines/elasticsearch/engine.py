@@ -13,9 +13,9 @@ from wordprint.errors import WordprintError
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.engines.elasticsearch import versions
 from wordprint.indexer.engines.elasticsearch.connection import (
-    ClusterConnection,
-    ClusterError,
+    Connection,
     Json,
+    ServerError,
     shard_fault,
 )
 from wordprint.indexer.engines.elasticsearch.manifest import Holders, IndexManifest, route_for
@@ -38,7 +38,7 @@ _FRESH_STARTS = 3
 
 
 class ClusterEngine:
-    def __init__(self, connection: ClusterConnection, manifest: IndexManifest) -> None:
+    def __init__(self, connection: Connection, manifest: IndexManifest) -> None:
         self._connection, self.manifest = connection, manifest
         self._stored = Stored(connection, manifest)
 
@@ -112,11 +112,11 @@ class ClusterEngine:
         def send(some: list[Query]) -> list[Json]:
             bodies = [orjson.dumps({"query": route.clause(part), **how}) for part in some]
             lines = [line for body in bodies for line in (header, body)]
-            return self._connection.post_lines(f"/{self.manifest['index']}/_msearch", lines)["responses"]
+            return self._connection.request("POST", f"/{self.manifest['index']}/_msearch", lines)["responses"]
 
         lists = []
         for some in in_batches(parts, _SEARCHES_AT_ONCE):
-            for part, answer in zip(some, self._connection.each(some, send, shard_fault), strict=True):
+            for part, answer in zip(some, self._connection.batch(some, send, shard_fault), strict=True):
                 scores, people = np.array([hit["sort"] for hit in answer["hits"]["hits"]]).reshape(-1, 2).T
                 lists.append(Hits(people.astype(np.intp), route.products(scores, part)))
         return lists
@@ -144,14 +144,14 @@ def _is_enough(lists: Sequence[Hits], size: int, people: Indices, products: Floa
 
 
 def on_one_version(
-    connection: ClusterConnection, find: Callable[[], IndexManifest], work: Callable[[ClusterEngine], Result]
+    connection: Connection, find: Callable[[], IndexManifest], work: Callable[[ClusterEngine], Result]
 ) -> Result:
     """Do some work on the version that `find` gives. If that is replaced meanwhile, start afresh."""
     for _ in range(_FRESH_STARTS):
         manifest = find()
         try:
             return work(ClusterEngine(connection, manifest))
-        except ClusterError as error:
+        except ServerError as error:
             if error.status is None or versions.served(connection) == manifest:
                 raise
     raise WordprintError(

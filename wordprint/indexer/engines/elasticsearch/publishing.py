@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from wordprint.indexer.builder import IndexBuilder
 from wordprint.indexer.cache import release
 from wordprint.indexer.engines.elasticsearch import versions
 from wordprint.indexer.engines.elasticsearch.address import Address
-from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection, ClusterError
+from wordprint.indexer.engines.elasticsearch.connection import Connection, ServerError
 from wordprint.indexer.engines.elasticsearch.engine import ClusterEngine, Result, on_one_version
 from wordprint.indexer.engines.elasticsearch.manifest import FORMAT, Edition, IndexManifest, ShardLayout
 from wordprint.indexer.engines.elasticsearch.upload import upload
@@ -42,7 +43,7 @@ class PublishOptions:
 
 def check_reach(address: Address) -> None:
     """Fail before any long work if the cluster is down, or the index's name is taken."""
-    with ClusterConnection(address) as connection:
+    with closing(Connection(address)) as connection:
         versions.served(connection)
 
 
@@ -63,7 +64,7 @@ def consult(address: Address, work: Callable[[ClusterEngine], Result]) -> Result
             )
         return manifest
 
-    with ClusterConnection(address) as connection:
+    with closing(Connection(address)) as connection:
         return on_one_version(connection, find, work)
 
 
@@ -82,7 +83,7 @@ class Publisher:
 
     def claim(self, store: Store, address: Address) -> None:
         """Before a change, make sure that the cluster will take it."""
-        with ClusterConnection(address) as connection:
+        with closing(Connection(address)) as connection:
             served = versions.served(connection)
         if served:
             _require_own(served, address, store, self._builder.refresh(store))
@@ -93,7 +94,7 @@ class Publisher:
             )
 
     def publish(self, store: Store, address: Address, options: PublishOptions) -> None:
-        with ClusterConnection(address) as connection:
+        with closing(Connection(address)) as connection:
             self._publish(store, connection, versions.served(connection), options)
 
     def follow(self, store: Store, named: Address | None, *, erasing: bool = False) -> None:
@@ -110,7 +111,7 @@ class Publisher:
                 )
         for address in addresses.values():
             try:
-                with ClusterConnection(address) as connection:
+                with closing(Connection(address)) as connection:
                     if (served := versions.served(connection)) or address is named:
                         self._publish(store, connection, served, PublishOptions())
                     else:
@@ -126,13 +127,13 @@ class Publisher:
     def withdraw(self, store: Store, address: Address) -> None:
         """Delete the archive's index from a cluster. A cluster that has gone for good is forgotten too."""
         try:
-            with ClusterConnection(address) as connection:
+            with closing(Connection(address)) as connection:
                 served = versions.served(connection)
                 if served and not _is_own(served, store, self._builder.refresh(store)):
                     note(store, address.url, None)
                     raise WordprintError(f"{address} serves another archive, so it was left alone.")
                 versions.delete_all(connection)
-        except ClusterError as error:
+        except ServerError as error:
             if error.status is not None:
                 raise
             note(store, address.url, None)
@@ -144,7 +145,7 @@ class Publisher:
     def _publish(
         self,
         store: Store,
-        connection: ClusterConnection,
+        connection: Connection,
         served: IndexManifest | None,
         options: PublishOptions,
     ) -> None:

@@ -10,8 +10,7 @@ from scipy.sparse import csr_array
 
 from wordprint.indexer.engines.elasticsearch import blobs
 from wordprint.indexer.engines.elasticsearch.blobs import SparseRow
-from wordprint.indexer.engines.elasticsearch.clients import RequestError
-from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection, Json
+from wordprint.indexer.engines.elasticsearch.connection import Connection, Failure, Json
 from wordprint.indexer.engines.elasticsearch.manifest import IndexManifest
 from wordprint.indexer.engines.protocol import Weighting
 
@@ -24,7 +23,7 @@ _PAGES_AT_ONCE = 8
 class Stored(Mapping[str, NDArray[Any]]):
     """As a mapping, the metadata's arrays. A part is downloaded when it is first read."""
 
-    def __init__(self, connection: ClusterConnection, manifest: IndexManifest) -> None:
+    def __init__(self, connection: Connection, manifest: IndexManifest) -> None:
         self._connection, self._manifest = connection, manifest
         self._part_of = {name: part for part, held in manifest["parts"].items() for name in held["arrays"]}
         self._arrays: dict[str, NDArray[Any]] = {}
@@ -88,12 +87,12 @@ class Stored(Mapping[str, NDArray[Any]]):
                 "docs"
             ]
 
-        def fault(document: Json) -> RequestError | None:
+        def fault(document: Json) -> Failure | None:
             if "error" in document:
-                return RequestError(503, document)
-            return None if document["found"] else RequestError(404, f"{document['_id']} has been deleted")
+                return Failure(503, document)
+            return None if document["found"] else Failure(404, f"{document['_id']} has been deleted")
 
-        return [document["_source"]["blob"] for document in self._connection.each(ids, send, fault)]
+        return [document["_source"]["blob"] for document in self._connection.batch(ids, send, fault)]
 
 
 def in_batches(items: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:

@@ -2,14 +2,13 @@
 
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import orjson
 
 from wordprint.errors import WordprintError
 from wordprint.indexer.engines.elasticsearch import versions
-from wordprint.indexer.engines.elasticsearch.clients import RequestError
-from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection, ClusterError, Json
+from wordprint.indexer.engines.elasticsearch.connection import Connection, Failure, Json, ServerError
 from wordprint.indexer.engines.elasticsearch.documents import Document, Documents
 from wordprint.indexer.engines.elasticsearch.manifest import FORMAT, Edition, IndexManifest, ShardLayout
 from wordprint.indexer.engines.protocol import Index, Weighting
@@ -20,7 +19,7 @@ _MERGE_SECONDS = 3600
 
 
 def upload(
-    connection: ClusterConnection,
+    connection: Connection,
     index: Index,
     weightings: Sequence[Weighting],
     edition: Edition,
@@ -51,13 +50,13 @@ def upload(
             _finish(connection, name, sent)
     except BaseException:
         # If this fails too, the next swap clears the draft away.
-        with suppress(WordprintError), ClusterConnection(connection.address) as impatient:
+        with suppress(WordprintError), closing(Connection(connection.address)) as impatient:
             impatient.request("DELETE", f"/{name}")
         raise
     versions.swap(connection, replacing, manifest)
 
 
-def _create(connection: ClusterConnection, manifest: IndexManifest, documents: Documents) -> None:
+def _create(connection: Connection, manifest: IndexManifest, documents: Documents) -> None:
     name, replicas = manifest["index"], manifest["layout"]["replicas"]
     settings = {
         "number_of_shards": manifest["layout"]["shards"],
@@ -73,7 +72,7 @@ def _create(connection: ClusterConnection, manifest: IndexManifest, documents: D
     }
     try:
         connection.request("PUT", f"/{name}", body)
-    except ClusterError as error:
+    except ServerError as error:
         # The name is new, so only an attempt whose answer was lost can have taken it.
         if "resource_already_exists" not in str(error):
             raise
@@ -103,10 +102,11 @@ def _batches(documents: Iterable[Document]) -> Iterator[list[bytes]]:
     yield batch
 
 
-def _send(connection: ClusterConnection, index: str, batch: list[bytes]) -> int:
+def _send(connection: Connection, index: str, batch: list[bytes]) -> int:
     def send(items: list[bytes]) -> list[Json]:
         # Through an alias, a draft that someone deleted is not silently made anew.
-        answer = connection.post_lines(
+        answer = connection.request(
+            "POST",
             f"/{versions.draft_alias(index)}/_bulk",
             items,
             require_alias="true",
@@ -114,20 +114,20 @@ def _send(connection: ClusterConnection, index: str, batch: list[bytes]) -> int:
         )
         return [item["create"] for item in answer["items"]]
 
-    def fault(item: Json) -> RequestError | None:
-        return None if item["status"] in (201, 409) else RequestError(item["status"], item)
+    def fault(item: Json) -> Failure | None:
+        return None if item["status"] in (201, 409) else Failure(item["status"], item)
 
-    return len(connection.each(batch, send, fault))
+    return len(connection.batch(batch, send, fault))
 
 
-def _finish(connection: ClusterConnection, index: str, sent: int) -> None:
+def _finish(connection: Connection, index: str, sent: int) -> None:
     # A search looks up each of its thousand terms in every segment.
     connection.request("POST", f"/{index}/_refresh")
     connection.request("POST", f"/{index}/_forcemerge", seconds=_MERGE_SECONDS, max_num_segments="1")
     connection.request("POST", f"/{index}/_refresh")
     held = connection.request("GET", f"/{index}/_count")["count"]
     if held != sent:
-        raise ClusterError(
+        raise ServerError(
             f"{connection.address} holds {held:,} of the {sent:,} documents sent to it: "
             "check the cluster's health, and try again."
         )

@@ -3,7 +3,7 @@
 from typing import cast
 
 from wordprint.errors import WordprintError
-from wordprint.indexer.engines.elasticsearch.connection import ClusterConnection, ClusterError, Json
+from wordprint.indexer.engines.elasticsearch.connection import Connection, Json, ServerError
 from wordprint.indexer.engines.elasticsearch.manifest import IndexManifest
 
 
@@ -11,7 +11,7 @@ def name_of(alias: str, version: str) -> str:
     return f"{alias}-wordprint-{version}"
 
 
-def served(connection: ClusterConnection) -> IndexManifest | None:
+def served(connection: Connection) -> IndexManifest | None:
     """The version that readers get, if there is one. A name that is someone else's is an error."""
     alias = connection.address.alias
     mappings = _mappings(connection, alias)
@@ -24,7 +24,7 @@ def served(connection: ClusterConnection) -> IndexManifest | None:
     return own[0] if own else None
 
 
-def swap(connection: ClusterConnection, old: IndexManifest | None, new: IndexManifest) -> None:
+def swap(connection: Connection, old: IndexManifest | None, new: IndexManifest) -> None:
     """In one step, serve `new` and delete every other version. If `old` has gone meanwhile, do nothing."""
     alias, index = new["alias"], new["index"]
     actions: list[Json] = [
@@ -36,7 +36,7 @@ def swap(connection: ClusterConnection, old: IndexManifest | None, new: IndexMan
     actions += [{"remove_index": {"index": other}} for other in sorted(others)]
     try:
         connection.request("POST", "/_aliases", {"actions": actions})
-    except ClusterError:
+    except ServerError:
         now = served(connection)
         if now == old:
             raise
@@ -47,7 +47,7 @@ def swap(connection: ClusterConnection, old: IndexManifest | None, new: IndexMan
             ) from None
 
 
-def delete_all(connection: ClusterConnection) -> None:
+def delete_all(connection: Connection) -> None:
     alias = connection.address.alias
     for version in _own(_mappings(connection, name_of(alias, "*")), alias):
         connection.request("DELETE", f"/{version['index']}")
@@ -58,15 +58,15 @@ def draft_alias(index: str) -> str:
     return f"{index}-draft"
 
 
-def _drafts(connection: ClusterConnection) -> list[str]:
+def _drafts(connection: Connection) -> list[str]:
     alias = connection.address.alias
     return [each["index"] for each in _own(_mappings(connection, draft_alias(name_of(alias, "*"))), alias)]
 
 
-def _mappings(connection: ClusterConnection, pattern: str) -> Json:
+def _mappings(connection: Connection, pattern: str) -> Json:
     try:
         return connection.request("GET", f"/{pattern}/_mapping")
-    except ClusterError as error:
+    except ServerError as error:
         if error.status == 404:
             return {}
         raise
