@@ -14,7 +14,6 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 from scripting import print_markdown, run, speeches
@@ -22,24 +21,20 @@ from timing import RSS_UNIT_BYTES, apart
 
 from wordprint import IdentifyOptions, Recording, Turn
 from wordprint.archive import Settings
-from wordprint.indexer.cache import release
+from wordprint.indexer.cache import IndexCache
 from wordprint.indexer.counting import count_all
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.engines.elasticsearch import versions
 from wordprint.indexer.engines.elasticsearch.address import Address
-from wordprint.indexer.engines.elasticsearch.connection import Connection
-from wordprint.indexer.engines.elasticsearch.manifest import Edition, ShardLayout
-from wordprint.indexer.engines.elasticsearch.publishing import consult
-from wordprint.indexer.engines.elasticsearch.upload import upload
-from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.engines.elasticsearch.backend import connect, with_engine
+from wordprint.indexer.engines.elasticsearch.schema import ShardLayout
 from wordprint.indexer.engines.protocol import Engine
-from wordprint.indexer.files import load_index, save_index
 from wordprint.query.identify import Identifier
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.scorers import weightings
 
 METHODS = ("default", "tfidf", "bm25", "mtw")
 SIZES = [1000, 10_000, 100_000]
+REVISION = "benchmark"
 PERSON_WORDS = 200
 LABEL_WORDS = 300
 LABELS_IN_A_RECORDING = 4
@@ -74,19 +69,17 @@ def made_up_name(number: int) -> str:
 def build(transcripts: Path, people: int, path: Path) -> float:
     archive = recordings(passages(transcripts, PERSON_WORDS, 0), list(map(made_up_name, range(people))))
     started = time.perf_counter()
-    save_index(build_index(count_all(archive), Settings()), path)
+    IndexCache(path).write(build_index(count_all(archive), Settings()), REVISION)
     return time.perf_counter() - started
 
 
 def publish(path: Path, url: str) -> float:
     started = time.perf_counter()
-    index = load_index(path)
+    index = IndexCache(path).index(REVISION)
     assert index
-    with closing(Connection(Address.parse(url))) as connection:
-        edition = Edition(release=release(), revision="benchmark", contents="benchmark")
-        upload(
-            connection, index, weightings(index), edition, ShardLayout(shards=1, replicas=0), replacing=None
-        )
+    with connect(Address.parse(url), weightings) as server:
+        server.layout = ShardLayout(shards=1, replicas=0)
+        server.write(index, REVISION)
     return time.perf_counter() - started
 
 
@@ -109,10 +102,10 @@ def query(where: Path | str, method: str, asked: list[Recording]) -> tuple[float
         return rate, peak, [answer.candidates[0].name for answer in answers]
 
     if isinstance(where, str):
-        return consult(Address.parse(where), work)
-    index = load_index(where)
-    assert index
-    return work(EmbeddedEngine(index))
+        return with_engine(Address.parse(where), work)
+    latest = IndexCache(where).latest()
+    assert latest
+    return work(latest[0])
 
 
 def compare(transcripts: Path, places: dict[int, tuple[Path, str]], labels: int) -> None:
@@ -157,8 +150,8 @@ def main(transcripts: Path, people: list[int] = SIZES, labels: int = 100) -> Non
             compare(transcripts, places, labels)
         finally:
             for _, url in places.values():
-                with closing(Connection(Address.parse(url))) as connection:
-                    versions.delete_all(connection)
+                with connect(Address.parse(url)) as server:
+                    server.clear()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """What every engine must do, checked against plain dense arithmetic."""
 
-from contextlib import ExitStack, closing
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,16 +14,12 @@ from tests.engines.corpus import episodes, speech
 from wordprint import Recording, Turn
 from wordprint.archive import Settings
 from wordprint.indexer.bags import SpeechCounts
+from wordprint.indexer.cache import IndexCache
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
-from wordprint.indexer.engines.elasticsearch import versions
 from wordprint.indexer.engines.elasticsearch.address import Address
-from wordprint.indexer.engines.elasticsearch.connection import Connection
-from wordprint.indexer.engines.elasticsearch.engine import ClusterEngine
-from wordprint.indexer.engines.elasticsearch.upload import upload
-from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.engines.elasticsearch.backend import connect
 from wordprint.indexer.engines.protocol import AsStored, Query
-from wordprint.indexer.files import load_index, save_index
 from wordprint.indexer.topics import with_topics
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.words import split_words
@@ -52,20 +49,63 @@ def index():
     return replace(index, metadata=index.metadata.with_parts(notes=terms), fields=index.fields | further)
 
 
-@pytest.fixture(scope="module", params=["embedded", "one shard", "three shards"])
-def engine(request, index, tmp_path_factory):
-    if request.param == "embedded":
-        save_index(index, path := tmp_path_factory.mktemp("index") / "version")
-        yield EmbeddedEngine(load_index(path))
-        return
+def opener(kind, request, searched_by):
+    """A function that opens one new backend, as often as it is called."""
+    if kind == "embedded":
+        folder = request.getfixturevalue("tmp_path_factory").mktemp("archive")
+        return lambda: nullcontext(IndexCache(folder))
     server, alias = request.getfixturevalue("server"), request.getfixturevalue("new_alias")()
-    with ExitStack() as stack:
-        connection = stack.enter_context(closing(Connection(Address.parse(f"{server.url}/{alias}"))))
-        layout = {"shards": 3 if request.param == "three shards" else 1, "replicas": 0}
-        edition = {"release": "", "revision": "", "contents": ""}
-        ways = [*weightings(index), *on_notes(index)]
-        upload(connection, index, ways, edition, layout, replacing=None)
-        yield ClusterEngine(connection, versions.served(connection))
+    return partial(connect, Address.parse(f"{server.url}/{alias}"), searched_by)
+
+
+@pytest.fixture(params=["embedded", "server"])
+def open_backend(request):
+    return opener(request.param, request, weightings)
+
+
+@pytest.fixture(scope="module", params=["embedded", "one shard", "three shards"])
+def engine(request, index):
+    with opener(request.param, request, lambda index: [*weightings(index), *on_notes(index)])() as backend:
+        if request.param == "three shards":
+            backend.layout = {"shards": 3, "replicas": 0}
+        backend.write(index, "first")
+        yield backend.latest()[0]
+
+
+def of_people(count):
+    return build_index(list(map(CountedRecording.of, episodes(1, count))), SETTINGS)
+
+
+def stored(backend):
+    """The revision, and how many people a search finds."""
+    engine, revision = backend.latest()
+    scorer = scorer_for("bm25", engine.metadata, SETTINGS)
+    [hits] = engine.search(scorer, [scorer.query(said(0, 50))], 10)
+    return revision, len(hits.people)
+
+
+def test_a_write_replaces_the_version_before_it(open_backend):
+    with open_backend() as backend:
+        assert backend.latest() is None
+        backend.write(of_people(2), "revision-1")
+        backend.write(of_people(4), "revision-2")
+        assert stored(backend) == ("revision-2", 4)
+    with open_backend() as backend:
+        assert stored(backend) == ("revision-2", 4)
+        backend.write(of_people(3), "revision-0")
+    with open_backend() as backend:
+        assert stored(backend) == ("revision-0", 3)
+
+
+def test_a_cleared_backend_has_nothing_and_can_be_written_again(open_backend):
+    with open_backend() as backend:
+        backend.clear()
+        backend.write(of_people(2), "first")
+        backend.clear()
+        with open_backend() as other:
+            assert (backend.latest(), other.latest()) == (None, None)
+        backend.write(of_people(3), "second")
+        assert stored(backend) == ("second", 3)
 
 
 def said(person, length):
@@ -168,7 +208,7 @@ def test_vectors_come_in_the_order_asked(engine, index, people):
     )
 
 
-def test_the_catalogue_comes_back_as_it_went_in(engine, index):
+def test_the_metadata_comes_back_as_it_went_in(engine, index):
     for name, array in index.metadata.arrays.items():
         np.testing.assert_array_equal(engine.metadata.arrays[name], array, strict=True)
     assert engine.metadata.part("settings", Settings) == SETTINGS

@@ -12,7 +12,7 @@ from tests.engines.adapter import Adapter
 from tests.engines.corpus import anonymous, episodes, gist
 from wordprint import Archive, WordprintError
 from wordprint.indexer.engines.elasticsearch.address import Address
-from wordprint.indexer.engines.elasticsearch.connection import Connection
+from wordprint.indexer.engines.elasticsearch.connection import ServerConnection
 
 pytestmark = pytest.mark.usefixtures("pauses")
 ASKED = [anonymous(1, 5)]
@@ -79,7 +79,7 @@ def test_a_node_may_be_listed_twice(adapter, shared):
 
 def test_a_request_that_times_out_is_sent_again(adapter, shared):
     adapter.on("_count", lambda request, forward: time.sleep(1.5))
-    with closing(Connection(Address.parse(f"{adapter.url}/{shared[1]}"))) as connection:
+    with closing(ServerConnection(Address.parse(f"{adapter.url}/{shared[1]}"))) as connection:
         connection.request("GET", f"/{shared[1]}/_mapping")
         assert connection.request("GET", f"/{shared[1]}/_count", seconds=1)["count"] > 0
     assert len(adapter.requests_to("_count")) >= 2

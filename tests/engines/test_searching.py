@@ -58,7 +58,7 @@ def test_a_recording_is_one_batch_and_fetches_only_what_it_needs(server, large):
     assert [len(request.lines) for request in adapter.requests_to("_msearch")] == [4]
     assert len(fetched) == len(set(fetched))
     assert 0 < sum(each.startswith("row:") for each in fetched) < 100
-    assert not [each for each in fetched if each.startswith(("catalogue:topics", "row:phrases", "vector:"))]
+    assert not [each for each in fetched if each.startswith(("metadata:topics", "row:phrases", "vector:"))]
 
 
 def test_a_reader_whose_version_is_replaced_answers_wholly_from_the_new_one(server, published, alias):
@@ -119,6 +119,6 @@ def test_voices_give_the_same_answers(tmp_path, url, method):
 
 
 def test_an_index_from_another_release_is_not_misread(server, shared, monkeypatch):
-    monkeypatch.setattr("wordprint.indexer.engines.elasticsearch.publishing.release", lambda: "later")
+    monkeypatch.setattr("wordprint.indexer.engines.elasticsearch.backend.release", lambda: "later")
     with pytest.raises(WordprintError, match="another version of wordprint"):
         wordprint.identify([anonymous(1)], engine=f"{server.url}/{shared[1]}")

@@ -31,13 +31,8 @@ from wordprint.evaluation.tuning import Tuning
 from wordprint.indexer.builder import CALIBRATION, IndexBuilder
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.engines.elasticsearch.address import Address
-from wordprint.indexer.engines.elasticsearch.publishing import (
-    Publisher,
-    PublishOptions,
-    check_reach,
-    clusters,
-    consult,
-)
+from wordprint.indexer.engines.elasticsearch.backend import with_engine
+from wordprint.indexer.engines.elasticsearch.publishing import Publisher, PublishOptions, clusters, served_at
 from wordprint.indexer.engines.embedded import EmbeddedEngine
 from wordprint.indexer.engines.protocol import Engine
 from wordprint.progress import Progress, silent
@@ -69,7 +64,7 @@ class Archive:
         self.engine_url = engine
         self._defers = False
         self.builder = IndexBuilder(self.folder, progress, calibrate)
-        self._publisher = Publisher(self.folder, self.builder, progress, weightings)
+        self._publisher = Publisher(self.builder, weightings, progress)
 
     @property
     def decisions(self) -> Decisions:
@@ -122,7 +117,7 @@ class Archive:
         `exports` are folders that `export` wrote, and are read first.
         """
         if self.engine:
-            check_reach(self.engine)
+            served_at(self.engine)  # fails before any long work if the server is down or the name is taken
         report, listed = Indexed(), given(recordings)
         exported = [Export(export_at(path) or path) for path in map(Path, several(exports))]
         with writing(self.folder, create=True) as store:
@@ -233,7 +228,7 @@ class Archive:
     def last_identifier(self, options: IdentifyOptions) -> tuple[Identifier, str] | None:
         """The same from the last index that was built, outdated or not, and that index's revision."""
         latest = self.builder.cache.latest()
-        return latest and (Identifier(IndexReader(EmbeddedEngine(latest[0])), options), latest[1])
+        return latest and (Identifier(IndexReader(latest[0]), options), latest[1])
 
     def _answers(self, listed: Sequence[Recording], options: IdentifyOptions) -> list[Answer]:
         topics, progress = "lda" in options.parts, self.progress
@@ -248,7 +243,7 @@ class Archive:
                 )
                 return identifier.identify_all(listed, self._constraints(listed, options), progress)
         if self.engine:
-            if topics and self.exists and not consult(self.engine, lambda it: it.metadata.has("topics")):
+            if topics and self.exists and not with_engine(self.engine, lambda it: it.metadata.has("topics")):
                 self.publish(PublishOptions(topics=True))
             is_ours = self.exists and self.clusters.get(self.engine.url)
             constraints = self._constraints(listed, options) if is_ours else None
@@ -368,7 +363,7 @@ def _ask_cluster(
             )
         return _ask(engine, recordings, options, progress, constraints)
 
-    return consult(cluster, work)
+    return with_engine(cluster, work)
 
 
 def _ask(

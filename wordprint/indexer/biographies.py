@@ -46,7 +46,7 @@ class Biographies:
         weights = counts * self.weights[columns]
         kept = highest(weights, _QUERY_PHRASES)
         columns, weights = columns[kept], weights[kept]
-        # The last column holds each biography's own allowance, which a cluster needs to be positive.
+        # The last column holds each biography's own allowance, which a server needs to be positive.
         scaled = np.append(weights / (weights @ self.average[columns] + 1e-9), 1)
         return Query(np.append(columns, len(self.weights)), scaled, self.lowest_score)
 

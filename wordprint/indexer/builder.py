@@ -105,7 +105,7 @@ class IndexBuilder:
         if topics and index.fields["words"].nnz:
             with step(self._progress, "Training topics"):
                 index = with_topics(index)
-        self.cache.keep(index, revision)
+        self.cache.write(index, revision)
         return index, revision
 
     def scrub(self, store: Store) -> None:

@@ -1,19 +1,31 @@
-"""The folder of what is derived from an archive's store. Only the archive's one writer changes it."""
+"""The embedded engine's `Backend`: an archive's folder for its index and for the counts of each recording.
+
+Only the archive's one writer changes it.
+"""
 
 import hashlib
 import shutil
+from collections import defaultdict
 from collections.abc import Container
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from scipy.sparse import csc_array
 
 from wordprint.archive import Store
 from wordprint.archive.entries import Entry, entries
 from wordprint.archive.store import INDEX_FOLDER
 from wordprint.errors import WordprintError
+from wordprint.indexer.bags import Bag, SpeechCounts
 from wordprint.indexer.counting import CountedRecording
-from wordprint.indexer.engines.protocol import Index
-from wordprint.indexer.files import load_counts, load_index, save_counts, save_index
-from wordprint.indexer.metadata import SHIPPED_WEIGHTS
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.engines.protocol import Engine, Index
+from wordprint.indexer.files import read_pack, write_pack
+from wordprint.indexer.metadata import SHIPPED_WEIGHTS, IndexMetadata
 from wordprint.parallel import in_parallel
 from wordprint.progress import Progress
 
@@ -25,40 +37,59 @@ class IndexCache:
         self._folder = archive / INDEX_FOLDER
         self._counts = self._folder / f"counts-{_FORMAT}"
 
+    def write(self, index: Index, revision: str) -> None:
+        arrays = {f"metadata-{name}": array for name, array in index.metadata.arrays.items()}
+        arrays |= {f"vectors-{name}": array for name, array in index.vectors.items()}
+        for name, matrix in index.fields.items():
+            for part in ("data", "indices", "indptr", "shape"):
+                arrays[f"{part}-{name}"] = np.asarray(getattr(matrix, part))
+        _delete_all_but({self._counts.name}, self._folder)
+        write_pack(self._path(revision), arrays)
+
     def index(self, revision: str) -> Index | None:
         """None if it is missing or damaged."""
-        return load_index(self._path(revision))
+        if not (arrays := read_pack(self._path(revision))):
+            return None
+        kinds: dict[str, dict[str, Any]] = defaultdict(dict)
+        for key, array in arrays.items():
+            kind, _, name = key.partition("-")
+            kinds[kind][name] = array
+        fields = {
+            name: csc_array(
+                (data, kinds["indices"][name], kinds["indptr"][name]), tuple(kinds["shape"][name])
+            )
+            for name, data in kinds["data"].items()
+        }
+        return Index(IndexMetadata(kinds["metadata"]), fields, kinds["vectors"])
 
-    def latest(self) -> tuple[Index, str] | None:
-        """The last index that was built, outdated or not, and the store's revision at the time."""
+    def latest(self) -> tuple[Engine, str] | None:
         for path in self._folder.glob(self._path("*").name):
-            if index := load_index(path):
-                return index, path.name.rpartition("-")[2]
+            if index := self.index(revision := path.name.partition("-")[2]):
+                return EmbeddedEngine(index), revision
         return None
 
-    def keep(self, index: Index, revision: str) -> None:
-        _delete_all_but({self._counts.name}, self._folder)
-        save_index(index, self._path(revision))
+    def clear(self) -> None:
+        if self._folder.exists():
+            shutil.rmtree(self._folder)
 
     def counted(self, store: Store, progress: Progress) -> list[CountedRecording]:
         """Every recording, oldest first. Only those that are new or have changed are counted again.
 
         Their text can be fetched for as long as the store is open.
         """
-        self._counts.mkdir(parents=True, exist_ok=True)
         listed = entries(store)
         paths, found, uncounted = [], {}, {}
         for entry in listed:
             contents = entry.read(store)
             paths.append(path := self._counts / contents.digest())
-            if counted := _loaded(path, entry, store):
+            if counted := _load_counts(path, entry, store):
                 found[entry.number] = counted
             else:
                 uncounted[path] = contents
         _delete_all_but({path.name for path in paths}, self._counts)
 
         def count(path: Path) -> None:
-            save_counts(CountedRecording.of(uncounted[path].recording()), path)
+            _save_counts(CountedRecording.of(uncounted[path].recording()), path)
 
         in_parallel(count, list(uncounted), progress, "Counting words")
         uncounted.clear()
@@ -66,10 +97,6 @@ class IndexCache:
             found.get(entry.number) or _just_saved(path, entry, store)
             for entry, path in zip(listed, paths, strict=True)
         ]
-
-    def clear(self) -> None:
-        if self._folder.exists():
-            shutil.rmtree(self._folder)
 
     def _path(self, revision: str) -> Path:
         return self._folder / f"{release()}-{revision}"
@@ -81,17 +108,51 @@ def release() -> str:
     return f"{_FORMAT}.{hashlib.sha256(SHIPPED_WEIGHTS.read_bytes()).hexdigest()[:8]}"
 
 
-def _loaded(path: Path, entry: Entry, store: Store) -> CountedRecording | None:
-    return load_counts(path, entry.show, entry.date, lambda: entry.read(store).recording())
+def _save_counts(counted: CountedRecording, path: Path) -> None:
+    speech = counted.speech.values()
+    listing = [
+        counted.turns,
+        {person: said.length for person, said in counted.speech.items()},
+        [*counted.lead_ins],
+    ]
+    bags = [counted.lower_case, *(bag for said in speech for bag in (said.words, said.phrases))]
+    bags += counted.lead_ins.values()
+    write_pack(
+        path,
+        {
+            "listing": np.frombuffer(orjson.dumps(listing), np.uint8),
+            "bounds": np.cumsum([0, *(len(bag.terms) for bag in bags)]),
+            "terms": np.concatenate([bag.terms for bag in bags]),
+            "counts": np.concatenate([bag.counts for bag in bags]),
+        },
+    )
+
+
+def _load_counts(path: Path, entry: Entry, store: Store) -> CountedRecording | None:
+    """None if they are missing or damaged."""
+    if not (arrays := read_pack(path)):
+        return None
+    turns, lengths, led_in = orjson.loads(arrays["listing"].data)
+    bags = (
+        Bag(arrays["terms"][first:stop], arrays["counts"][first:stop])
+        for first, stop in pairwise(arrays["bounds"].tolist())
+    )
+    lower_case = next(bags)
+    speech = {person: SpeechCounts(length, next(bags), next(bags)) for person, length in lengths.items()}
+    lead_ins = dict(zip(led_in, bags, strict=True))
+    return CountedRecording(
+        entry.show, entry.date, turns, speech, lead_ins, lower_case, lambda: entry.read(store).recording()
+    )
 
 
 def _just_saved(path: Path, entry: Entry, store: Store) -> CountedRecording:
-    if not (counted := _loaded(path, entry, store)):
+    if not (counted := _load_counts(path, entry, store)):
         raise WordprintError(f"{path} was changed while it was in use: run the command again.")
     return counted
 
 
 def _delete_all_but(wanted: Container[str], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     for path in [path for path in folder.iterdir() if path.name not in wanted]:
         if path.is_dir():
             shutil.rmtree(path)

@@ -43,7 +43,7 @@ def to_log_ratios(vocabulary: Vocabulary, matrix: csc_array) -> ZNormStatistics:
     values /= lengths[matrix.indices]
     values /= np.repeat(rates, vocabulary.document_counts)
     np.log1p(values, out=values)
-    # A search cluster keeps no more bits than these, and both engines must agree.
+    # A search server keeps no more bits than these, and both engines must agree.
     values.view(np.uint32)[:] &= _NINE_SIGNIFICANT_BITS
 
     band = bands(rates)

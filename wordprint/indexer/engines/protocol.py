@@ -1,4 +1,4 @@
-"""What the rest of wordprint asks of a search engine."""
+"""What wordprint asks of a search engine: a `Backend` stores an index, and gives an `Engine` to search it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -91,3 +91,16 @@ class Engine(Protocol):
 
     def vectors(self, name: str, people: Indices) -> NDArray[np.int8]:
         """Some people's dense vectors, in the order asked."""
+
+
+class Backend(Protocol):
+    """Where an index is stored, one version at a time. `tests/engines/test_contract.py` has the details."""
+
+    def write(self, index: Index, revision: str) -> None:
+        """Replace the stored version with the index of an archive's `revision`. Nobody sees half of it."""
+
+    def latest(self) -> tuple[Engine, str] | None:
+        """An engine on the stored version, and its revision, which the archive may have left behind."""
+
+    def clear(self) -> None:
+        """Delete everything that is stored."""

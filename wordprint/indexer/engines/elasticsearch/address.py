@@ -1,4 +1,4 @@
-"""Where a cluster's index is, and how to be let in."""
+"""Where an index is served, and the login for it."""
 
 import base64
 import os

@@ -49,7 +49,7 @@ class Failure(NamedTuple):
         return "index_not_found" not in said and (lost_node or self.status in (None, *_TRANSIENT_STATUSES))
 
 
-class Connection:
+class ServerConnection:
     def __init__(self, address: Address) -> None:
         self.address = address
         self._transport = _transport(address)

@@ -1,67 +1,61 @@
-"""Searching one version of a published index: the cluster shortlists, and the hits are rescored exactly."""
+"""Searching one version of an index on a server, which shortlists people who are then rescored exactly."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import islice
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 import orjson
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from wordprint.errors import WordprintError
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.engines.elasticsearch import versions
-from wordprint.indexer.engines.elasticsearch.connection import (
-    Connection,
-    Json,
-    ServerError,
-    shard_fault,
-)
-from wordprint.indexer.engines.elasticsearch.manifest import Holders, IndexManifest, route_for
-from wordprint.indexer.engines.elasticsearch.routes import Route, key_of
-from wordprint.indexer.engines.elasticsearch.stored import Stored, in_batches
+from wordprint.indexer.engines.elasticsearch import schema
+from wordprint.indexer.engines.elasticsearch.connection import Failure, Json, ServerConnection, shard_fault
+from wordprint.indexer.engines.elasticsearch.retrievers import Retriever, key_of, retriever_for
+from wordprint.indexer.engines.elasticsearch.schema import IndexManifest, SparseRow, blob_id
 from wordprint.indexer.engines.protocol import Hits, Query, Weighting
 from wordprint.indexer.metadata import IndexMetadata
 from wordprint.indexer.vocabulary import stack
 from wordprint.indexer.words import Indices
 
-Result = TypeVar("Result")
-
-MOST_HITS = 10_000
-"""A cluster with stock settings returns no more."""
+_MOST_HITS = 10_000
+"""A server with stock settings returns no more."""
 _SPARE_HITS = 40
 _WIDENING = 4
 _ROUNDING = 0.005
 _SEARCHES_AT_ONCE = 16
-_FRESH_STARTS = 3
+_PEOPLE_AT_ONCE = 200
+_PAGES_AT_ONCE = 8
+_CACHE_BYTES = 200 << 20
+_ENTRY_BYTES = 500
 
 
-class ClusterEngine:
-    def __init__(self, connection: Connection, manifest: IndexManifest) -> None:
-        self._connection, self.manifest = connection, manifest
-        self._stored = Stored(connection, manifest)
-
-    @property
-    def metadata(self) -> IndexMetadata:
-        return IndexMetadata(self._stored)
+class ServerEngine:
+    def __init__(self, connection: ServerConnection, manifest: IndexManifest) -> None:
+        self._connection, self._manifest = connection, manifest
+        self.metadata = IndexMetadata(_LazyArrays(connection, manifest))
+        # The regulars have the longest rows, and are on every shortlist.
+        self._recent = LRUCache[Hashable, Any](_CACHE_BYTES, lambda kept: kept.nbytes + _ENTRY_BYTES)
 
     def search(self, weighting: Weighting, queries: Sequence[Query], depth: int) -> list[Hits]:
-        if not (method := self.manifest["methods"].get(key_of(weighting))):
+        if not (method := self._manifest["methods"].get(key_of(weighting))):
             raise WordprintError(
                 f"{self._connection.address} cannot search {weighting.field} by {weighting.name}: "
                 "publish it again with `wordprint index --engine URL`."
             )
-        route = route_for(weighting, method, self.metadata)
-        holders = self.metadata.part(f"{weighting.field}_holders", Holders).people
-        if min(depth, len(holders)) > MOST_HITS:
-            raise WordprintError(f"A cluster lists at most {MOST_HITS:,} people: ask for fewer.")
+        retriever = retriever_for(weighting, method, self.metadata)
+        holders = self.metadata.arrays[f"{weighting.field}_holders.people"]
+        if min(depth, len(holders)) > _MOST_HITS:
+            raise WordprintError(f"A cluster lists at most {_MOST_HITS:,} people: ask for fewer.")
 
-        parts = [route.parts(query) for query in queries]
+        parts = [retriever.parts(query) for query in queries]
         found: dict[int, Hits] = {}
-        size = min(depth + _SPARE_HITS, MOST_HITS)
+        size = min(depth + _SPARE_HITS, _MOST_HITS)
         while waiting := [number for number in range(len(queries)) if number not in found]:
-            answers = iter(self._shortlists(route, [part for each in waiting for part in parts[each]], size))
+            answers = self._shortlists(retriever, [part for each in waiting for part in parts[each]], size)
             for number in waiting:
                 query, lists = queries[number], list(islice(answers, len(parts[number])))
                 people = reduce(np.union1d, [each.people for each in lists], np.empty(0, np.intp))
@@ -70,9 +64,9 @@ class ClusterEngine:
                     # Those who share no term with the query tie, and the lowest numbers come first.
                     people = np.union1d(people, holders[: depth + len(people)])
                     products = self._products(weighting, query, people)
-                if size >= min(len(holders), MOST_HITS) or _is_enough(lists, size, people, products, depth):
+                if size >= min(len(holders), _MOST_HITS) or _is_enough(lists, size, people, products, depth):
                     found[number] = Hits.best(people, products + query.offset, depth)
-            size = min(size * _WIDENING, MOST_HITS)
+            size = min(size * _WIDENING, _MOST_HITS)
         return [found[number] for number in range(len(queries))]
 
     def scores(self, weighting: Weighting, queries: Sequence[Query], people: Indices) -> Floats:
@@ -80,27 +74,34 @@ class ClusterEngine:
         columns = np.unique(asked)
         rows = [(np.searchsorted(columns, query.columns), query.weights) for query in queries]
         weights = stack(rows, len(columns), np.float64)
-        vectors = self._stored.person_vectors(weighting, people.tolist())
+        vectors = self._person_vectors(weighting, people.tolist())
         products = np.array([weights @ vector.at(columns) for vector in vectors])
         return (products.reshape(len(people), len(queries)) + [query.offset for query in queries]).T
 
     def values(self, field: str, people: Indices, columns: Indices) -> Floats:
         wanted = columns.astype(np.int32)
-        values = [row.at(wanted) for row in self._stored.rows(field, people.tolist())]
-        return np.array(values, self.manifest["fields"][field]["dtype"]).reshape(len(people), len(columns))
+        values = [row.at(wanted) for row in self._rows(field, people.tolist())]
+        return np.array(values, self._manifest["fields"][field]["dtype"]).reshape(len(people), len(columns))
 
     def vectors(self, name: str, people: Indices) -> NDArray[np.int8]:
-        shape = self.manifest["vectors"][name]
-        found = list(self._stored.vectors(name, people.tolist()))
+        shape = self._manifest["vectors"][name]
+
+        def fetch(missing: list[int]) -> list[NDArray[Any]]:
+            found = _blobs(
+                self._connection, self._manifest, [blob_id("vector", name, each) for each in missing]
+            )
+            return [np.frombuffer(schema.unpack(blob), shape["dtype"]) for blob in found]
+
+        found = list(self._cached(("vector", name), people.tolist(), fetch))
         return np.array(found, shape["dtype"]).reshape(len(people), shape["width"])
 
     def _products(self, weighting: Weighting, query: Query, people: Indices) -> Floats:
         columns, weights = query.columns.astype(np.int32), query.weights.astype(np.float64)
-        vectors = self._stored.person_vectors(weighting, people.tolist())
+        vectors = self._person_vectors(weighting, people.tolist())
         return np.array([vector.at(columns) @ weights for vector in vectors], np.float64)
 
-    def _shortlists(self, route: Route, parts: Sequence[Query], size: int) -> list[Hits]:
-        header = orjson.dumps({"search_type": route.search_type})
+    def _shortlists(self, retriever: Retriever, parts: Sequence[Query], size: int) -> Iterator[Hits]:
+        header = orjson.dumps({"search_type": retriever.search_type})
         how = {
             "size": size,
             "sort": [{"_score": "desc"}, {"person": "asc"}],
@@ -110,23 +111,96 @@ class ClusterEngine:
         }
 
         def send(some: list[Query]) -> list[Json]:
-            bodies = [orjson.dumps({"query": route.clause(part), **how}) for part in some]
+            bodies = [orjson.dumps({"query": retriever.clause(part), **how}) for part in some]
             lines = [line for body in bodies for line in (header, body)]
-            return self._connection.request("POST", f"/{self.manifest['index']}/_msearch", lines)["responses"]
+            return self._connection.request("POST", f"/{self._manifest['index']}/_msearch", lines)[
+                "responses"
+            ]
 
-        lists = []
-        for some in in_batches(parts, _SEARCHES_AT_ONCE):
+        for some in _batches(parts, _SEARCHES_AT_ONCE):
             for part, answer in zip(some, self._connection.batch(some, send, shard_fault), strict=True):
                 scores, people = np.array([hit["sort"] for hit in answer["hits"]["hits"]]).reshape(-1, 2).T
-                lists.append(Hits(people.astype(np.intp), route.products(scores, part)))
-        return lists
+                yield Hits(people.astype(np.intp), retriever.products(scores, part))
+
+    def _rows(self, field: str, people: Sequence[int]) -> Iterator[SparseRow]:
+        def fetch(missing: list[int]) -> list[SparseRow]:
+            ids = [blob_id("row", field, person) for person in missing]
+            dtype = self._manifest["fields"][field]["dtype"]
+            return [schema.unpack_row(blob, dtype) for blob in _blobs(self._connection, self._manifest, ids)]
+
+        return self._cached(("row", field), people, fetch)
+
+    def _person_vectors(self, weighting: Weighting, people: Sequence[int]) -> Iterator[SparseRow]:
+        def weigh(missing: list[int]) -> list[SparseRow]:
+            rows = list(self._rows(weighting.field, missing))
+            width = self._manifest["fields"][weighting.field]["width"]
+            documents = stack(rows, width, rows[0].values.dtype.type).tocsc()
+            if (vectors := weighting.person_vectors(documents)) is documents:
+                return rows
+            # Copies, so that one row in the cache does not keep the whole matrix alive.
+            by_row = vectors.tocsr()
+            views = (SparseRow.of(by_row, row) for row in range(len(rows)))
+            return [SparseRow(columns.astype(np.int32), values.copy()) for columns, values in views]
+
+        return self._cached(weighting, people, weigh)
+
+    def _cached(
+        self, kind: object, people: Sequence[int], make: Callable[[list[int]], list[Any]]
+    ) -> Iterator[Any]:
+        for some in _batches(people, _PEOPLE_AT_ONCE):
+            found = {person: self._recent.get((kind, person)) for person in some}
+            if missing := [person for person, kept in found.items() if kept is None]:
+                for person, made in zip(missing, make(missing), strict=True):
+                    found[person] = self._recent[kind, person] = made
+            yield from (found[person] for person in some)
+
+
+class _LazyArrays(Mapping[str, NDArray[Any]]):
+    """The metadata's arrays. A part is downloaded when it is first read."""
+
+    def __init__(self, connection: ServerConnection, manifest: IndexManifest) -> None:
+        self._connection, self._manifest = connection, manifest
+        self._part_of = {name: part for part, held in manifest["parts"].items() for name in held["arrays"]}
+        self._arrays: dict[str, NDArray[Any]] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._part_of)
+
+    def __len__(self) -> int:
+        return len(self._part_of)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._arrays:
+            part = self._part_of[name]
+            ids = [blob_id("metadata", part, page) for page in range(self._manifest["parts"][part]["pages"])]
+            self._arrays |= schema.unpack_pages(_blobs(self._connection, self._manifest, ids, _PAGES_AT_ONCE))
+        return self._arrays[name]
+
+
+def _blobs(
+    connection: ServerConnection, manifest: IndexManifest, ids: list[str], at_once: int = _PEOPLE_AT_ONCE
+) -> Iterator[str]:
+    def send(wanted: list[str]) -> list[Json]:
+        return connection.request("POST", f"/{manifest['index']}/_mget", {"ids": wanted})["docs"]
+
+    def fault(document: Json) -> Failure | None:
+        if "error" in document:
+            return Failure(503, document)
+        return None if document["found"] else Failure(404, f"{document['_id']} has been deleted")
+
+    for some in _batches(ids, at_once):
+        yield from (document["_source"]["blob"] for document in connection.batch(some, send, fault))
+
+
+def _batches(items: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:
+    return (items[first : first + size] for first in range(0, len(items), size))
 
 
 def _is_enough(lists: Sequence[Hits], size: int, people: Indices, products: Floats, depth: int) -> bool:
     """Whether nobody outside the shortlists of a query's parts can be among its best `depth`.
 
-    Such a person's score in the cluster is at most the sum of the full lists' last scores. Those who are
-    on every list show how much exact score a point of the cluster's can be worth.
+    Such a person's score on the server is at most the sum of the full lists' last scores. Those who are
+    on every list show how much exact score a point of the server's can be worth.
     """
     full = [each for each in lists if len(each.people) == size]
     if not full:
@@ -141,19 +215,3 @@ def _is_enough(lists: Sequence[Hits], size: int, people: Indices, products: Floa
         return False
     ceiling = sum(each.scores[-1] for each in full) * (products[known] / rough[known]).max()
     return bool(np.sort(products)[-depth] > ceiling + _ROUNDING * abs(ceiling))
-
-
-def on_one_version(
-    connection: Connection, find: Callable[[], IndexManifest], work: Callable[[ClusterEngine], Result]
-) -> Result:
-    """Do some work on the version that `find` gives. If that is replaced meanwhile, start afresh."""
-    for _ in range(_FRESH_STARTS):
-        manifest = find()
-        try:
-            return work(ClusterEngine(connection, manifest))
-        except ServerError as error:
-            if error.status is None or versions.served(connection) == manifest:
-                raise
-    raise WordprintError(
-        f"{connection.address} keeps being published anew: wait until it is quiet, or ask about less at once."
-    )

@@ -1,23 +1,21 @@
-"""Keeping clusters in step with an archive, and reading from them."""
+"""Keeping servers in step with an archive, and never replacing another archive's index unasked."""
 
-import hashlib
-from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from wordprint.archive import Store
 from wordprint.archive.publications import Publication, note, publications
 from wordprint.errors import WordprintError
 from wordprint.indexer.builder import IndexBuilder
-from wordprint.indexer.cache import release
-from wordprint.indexer.engines.elasticsearch import versions
 from wordprint.indexer.engines.elasticsearch.address import Address
-from wordprint.indexer.engines.elasticsearch.connection import Connection, ServerError
-from wordprint.indexer.engines.elasticsearch.engine import ClusterEngine, Result, on_one_version
-from wordprint.indexer.engines.elasticsearch.manifest import FORMAT, Edition, IndexManifest, ShardLayout
-from wordprint.indexer.engines.elasticsearch.upload import upload
-from wordprint.indexer.engines.protocol import Index, Weighting
+from wordprint.indexer.engines.elasticsearch.backend import (
+    ServerBackend,
+    Weightings,
+    connect,
+    contents_digest,
+)
+from wordprint.indexer.engines.elasticsearch.connection import ServerError
+from wordprint.indexer.engines.elasticsearch.schema import IndexManifest, ShardLayout
+from wordprint.indexer.engines.protocol import Index
 from wordprint.progress import Progress
 
 _MOST_SHARDS = 1024
@@ -41,67 +39,28 @@ class PublishOptions:
             raise WordprintError(f"replicas is {self.replicas}, but must be 0 or more.")
 
 
-def check_reach(address: Address) -> None:
-    """Fail before any long work if the cluster is down, or the index's name is taken."""
-    with closing(Connection(address)) as connection:
-        versions.served(connection)
-
-
-def consult(address: Address, work: Callable[[ClusterEngine], Result]) -> Result:
-    """Do some work on the index that a cluster serves."""
-
-    def find() -> IndexManifest:
-        manifest = versions.served(connection)
-        if not manifest:
-            raise WordprintError(
-                f"Nothing is published at {address}: check the index's name, "
-                f"or publish an archive with `wordprint index --engine {address}`."
-            )
-        if (manifest["format"], manifest["edition"]["release"]) != (FORMAT, release()):
-            raise WordprintError(
-                f"{address} was published by another version of wordprint: use that version, "
-                f"or publish the archive again with `wordprint index --engine {address}`."
-            )
-        return manifest
-
-    with closing(Connection(address)) as connection:
-        return on_one_version(connection, find, work)
-
-
 class Publisher:
     """Its methods are called inside `writing`, which holds the archive's lock."""
 
-    def __init__(
-        self,
-        folder: Path,
-        builder: IndexBuilder,
-        progress: Progress,
-        weightings: Callable[[Index], list[Weighting]],
-    ) -> None:
-        self._weightings = weightings
-        self._folder, self._builder, self._progress = folder, builder, progress
+    def __init__(self, builder: IndexBuilder, weightings: Weightings, progress: Progress) -> None:
+        self._builder, self._weightings, self._progress = builder, weightings, progress
 
     def claim(self, store: Store, address: Address) -> None:
-        """Before a change, make sure that the cluster will take it."""
-        with closing(Connection(address)) as connection:
-            served = versions.served(connection)
-        if served:
+        """Before a change, make sure that the server will take it."""
+        if served := served_at(address):
             _require_own(served, address, store, self._builder.refresh(store))
-            note(
-                store,
-                address.url,
-                Publication(self._place, served["edition"]["revision"], [served["edition"]["contents"]]),
-            )
+            edition = served["edition"]
+            note(store, address.url, Publication(self._folder, edition["revision"], [edition["contents"]]))
 
     def publish(self, store: Store, address: Address, options: PublishOptions) -> None:
-        with closing(Connection(address)) as connection:
-            self._publish(store, connection, versions.served(connection), options)
+        with connect(address, self._weightings, self._progress) as server:
+            self._publish(store, server, options)
 
     def follow(self, store: Store, named: Address | None, *, erasing: bool = False) -> None:
-        """Carry a change to the named cluster, and to every other that this folder was published to."""
+        """Carry a change to the named server, and to every other that this folder was published to."""
         addresses, failures = {named.url: named} if named else {}, []
         for url, publication in publications(store).items():
-            if publication.folder == self._place and url not in addresses:
+            if publication.folder == self._folder and url not in addresses:
                 addresses[url] = _remembered(url, named)
             elif erasing and url not in addresses:
                 failures.append(
@@ -111,9 +70,9 @@ class Publisher:
                 )
         for address in addresses.values():
             try:
-                with closing(Connection(address)) as connection:
-                    if (served := versions.served(connection)) or address is named:
-                        self._publish(store, connection, served, PublishOptions())
+                with connect(address, self._weightings, self._progress) as server:
+                    if server.served or address is named:
+                        self._publish(store, server, PublishOptions())
                     else:
                         note(store, address.url, None)
             except WordprintError as error:
@@ -125,14 +84,13 @@ class Publisher:
             raise WordprintError("\n".join(failures))
 
     def withdraw(self, store: Store, address: Address) -> None:
-        """Delete the archive's index from a cluster. A cluster that has gone for good is forgotten too."""
+        """Delete the archive's index from a server. A server that has gone for good is forgotten too."""
         try:
-            with closing(Connection(address)) as connection:
-                served = versions.served(connection)
-                if served and not _is_own(served, store, self._builder.refresh(store)):
+            with connect(address) as server:
+                if server.served and not _is_own(server.served, store, self._builder.refresh(store)):
                     note(store, address.url, None)
                     raise WordprintError(f"{address} serves another archive, so it was left alone.")
-                versions.delete_all(connection)
+                server.clear()
         except ServerError as error:
             if error.status is not None:
                 raise
@@ -142,44 +100,33 @@ class Publisher:
             ) from None
         note(store, address.url, None)
 
-    def _publish(
-        self,
-        store: Store,
-        connection: Connection,
-        served: IndexManifest | None,
-        options: PublishOptions,
-    ) -> None:
-        url = connection.address.url
+    def _publish(self, store: Store, server: ServerBackend, options: PublishOptions) -> None:
+        url, served = server.address.url, server.served
         index = self._builder.refresh(store)
         if served and not options.overwrite:
-            _require_own(served, connection.address, store, index)
+            _require_own(served, server.address, store, index)
         if options.topics or (served and "topics" in served["fields"]):
             index = self._builder.refresh(store, topics=True)
-        edition = Edition(release=release(), revision=store.revision, contents=_contents(index))
-        was = served["layout"] if served else ShardLayout(shards=1, replicas=None)
-        layout = ShardLayout(
-            shards=options.shards or was["shards"],
-            replicas=was["replicas"] if options.replicas is None else options.replicas,
+        server.layout = ShardLayout(
+            shards=options.shards or server.layout["shards"],
+            replicas=server.layout["replicas"] if options.replicas is None else options.replicas,
         )
-        wanted = FORMAT, edition, layout, set(index.fields)
-        if options.overwrite or not served or _state(served) != wanted:
+        digest, revision = contents_digest(index), store.revision
+        if options.overwrite or not server.serves(index, revision):
             # Noted first: a run that dies just after the swap must still know its own index.
-            either = [edition["contents"], *([served["edition"]["contents"]] if served else [])]
-            note(store, url, Publication(self._place, None, either[:1] if options.overwrite else either))
-            upload(
-                connection,
-                index,
-                self._weightings(index),
-                edition,
-                layout,
-                replacing=served,
-                progress=self._progress,
-            )
-        note(store, url, Publication(self._place, store.revision, [edition["contents"]]))
+            old = [served["edition"]["contents"]] if served and not options.overwrite else []
+            note(store, url, Publication(self._folder, None, [digest, *old]))
+            server.write(index, revision)
+        note(store, url, Publication(self._folder, revision, [digest]))
 
     @property
-    def _place(self) -> str:
-        return str(self._folder.resolve())
+    def _folder(self) -> str:
+        return str(self._builder.folder.resolve())
+
+
+def served_at(address: Address) -> IndexManifest | None:
+    with connect(address) as server:
+        return server.served
 
 
 def clusters(store: Store) -> dict[str, bool]:
@@ -188,7 +135,7 @@ def clusters(store: Store) -> dict[str, bool]:
 
 
 def _remembered(url: str, named: Address | None) -> Address:
-    """A login that was given for the named cluster goes to no other server."""
+    """A login that was given for the named server goes to no other server."""
     address = Address.parse(url)
     if not named:
         return address
@@ -205,17 +152,4 @@ def _require_own(served: IndexManifest, address: Address, store: Store, index: I
 
 def _is_own(served: IndexManifest, store: Store, index: Index) -> bool:
     known = {digest for each in publications(store).values() for digest in each.contents}
-    return served["edition"]["contents"] in {*known, _contents(index)}
-
-
-def _contents(index: Index) -> str:
-    """The same for any archive made from the same recordings and biographies."""
-    digest = hashlib.sha256()
-    for name, array in sorted(index.metadata.arrays.items()):
-        if name.startswith(("people.", "words.", "biographies.names", "biography_words.")):
-            digest.update(array.tobytes())
-    return digest.hexdigest()[:32]
-
-
-def _state(served: IndexManifest) -> tuple[int, Edition, ShardLayout, set[str]]:
-    return served["format"], served["edition"], served["layout"], set(served["fields"])
+    return served["edition"]["contents"] in {*known, contents_digest(index)}

@@ -1,25 +1,26 @@
-"""The four ways in which a cluster can rank people by a dot product.
+"""The four ways in which a server can rank people by a dot product.
 
-Each route says how a method's person vectors are indexed and asked for. Its scores are the method's own,
-times a constant and, where the cluster rounds, a little too high: never too low.
+Each retriever says how a method's person vectors are indexed and asked for. Its scores are the method's own,
+times a constant and, where the server rounds, a little too high: never too low.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordprint.archive import Settings
 from wordprint.indexer.bags import Floats
-from wordprint.indexer.engines.elasticsearch.blobs import SparseRow
 from wordprint.indexer.engines.elasticsearch.connection import Json
+from wordprint.indexer.engines.elasticsearch.schema import SparseRow, WeightingInfo
 from wordprint.indexer.engines.protocol import Query, Weighting
+from wordprint.indexer.metadata import IndexMetadata
+from wordprint.indexer.vocabulary import Vocabulary
 
-MOST_CLAUSES = 1000
-"""A cluster with stock settings refuses more than 1,024 in one search."""
+_MOST_CLAUSES = 1000
+"""A server with stock settings refuses more than 1,024 in one search."""
 _TERMS_IN_A_STRING = 1000
 _FEATURES_IN_A_FIELD = 30_000
 """Lucene keeps a value as a term frequency of about 2¹⁵, and their sum in a field must be below 2³¹."""
@@ -48,7 +49,7 @@ def similarities(settings: Settings) -> Json:
 
 
 @dataclass(frozen=True)
-class Route(ABC):
+class Retriever(ABC):
     key: str
     field: str
 
@@ -56,7 +57,7 @@ class Route(ABC):
 
     @abstractmethod
     def mapping(self) -> Json:
-        """The route's fields in the index."""
+        """The retriever's fields in the index."""
 
     @abstractmethod
     def document(self, row: SparseRow, vector: SparseRow) -> Json:
@@ -64,24 +65,24 @@ class Route(ABC):
 
     @abstractmethod
     def clause(self, query: Query) -> Json:
-        """The query, in the cluster's language."""
+        """The query, in the server's language."""
 
     def parts(self, query: Query) -> list[Query]:
         """Queries that are short enough, whose scores add up to at least this one's, less its offset."""
         wanted = np.flatnonzero(query.weights > 0)
-        count = -(-len(wanted) // MOST_CLAUSES)
-        # Dealt out by weight, the parts agree on who is best, so that short lists are enough.
+        count = -(-len(wanted) // _MOST_CLAUSES)
+        # Split evenly by weight, the parts agree on who is best, so that short lists are enough.
         heaviest = wanted[np.argsort(-query.weights[wanted], kind="stable")]
         shares = [heaviest[part::count] for part in range(count)]
         return [Query(query.columns[share], query.weights[share]) for share in shares]
 
     def products(self, scores: Floats, part: Query) -> Floats:
-        """The dot products that some of the cluster's scores stand for."""
+        """The dot products that some of the server's scores stand for."""
         return scores
 
 
 @dataclass(frozen=True)
-class TfIdfSimilarity(Route):
+class TfIdfSimilarity(Retriever):
     """Counts as the term frequencies of a text, and a stored scale that makes the sum a cosine."""
 
     similarity: ClassVar[str] = "tfidf"
@@ -122,9 +123,7 @@ class Bm25Similarity(TfIdfSimilarity):
     """
 
     settings: Settings
-    document_counts: NDArray[Any]
-    documents: int
-    mean_length: float
+    vocabulary: Vocabulary
 
     similarity: ClassVar[str] = "bm25"
     search_type: ClassVar[str] = "dfs_query_then_fetch"
@@ -132,22 +131,23 @@ class Bm25Similarity(TfIdfSimilarity):
 
     def _unscaled(self, row: SparseRow) -> float:
         k1, b, count = self.settings.k1, self.settings.b, float(row.values[0])
-        return count / (count + k1 * (1 - b + b * row.values.sum(dtype=np.float64) / self.mean_length))
+        length = row.values.sum(dtype=np.float64) / self.vocabulary.mean_length
+        return count / (count + k1 * (1 - b + b * length))
 
     def _boosts(self, query: Query) -> Floats:
-        holding = self.document_counts[query.columns]
-        return query.weights / np.log1p((self.documents - holding + 0.5) / (holding + 0.5))
+        holding = self.vocabulary.document_counts[query.columns]
+        return query.weights / np.log1p((self.vocabulary.documents - holding + 0.5) / (holding + 0.5))
 
 
 @dataclass(frozen=True)
-class RankFeatures(Route):
-    """Any positive vectors, as they are, but rounded up to the nine bits that a cluster keeps."""
+class RankFeatures(Retriever):
+    """Any positive vectors, as they are, but rounded up to the nine bits that a server keeps."""
 
     longest: int
 
     @cached_property
     def _names(self) -> list[str]:
-        """Columns are dealt over several fields, as one cannot hold a talkative person's features."""
+        """Columns are spread over several fields, as one cannot hold a talkative person's features."""
         return [f"{self.key}_{number}" for number in range(1 + self.longest // _FEATURES_IN_A_FIELD)]
 
     def mapping(self) -> Json:
@@ -163,21 +163,16 @@ class RankFeatures(Route):
 
     def clause(self, query: Query) -> Json:
         names = self._names
+        fields = [f"{names[column % len(names)]}.{column}" for column in query.columns.tolist()]
         features = [
-            {
-                "rank_feature": {
-                    "field": f"{names[column % len(names)]}.{column}",
-                    "linear": {},
-                    "boost": weight,
-                }
-            }
-            for column, weight in zip(query.columns.tolist(), query.weights.tolist(), strict=True)
+            {"rank_feature": {"field": field, "linear": {}, "boost": weight}}
+            for field, weight in zip(fields, query.weights.tolist(), strict=True)
         ]
         return {"bool": {"should": features}}
 
 
 @dataclass(frozen=True)
-class ScriptedProduct(Route):
+class ScriptedProduct(Retriever):
     """Short vectors with negative values, which a script multiplies out for everyone."""
 
     width: int
@@ -186,7 +181,7 @@ class ScriptedProduct(Route):
         return {self.key: {"type": "long", "index": False}}
 
     def document(self, row: SparseRow, vector: SparseRow) -> Json:
-        # A cluster sorts the values of a field, so each carries its column in its high bits.
+        # A server sorts the values of a field, so each carries its column in its high bits.
         entries = vector.columns.astype(np.int64) << 32 | vector.values.astype(np.float32).view(np.uint32)
         return {self.key: entries.tolist()}
 
@@ -202,6 +197,19 @@ class ScriptedProduct(Route):
     def products(self, scores: Floats, part: Query) -> Floats:
         """Undo what the script did because a score may not be negative."""
         return np.where(scores < 1, 1 - 1 / scores, scores - 1) - part.offset
+
+
+def retriever_for(weighting: Weighting, method: WeightingInfo, metadata: IndexMetadata) -> Retriever:
+    key, field = key_of(weighting), weighting.field
+    if weighting.name == "tfidf":
+        return TfIdfSimilarity(key, field)
+    if weighting.name == "bm25":
+        return Bm25Similarity(
+            key, field, metadata.part("settings", Settings), metadata.part(field, Vocabulary)
+        )
+    if method["signed"]:
+        return ScriptedProduct(key, field, method["width"])
+    return RankFeatures(key, field, method["longest"])
 
 
 def as_text(counts: SparseRow) -> list[str]:

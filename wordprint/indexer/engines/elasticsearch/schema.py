@@ -1,25 +1,79 @@
-"""Arrays as text that a cluster stores without reading it, and the ids under which it does."""
+"""How an index is stored on a server.
+
+Each person has a document to be searched. Exact rows, vectors and metadata are blobs, which the server keeps
+unread and which are fetched by id. A manifest in the mapping's `_meta` says what there is.
+"""
 
 import base64
 import io
 import zlib
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, Self, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.metadata import Arrays
 
+FORMAT = 1
 _PAGE_BYTES = 1 << 20
+
+
+class Edition(TypedDict):
+    release: str
+    revision: str
+    contents: str
+    """A digest by which an archive knows its own index."""
+
+
+class ShardLayout(TypedDict):
+    shards: int
+    replicas: int | None
+    """None for one replica if there is a second node."""
+
+
+class Shape(TypedDict):
+    width: int
+    dtype: str
+
+
+class PartInfo(TypedDict):
+    arrays: list[str]
+    pages: int
+
+
+class WeightingInfo(TypedDict):
+    width: int
+    longest: int
+    """The most values in one person's vector."""
+    signed: bool
+
+
+class IndexManifest(TypedDict):
+    format: int
+    index: str
+    """A copy of the index under another name is someone else's."""
+    alias: str
+    edition: Edition
+    layout: ShardLayout
+    parts: dict[str, PartInfo]
+    fields: dict[str, Shape]
+    vectors: dict[str, Shape]
+    methods: dict[str, WeightingInfo]
 
 
 class SparseRow(NamedTuple):
     """One person's row of a sparse matrix, in ascending order of columns."""
 
-    columns: NDArray[np.int32]
+    columns: NDArray[Any]
     values: Floats
+
+    @classmethod
+    def of(cls, matrix: csr_array, row: int) -> Self:
+        first, stop = matrix.indptr[row : row + 2]
+        return cls(matrix.indices[first:stop], matrix.data[first:stop])
 
     @property
     def nbytes(self) -> int:
@@ -32,16 +86,17 @@ class SparseRow(NamedTuple):
         return np.where(self.columns[places] == columns, self.values[places], 0)
 
 
-def row_id(field: str, person: int) -> str:
-    return f"row:{field}:{person}"
+def index_name(alias: str, version: str) -> str:
+    return f"{alias}-wordprint-{version}"
 
 
-def vector_id(name: str, person: int) -> str:
-    return f"vector:{name}:{person}"
+def draft_alias(index: str) -> str:
+    """A version has this second name until it is served."""
+    return f"{index}-draft"
 
 
-def page_id(part: str, page: int) -> str:
-    return f"metadata:{part}:{page}"
+def blob_id(kind: Literal["row", "vector", "metadata"], name: str, number: int) -> str:
+    return f"{kind}:{name}:{number}"
 
 
 def pack(data: bytes | memoryview) -> str:
