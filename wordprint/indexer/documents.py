@@ -1,13 +1,16 @@
 """From counted recordings to an index, with one document for each person."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from wordprint.archive import Settings
 from wordprint.archive.biographies import Biography
 from wordprint.archive.voices import Sample
-from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.arrays import one_thread
 from wordprint.indexer.bags import Bag, Floats, SpeechCounts
 from wordprint.indexer.biographies import with_biographies
@@ -19,6 +22,7 @@ from wordprint.indexer.style import Profiles, StyleSpace, fit_style
 from wordprint.indexer.vocabulary import Table, tabulate
 from wordprint.indexer.voices import with_voices
 from wordprint.parallel import meanwhile
+from wordprint.transcripts.labels import show_key
 from wordprint.transcripts.measures import speaking_times
 
 _RECORDINGS_WORTH_A_WORKER = 200
@@ -30,6 +34,47 @@ class IndexedPeople:
 
     names: list[str]
     words: Floats
+
+
+@dataclass(frozen=True)
+class Appearances:
+    """The archive's recordings, oldest first, and one row for each time that a person spoke in one."""
+
+    shows: list[str]
+    recording_shows: NDArray[np.int32]
+    recording_days: NDArray[np.int32]
+    """Dates as ordinals, with 0 for none."""
+    recordings: NDArray[np.int32]
+    people: NDArray[np.int32]
+    word_shares: Floats
+    turn_words: Floats
+    """The mean length of the person's turns."""
+    opened: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, counted: Sequence[CountedRecording], numbers: Mapping[str, int]) -> Self:
+        show_names = [show_key(each.show) for each in counted]
+        shows = {show: number for number, show in enumerate(dict.fromkeys(show_names))}
+        days = [each.date.toordinal() if each.date else 0 for each in counted]
+        rows = []
+        for place, each in enumerate(counted):
+            total = sum(speech.length for speech in each.speech.values())
+            opener = next(iter(each.turns), None)
+            for person, speech in each.speech.items():
+                if person in numbers:
+                    share, turn_length = speech.length / total, speech.length / each.turns[person]
+                    rows.append((place, numbers[person], share, turn_length, person == opener))
+        recordings, people, word_shares, turn_words, opened = np.array(rows, float).reshape(-1, 5).T
+        return cls(
+            shows=list(shows),
+            recording_shows=np.array([shows[show] for show in show_names], np.int32),
+            recording_days=np.array(days, np.int32),
+            recordings=recordings.astype(np.int32),
+            people=people.astype(np.int32),
+            word_shares=word_shares.astype(np.float32),
+            turn_words=turn_words.astype(np.float32),
+            opened=opened.astype(bool),
+        )
 
 
 @one_thread()

@@ -62,7 +62,7 @@ class StyleSpace:
     damping: Floats
 
     def residuals(self, speeches: Sequence[SpeechCounts]) -> Floats:
-        """Pearson residuals of each speech's counts, with the large ones tamed, at unit length."""
+        """Pearson residuals of each speech's counts, with the large ones shrunk, at unit length."""
         return _residuals([_Usage.of(speech, self._lookup) for speech in speeches], self.rates)
 
     def damped(self, vectors: Floats, times: int = 1) -> Floats:

@@ -52,7 +52,13 @@ Table = tuple[Vocabulary, csc_array]
 
 
 def tabulate(documents: Sequence[Sequence[Bag]], *, damped: bool = False) -> Table:
-    """The vocabulary of some documents, and their counts with a row for each. A document is some bags."""
+    """The vocabulary of some documents, and their counts with a row for each. A document is some bags.
+
+    >>> first, second = (Bag.of(np.array(terms, np.uint64)) for terms in ([9, 4, 9], [9]))
+    >>> vocabulary, counts = tabulate([[first, second], [second]])
+    >>> vocabulary.terms.tolist(), counts.toarray().tolist()
+    ([4, 9], [[1.0, 3.0], [0.0, 1.0]])
+    """
     terms = _distinct(bag.terms for bags in documents for bag in bags)
     matrix = _with_repeats(documents, terms, damped).tocsc()
     matrix.sum_duplicates()

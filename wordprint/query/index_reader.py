@@ -9,9 +9,8 @@ from wordprint.archive import Settings
 from wordprint.archive.decision_log import DecisionLog, PublishedDecisions
 from wordprint.archive.directory import Directory
 from wordprint.errors import WordprintError
-from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.biographies import Biographies
-from wordprint.indexer.documents import IndexedPeople, build_index
+from wordprint.indexer.documents import Appearances, IndexedPeople, build_index
 from wordprint.indexer.engines.embedded import EmbeddedEngine
 from wordprint.indexer.engines.protocol import Engine
 from wordprint.indexer.metadata import IndexMetadata, shipped

@@ -1,7 +1,6 @@
 """The engine that needs no server: it searches an index's own arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +8,13 @@ from scipy.sparse import csc_array, csr_array
 
 from wordprint.indexer.bags import Floats
 from wordprint.indexer.engines.protocol import AsStored, Hits, Index, Query, Weighting
-from wordprint.indexer.metadata import IndexMetadata
 from wordprint.indexer.words import Indices
 
 _COMMON_SHARE = 1 / 6
 _QUERIES_FOR_BLAS = 64
 _FILL_FOR_BLAS = 0.1
 _QUERIES_IN_CACHE = 16
+_SCORES_AT_ONCE = 1 << 18
 
 
 class Postings:
@@ -25,7 +24,11 @@ class Postings:
     which is multiplied several times as fast. Only the rest are walked one posting at a time.
     """
 
-    def __init__(self, vectors: csc_array) -> None:
+    def __init__(self, documents: csc_array, weighting: Weighting) -> None:
+        has_terms = np.zeros(documents.shape[0], bool)
+        has_terms[documents.indices] = True
+        self.holders = np.flatnonzero(has_terms)
+        vectors = weighting.person_vectors(documents)
         self._by_term: csr_array = vectors.T
         common = np.flatnonzero(np.diff(vectors.indptr) >= _COMMON_SHARE * vectors.shape[0])
         self._block: Floats = self._by_term[common].toarray()
@@ -76,27 +79,13 @@ class Postings:
         return csr_array((postings.data, postings.indices, postings.indptr[bounds]), shape).toarray()
 
 
-_SCORES_AT_ONCE = 1 << 18
-
-
-@dataclass(frozen=True)
-class _Weighted:
-    holders: Indices
-    """The people who have the field."""
-    postings: Postings
-
-
 class EmbeddedEngine:
     def __init__(self, index: Index) -> None:
-        self.index = index
-        self._weighted: dict[Weighting, _Weighted] = {}
-
-    @property
-    def metadata(self) -> IndexMetadata:
-        return self.index.metadata
+        self.index, self.metadata = index, index.metadata
+        self._prepared: dict[Weighting, Postings] = {}
 
     def search(self, weighting: Weighting, queries: Sequence[Query], depth: int) -> list[Hits]:
-        people = self._prepared(weighting).holders
+        people = self._postings(weighting).holders
         at_once = 1 + _SCORES_AT_ONCE // max(self.index.fields[weighting.field].shape[0], 1)
         return [
             Hits.best(people, scores, depth)
@@ -105,20 +94,16 @@ class EmbeddedEngine:
         ]
 
     def scores(self, weighting: Weighting, queries: Sequence[Query], people: Indices) -> Floats:
-        products = self._prepared(weighting).postings.products(queries).take(people, axis=1)
+        products = self._postings(weighting).products(queries).take(people, axis=1)
         return products + np.array([query.offset for query in queries], products.dtype)[:, None]
 
     def values(self, field: str, people: Indices, columns: Indices) -> Floats:
-        return self._prepared(AsStored(field)).postings.values(people, columns)
+        return self._postings(AsStored(field)).values(people, columns)
 
     def vectors(self, name: str, people: Indices) -> NDArray[np.int8]:
         return self.index.vectors[name][people]
 
-    def _prepared(self, weighting: Weighting) -> _Weighted:
-        if weighting not in self._weighted:
-            documents = self.index.fields[weighting.field]
-            has_document = np.zeros(documents.shape[0], bool)
-            has_document[documents.indices] = True
-            postings = Postings(weighting.person_vectors(documents))
-            self._weighted[weighting] = _Weighted(np.flatnonzero(has_document), postings)
-        return self._weighted[weighting]
+    def _postings(self, weighting: Weighting) -> Postings:
+        if weighting not in self._prepared:
+            self._prepared[weighting] = Postings(self.index.fields[weighting.field], weighting)
+        return self._prepared[weighting]

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordprint.indexer.appearances import Appearances
 from wordprint.indexer.bags import Floats
+from wordprint.indexer.documents import Appearances
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import Candidate, Pool, best_few
 from wordprint.query.evidence.protocol import Evidence, Findings

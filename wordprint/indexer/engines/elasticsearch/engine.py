@@ -36,7 +36,8 @@ _ENTRY_BYTES = 500
 class ServerEngine:
     def __init__(self, connection: ServerConnection, manifest: IndexManifest) -> None:
         self._connection, self._manifest = connection, manifest
-        self.metadata = IndexMetadata(_LazyArrays(connection, manifest))
+        self._blobs = _Blobs(connection, manifest)
+        self.metadata = IndexMetadata(self._blobs)
         # The regulars have the longest rows, and are on every shortlist.
         self._recent = LRUCache[Hashable, Any](_CACHE_BYTES, lambda kept: kept.nbytes + _ENTRY_BYTES)
 
@@ -87,9 +88,7 @@ class ServerEngine:
         shape = self._manifest["vectors"][name]
 
         def fetch(missing: list[int]) -> list[NDArray[Any]]:
-            found = _blobs(
-                self._connection, self._manifest, [blob_id("vector", name, each) for each in missing]
-            )
+            found = self._blobs.fetch("vector", name, missing)
             return [np.frombuffer(schema.unpack(blob), shape["dtype"]) for blob in found]
 
         found = list(self._cached(("vector", name), people.tolist(), fetch))
@@ -101,6 +100,7 @@ class ServerEngine:
         return np.array([vector.at(columns) @ weights for vector in vectors], np.float64)
 
     def _shortlists(self, retriever: Retriever, parts: Sequence[Query], size: int) -> Iterator[Hits]:
+        path = f"/{self._manifest['index']}/_msearch"
         header = orjson.dumps({"search_type": retriever.search_type})
         how = {
             "size": size,
@@ -113,9 +113,7 @@ class ServerEngine:
         def send(some: list[Query]) -> list[Json]:
             bodies = [orjson.dumps({"query": retriever.clause(part), **how}) for part in some]
             lines = [line for body in bodies for line in (header, body)]
-            return self._connection.request("POST", f"/{self._manifest['index']}/_msearch", lines)[
-                "responses"
-            ]
+            return self._connection.request("POST", path, lines)["responses"]
 
         for some in _batches(parts, _SEARCHES_AT_ONCE):
             for part, answer in zip(some, self._connection.batch(some, send, shard_fault), strict=True):
@@ -124,9 +122,8 @@ class ServerEngine:
 
     def _rows(self, field: str, people: Sequence[int]) -> Iterator[SparseRow]:
         def fetch(missing: list[int]) -> list[SparseRow]:
-            ids = [blob_id("row", field, person) for person in missing]
             dtype = self._manifest["fields"][field]["dtype"]
-            return [schema.unpack_row(blob, dtype) for blob in _blobs(self._connection, self._manifest, ids)]
+            return [schema.unpack_row(blob, dtype) for blob in self._blobs.fetch("row", field, missing)]
 
         return self._cached(("row", field), people, fetch)
 
@@ -155,8 +152,8 @@ class ServerEngine:
             yield from (found[person] for person in some)
 
 
-class _LazyArrays(Mapping[str, NDArray[Any]]):
-    """The metadata's arrays. A part is downloaded when it is first read."""
+class _Blobs(Mapping[str, NDArray[Any]]):
+    """As a mapping, the metadata's arrays. A part is downloaded when it is first read."""
 
     def __init__(self, connection: ServerConnection, manifest: IndexManifest) -> None:
         self._connection, self._manifest = connection, manifest
@@ -172,24 +169,24 @@ class _LazyArrays(Mapping[str, NDArray[Any]]):
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self._arrays:
             part = self._part_of[name]
-            ids = [blob_id("metadata", part, page) for page in range(self._manifest["parts"][part]["pages"])]
-            self._arrays |= schema.unpack_pages(_blobs(self._connection, self._manifest, ids, _PAGES_AT_ONCE))
+            pages = _batches(range(self._manifest["parts"][part]["pages"]), _PAGES_AT_ONCE)
+            blobs = (blob for some in pages for blob in self.fetch("metadata", part, some))
+            self._arrays |= schema.unpack_pages(blobs)
         return self._arrays[name]
 
+    def fetch(self, kind: schema.BlobKind, name: str, numbers: Sequence[int]) -> list[str]:
+        path, ids = f"/{self._manifest['index']}/_mget", [blob_id(kind, name, each) for each in numbers]
 
-def _blobs(
-    connection: ServerConnection, manifest: IndexManifest, ids: list[str], at_once: int = _PEOPLE_AT_ONCE
-) -> Iterator[str]:
-    def send(wanted: list[str]) -> list[Json]:
-        return connection.request("POST", f"/{manifest['index']}/_mget", {"ids": wanted})["docs"]
+        def send(wanted: list[str]) -> list[Json]:
+            return self._connection.request("POST", path, {"ids": wanted})["docs"]
 
-    def fault(document: Json) -> Failure | None:
-        if "error" in document:
-            return Failure(503, document)
-        return None if document["found"] else Failure(404, f"{document['_id']} has been deleted")
+        return [document["_source"]["blob"] for document in self._connection.batch(ids, send, _fetch_fault)]
 
-    for some in _batches(ids, at_once):
-        yield from (document["_source"]["blob"] for document in connection.batch(some, send, fault))
+
+def _fetch_fault(document: Json) -> Failure | None:
+    if "error" in document:
+        return Failure(503, document)
+    return None if document["found"] else Failure(404, f"{document['_id']} has been deleted")
 
 
 def _batches(items: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:
@@ -199,8 +196,13 @@ def _batches(items: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:
 def _is_enough(lists: Sequence[Hits], size: int, people: Indices, products: Floats, depth: int) -> bool:
     """Whether nobody outside the shortlists of a query's parts can be among its best `depth`.
 
-    Such a person's score on the server is at most the sum of the full lists' last scores. Those who are
-    on every list show how much exact score a point of the server's can be worth.
+    This is the stopping rule of Fagin's threshold algorithm: such a person's score on the server is at most
+    the sum of the full lists' last scores. Those who are on every list show how that converts to an exact
+    score. Here nobody else can score more than 2, which rules them out of first place, but not of second:
+
+    >>> people, scores = np.array([3, 7]), np.array([9.0, 2.0])
+    >>> [_is_enough([Hits(people, scores)], 2, people, scores, depth) for depth in (1, 2)]
+    [True, False]
     """
     full = [each for each in lists if len(each.people) == size]
     if not full:

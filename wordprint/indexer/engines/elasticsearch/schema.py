@@ -20,6 +20,8 @@ from wordprint.indexer.metadata import Arrays
 FORMAT = 1
 _PAGE_BYTES = 1 << 20
 
+BlobKind = Literal["row", "vector", "metadata"]
+
 
 class Edition(TypedDict):
     release: str
@@ -95,7 +97,7 @@ def draft_alias(index: str) -> str:
     return f"{index}-draft"
 
 
-def blob_id(kind: Literal["row", "vector", "metadata"], name: str, number: int) -> str:
+def blob_id(kind: BlobKind, name: str, number: int) -> str:
     return f"{kind}:{name}:{number}"
 
 
