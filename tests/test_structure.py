@@ -1,9 +1,13 @@
 """What keeps the source easy to find one's way in, beyond the layers that import-linter checks."""
 
 import ast
+import doctest
 from collections import Counter
 from graphlib import TopologicalSorter
+from importlib import import_module
 from pathlib import Path
+
+import pytest
 
 import wordprint
 
@@ -34,3 +38,9 @@ def test_no_module_imports_itself_by_way_of_others():
 
     graph = {module: set(imported(tree)) for module, tree in MODULES.items()}
     assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+@pytest.mark.parametrize("module", [name for name, tree in MODULES.items() if ">>> " in ast.unparse(tree)])
+def test_the_worked_examples_in_docstrings(module):
+    failed, attempted = doctest.testmod(import_module(module.removesuffix(".__init__")), verbose=False)
+    assert (failed, attempted > 0) == (0, True)

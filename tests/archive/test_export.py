@@ -8,8 +8,9 @@ import pytest
 from tests.night_desk import confirmed, night_desk, relabelled, traces, weather, words_of
 from tests.shows import NIGHT_DESK, talk
 from wordprint import Archive, Decision, WordprintError, read
-from wordprint.archive import Store, articles
+from wordprint.archive import articles
 from wordprint.archive.articles import Article
+from wordprint.archive.opening import open_store
 
 
 @pytest.fixture
@@ -32,14 +33,14 @@ def archive(tmp_path):
         json.dumps({"name": "Ines Roy", "text": "She sailed round the world."})
     )
     archive.add_biographies(paths=[tmp_path / "lives.jsonl"])
-    with Store.open(archive.folder) as store:
+    with open_store(archive.folder) as store:
         articles.add(store, [Article("Fog lifts.", date(2024, 3, 1), source, "Fog") for source in "AB"])
     archive.export(tmp_path / "export")
     return archive
 
 
 def news(archive):
-    with Store.open(archive.folder) as store:
+    with open_store(archive.folder) as store:
         return articles.sources(store), articles.published(store, (), None, None)
 
 

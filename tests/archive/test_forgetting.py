@@ -8,7 +8,7 @@ import pytest
 from tests.night_desk import INPUTS, confirmed, relabelled, saved, traces, weather, words_of
 from tests.shows import talk
 from wordprint import Archive, Decision, IdentifyOptions, WordprintError, read, write_copies
-from wordprint.archive import Store
+from wordprint.archive.opening import open_store
 from wordprint.archive.publications import Publication, note
 
 GUEST, HOST = Decision("SPEAKER_02", "Priya Raman"), Decision("SPEAKER_00", "Ada Okafor")
@@ -119,7 +119,7 @@ def test_forget_covers_decorated_labels_and_lists_look_alikes_before_it_asks(
 )
 def test_a_moved_archive_claims_no_erasure_from_its_cluster(archive, tmp_path, erase):
     url = "http://127.0.0.1:1/speakers"
-    with Store.open(archive.folder) as store:
+    with open_store(archive.folder) as store:
         note(store, url, Publication(str(archive.folder), store.revision, []))
     with pytest.raises(WordprintError, match=f"still serves what was erased.*index --engine {url}"):
         erase(Archive(shutil.move(archive.folder, tmp_path / "moved")))

@@ -8,7 +8,8 @@ import pytest
 from tests.night_desk import answers, confirmed, relabelled, traces, weather, words_of
 from tests.shows import NIGHT_DESK, REGULARS, episode, talk
 from wordprint import Archive, Decision, IdentifyOptions, WordprintError, read, write_copies
-from wordprint.archive import Store, biographies
+from wordprint.archive import biographies
+from wordprint.archive.opening import open_store
 
 
 def add_biography(archive, name, text):
@@ -116,7 +117,7 @@ def test_forgetting_leaves_no_trace_and_indexing_again_brings_nothing_back(tmp_p
     archive.decisions.confirm(turned, Decision(REGULARS[0], name, turn=3))
     archive.people.merge("Z. Sparrow", into=name)
     add_biography(archive, name, "A maker of marzipan.")
-    with Store.open(archive.folder) as store:
+    with open_store(archive.folder) as store:
         biographies.keep_lookups(store, {json.dumps(["wiki", name, None]): None})
         store.keep_fitted("baselines", {"names": np.array([name])})
     voice = np.array(vector, np.float32).tobytes()
@@ -135,7 +136,7 @@ def test_forgetting_leaves_no_trace_and_indexing_again_brings_nothing_back(tmp_p
     add_biography(archive, name, "A maker of marzipan.")
     assert traces(archive.folder, *secrets) == []
     assert traces(archive.folder, "What a pity")
-    with Store.open(archive.folder) as store:
+    with open_store(archive.folder) as store:
         assert not store.fitted("baselines")
     with pytest.raises(WordprintError, match="was forgotten"):
         archive.decisions.confirm(partly, Decision("A", name))

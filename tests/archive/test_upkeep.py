@@ -8,7 +8,7 @@ import pytest
 
 from tests.shows import HOST, REGULARS, anonymous, episode, talk
 from wordprint import Archive, Decision, WordprintError
-from wordprint.archive import Store
+from wordprint.archive.opening import open_store
 from wordprint.indexer.bags import phrases_of
 from wordprint.indexer.builder import CALIBRATION
 from wordprint.indexer.counting import CountedRecording
@@ -98,7 +98,7 @@ def test_a_removed_recording_leaves_none_of_its_own_words(tmp_path):
     archive.index([secret, *(talk(f"{HOST}: {'again ' * n}good night", id=str(n)) for n in range(30))])
 
     def holders():
-        with Store.open(tmp_path) as store:
+        with open_store(tmp_path) as store:
             contents = {name: array.tobytes() for name, array in store.fitted(CALIBRATION).items()}
         contents |= {path: path.read_bytes() for path in derived_files(archive)}
         return [place for place, data in contents.items() if any(each in data for each in hashes)]

@@ -11,6 +11,7 @@ from tests.shows import HOST, anonymous, episode, invented_name, speech
 from wordprint import Archive, Decision, read, write_transcripts
 from wordprint.archive import Store, biographies
 from wordprint.archive.entries import learned
+from wordprint.archive.opening import open_store
 
 QUESTION, _ = anonymous(episode(99))
 
@@ -54,7 +55,7 @@ def contents(folder):
     if not Store.exists(folder):
         return {}
     decisions = [(each.recording, str(each), each.undone) for each in Archive(folder).decisions.history()]
-    with Store.open(folder) as store:
+    with open_store(folder) as store:
         return {
             **{("recording", each.id): each for each in learned(store)},
             **{("biography", each.name): each for each in biographies.stored(store)},

@@ -13,7 +13,7 @@ from tests.shows import episode, talk
 from wordprint import Archive, Decision, WordprintError
 from wordprint.archive import waiting
 from wordprint.archive.indexing import Importer
-from wordprint.archive.locking import reading, writing
+from wordprint.archive.opening import reading, writing
 from wordprint.transcripts.matching import Speech
 
 WAITING = "Waiting for another program"

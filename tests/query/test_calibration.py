@@ -9,7 +9,7 @@ from scipy.optimize import approx_fprime
 
 from tests.shows import HOST, REGULARS, anonymous, episode, speech, talk
 from wordprint import Archive, IdentifyOptions
-from wordprint.archive import Store
+from wordprint.archive.opening import open_store
 from wordprint.indexer.counting import CountedRecording
 from wordprint.query.fusion import network
 from wordprint.query.fusion.augmentation import by_machine
@@ -72,7 +72,7 @@ def test_probabilities_hold_up_on_machine_transcripts(panel):
 
 def test_weights_are_refitted_after_a_tenth_of_growth(tmp_path):
     def snapshot():
-        with Store.open(tmp_path) as store:
+        with open_store(tmp_path) as store:
             return len(store.fitted("calibration")["snapshot.speeches"])
 
     archive = Archive(tmp_path)

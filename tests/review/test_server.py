@@ -19,7 +19,7 @@ from tests.review.client import Client
 from tests.shows import NEW_EPISODE, talk
 from wordprint import Decision, WordprintError, read
 from wordprint.acoustic.pairing import beside
-from wordprint.archive.locking import writing
+from wordprint.archive.opening import writing
 from wordprint.archive.publications import Publication, note
 from wordprint.indexer.engines.elasticsearch import connection
 from wordprint.review import ReviewSession, serving

@@ -18,7 +18,7 @@ from wordprint.archive import recordings as stored
 from wordprint.archive.decision_log import DecisionLog
 from wordprint.archive.directory import Directory
 from wordprint.archive.export_reading import Export, export_at
-from wordprint.archive.locking import beside_the_writer, reading, writing
+from wordprint.archive.opening import beside_the_writer, open_store, reading, writing
 from wordprint.archive.people import speakers
 from wordprint.archive.shows import shows
 from wordprint.arguments import several
@@ -89,13 +89,13 @@ class Archive:
     @property
     def revision(self) -> str:
         """It changes with everything that an index is derived from. Without an archive, that is an error."""
-        with Store.open(self.folder) as store:
+        with open_store(self.folder) as store:
             return store.revision
 
     @property
     def clusters(self) -> dict[str, bool]:
         """The URLs at which the archive is published, and whether each is up to date."""
-        with Store.open(self.folder) as store:
+        with open_store(self.folder) as store:
             return clusters(store)
 
     def index(
@@ -195,7 +195,7 @@ class Archive:
     @contextmanager
     def decision_log(self) -> Iterator[DecisionLog]:
         """What the archive knows of transcripts, for as long as this is open."""
-        with Store.open(self.folder) as store:
+        with open_store(self.folder) as store:
             yield DecisionLog.kept_in(store)
 
     def remove(self, recording_ids: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from wordprint.archive import Store, decisions, identity, recordings
-from wordprint.archive.locking import reading
+from wordprint.archive.opening import reading
 from wordprint.archive.versions import Decision, Record
 from wordprint.arguments import several, several_of
 from wordprint.errors import WordprintError

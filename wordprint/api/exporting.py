@@ -5,7 +5,7 @@ import uuid
 from pathlib import Path
 
 from wordprint.archive import exporting
-from wordprint.archive.locking import reading
+from wordprint.archive.opening import reading
 from wordprint.errors import WordprintError, cannot_write
 from wordprint.transcripts.folders import EXPORT_FILE
 

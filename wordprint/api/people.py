@@ -7,7 +7,7 @@ from pathlib import Path
 from wordprint.archive import Store, forgetting, people, renaming
 from wordprint.archive.directory import Directory
 from wordprint.archive.duplicates import Duplicate, likely_duplicates
-from wordprint.archive.locking import reading
+from wordprint.archive.opening import reading
 from wordprint.archive.people import Appearance, Person
 from wordprint.query.evidence.wording import phrase_match
 from wordprint.query.index_reader import IndexReader

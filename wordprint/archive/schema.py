@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wordprint.archive.connection import Connection, connected, damaged
+from wordprint.archive.upgrading import upgrade_store
 from wordprint.errors import WordprintError
 
 _APPLICATION_ID = int.from_bytes(b"WPRT")
@@ -53,8 +54,6 @@ def _apply(sql: Connection, migrations: list[Path]) -> None:
         for statement in _statements(migration.read_text(encoding="utf-8")):
             sql.execute(statement)
         if migration.stem == "007_versions":
-            from wordprint.archive.upgrading import upgrade_store
-
             upgrade_store(sql)
     sql.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
 

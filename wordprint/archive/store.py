@@ -1,28 +1,24 @@
-"""The SQLite file: opening, transactions and the small things kept beside the recordings."""
+"""The SQLite file: transactions, and the small things kept beside the recordings."""
 
 import io
 import json
-import os
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.archive import schema, soundness
-from wordprint.archive.connection import Connection, connected, damaged, explaining
+from wordprint.archive import soundness
+from wordprint.archive.connection import Connection, damaged
 from wordprint.archive.settings import Settings
-from wordprint.errors import WordprintError, writing_because
+from wordprint.errors import WordprintError
 
 STORE_FILE = "archive.sqlite"
 INDEX_FOLDER = "archive.index"
-_HEADER_BYTES = 100
-_UNWRITTEN_PAGES = 500_000
-"""A transaction keeps up to 2 GB in memory, as readers are shut out once any of it is in the file."""
 
 
 class Store:
@@ -46,30 +42,6 @@ class Store:
         raise WordprintError(
             f"There is no archive in {folder}: check the name, or make one with `wordprint index`."
         )
-
-    @classmethod
-    @contextmanager
-    def open(cls, folder: Path) -> Iterator[Self]:
-        """The store in a folder, brought up to date. One that is damaged or too new is refused untouched."""
-        cls.require(folder)
-        path = folder / STORE_FILE
-        if not os.access(path, os.R_OK):
-            raise WordprintError(f"Cannot read {path}: check its permissions.")
-        if path.stat().st_size < _HEADER_BYTES:  # SQLite would take it for a new one
-            raise damaged(path, "it is empty")
-        with connected(path) as sql:
-            store = cls(sql)
-            with sql.transaction("DEFERRED"):
-                is_outdated = bool(schema.pending(sql))
-                soundness.check(sql)
-            if is_outdated:
-                reason = "The archive is from an older wordprint, and must be brought up to date."
-                sql.execute("PRAGMA foreign_keys = OFF")  # or dropping a rebuilt table would cascade
-                with writing_because(reason), explaining(path), store.transaction(outdating=False):
-                    schema.migrate(sql)
-            for setting in ("foreign_keys = ON", "secure_delete = ON", f"cache_spill = {_UNWRITTEN_PAGES}"):
-                sql.execute(f"PRAGMA {setting}")
-            yield store
 
     @contextmanager
     def transaction(self, *, outdating: bool = True) -> Iterator[None]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from wordprint.archive import Store, biographies, voices
 from wordprint.archive.entries import learned
-from wordprint.archive.locking import reading
+from wordprint.archive.opening import reading
 from wordprint.errors import WordprintError
 from wordprint.evaluation import tuning
 from wordprint.evaluation.configurations import FrontEnd

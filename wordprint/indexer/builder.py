@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from wordprint.archive import Settings, Store, biographies, voices
 from wordprint.archive.decision_log import PublishedDecisions
 from wordprint.archive.directory import Directory
-from wordprint.archive.locking import writing
+from wordprint.archive.opening import open_store, writing
 from wordprint.indexer.cache import IndexCache, release
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
@@ -80,7 +80,7 @@ class IndexBuilder:
 
     def current(self, *, topics: bool = False) -> Index:
         """The index, which is first rebuilt if it is outdated, damaged or missing."""
-        with Store.open(self.folder) as store:
+        with open_store(self.folder) as store:
             index = self.cache.index(store.revision)
         if index and _serves(index, topics):
             return index

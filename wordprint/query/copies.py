@@ -11,7 +11,7 @@ from pathlib import Path
 from wordprint.archive import guesses
 from wordprint.archive.directory import Directory
 from wordprint.archive.guesses import Guess, GuessLog
-from wordprint.archive.locking import beside_the_writer
+from wordprint.archive.opening import beside_the_writer
 from wordprint.archive.tombstones import Tombstones
 from wordprint.errors import WordprintError
 from wordprint.parallel import in_parallel

@@ -3,8 +3,9 @@ import datetime
 import pytest
 
 from wordprint import Archive, Recording, Turn
-from wordprint.archive import Store, articles
+from wordprint.archive import articles
 from wordprint.archive.articles import Article, NewsSource
+from wordprint.archive.opening import open_store
 from wordprint.crossmedia.news.vocabulary import NewsAdded, add_news, news_sources
 
 
@@ -22,7 +23,7 @@ def test_an_article_is_kept_once_with_all_its_sources_and_its_corrected_date(tmp
 
 def test_news_leaves_the_speaker_index_alone(tmp_path):
     def index():
-        with Store.open(tmp_path) as store:
+        with open_store(tmp_path) as store:
             files = (tmp_path / "archive.index").rglob("*")
             return store.revision, {path: path.stat().st_mtime_ns for path in files}
 
@@ -39,7 +40,7 @@ def test_an_interrupted_addition_adds_nothing(archive):
         yield Article("One more.")
         raise KeyboardInterrupt
 
-    with Store.open(archive.folder) as store:
+    with open_store(archive.folder) as store:
         with pytest.raises(KeyboardInterrupt):
             articles.add(store, interrupted())
         assert articles.count(store) == 6

@@ -11,7 +11,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from wordprint import Archive
-from wordprint.archive import Store, biographies
+from wordprint.archive import biographies
+from wordprint.archive.opening import open_store
 from wordprint.transcripts import Recording, Turn, parse_date
 from wordprint.transcripts.labels import name_parts
 
@@ -135,7 +136,7 @@ def start(archive, wiki):
 @pytest.fixture
 def kept(archive):
     def kept():
-        with Store.open(archive.folder) as store:
+        with open_store(archive.folder) as store:
             return {each.name: each for each in biographies.stored(store)}
 
     return kept

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from wordprint.archive import STORE_FILE, Store
+from wordprint.archive import STORE_FILE
 from wordprint.archive import articles as stored
 from wordprint.archive.articles import Article, NewsSource
 from wordprint.archive.entries import learned
-from wordprint.archive.locking import writing
+from wordprint.archive.opening import open_store, writing
 from wordprint.arguments import several_of
 from wordprint.crossmedia.news.evaluation import NameEvaluation, Retrieval, trials
 from wordprint.crossmedia.news.lexicon import Lexicon, speech_of
@@ -47,7 +47,7 @@ def add_news(archive: NewsArchive, articles: Iterable[Article]) -> NewsAdded:
 
 def news_sources(archive: NewsArchive) -> list[NewsSource]:
     """Whose articles the archive holds, how many, and from when. Empty if there is no news."""
-    with Store.open(archive.folder) as store:
+    with open_store(archive.folder) as store:
         return stored.sources(store)
 
 
@@ -73,7 +73,7 @@ def name_ranker(
     options = options or VocabularyOptions()
     _require(archive)
     lexicon = lexicon or _own_words(archive)
-    with step(archive.progress, "Reading the news"), Store.open(archive.folder) as store:
+    with step(archive.progress, "Reading the news"), open_store(archive.folder) as store:
         corpus = choose_corpus(store, lexicon, options)
     return NameRanker(corpus, lexicon, options, archive.folder / _TOPIC_MODELS, archive.progress)
 
@@ -112,5 +112,5 @@ def _require(archive: NewsArchive) -> None:
 
 
 def _own_words(archive: NewsArchive) -> Lexicon:
-    with step(archive.progress, "Listing the archive's words"), Store.open(archive.folder) as store:
+    with step(archive.progress, "Listing the archive's words"), open_store(archive.folder) as store:
         return Lexicon.of(map(speech_of, learned(store)))

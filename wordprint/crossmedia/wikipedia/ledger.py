@@ -8,7 +8,7 @@ import orjson
 from wordprint.archive import Store, biographies
 from wordprint.archive.biographies import Biography
 from wordprint.archive.directory import Directory
-from wordprint.archive.locking import reading, writing
+from wordprint.archive.opening import reading, writing
 from wordprint.archive.people import speakers
 from wordprint.archive.tombstones import Tombstones
 from wordprint.crossmedia.wikipedia.choosing import Doubt
