@@ -10,9 +10,9 @@ from wordprint.acoustic import extra
 from wordprint.acoustic.recognizer import Segment
 from wordprint.acoustic.sound import Sound
 from wordprint.acoustic.speech import Stretch
+from wordprint.languages import word_list
 
 _ENGLISH_MODEL = "facebook/wav2vec2-base-960h"
-_ABBREVIATIONS = frozenset({"dr", "jr", "m", "mme", "mr", "mrs", "ms", "prof", "sr", "st", "u.s", "vs"})
 
 
 def default_model(language: str) -> str | None:
@@ -70,6 +70,6 @@ def _provide_sentence_splitter(language: str) -> tempfile.TemporaryDirectory[str
     folder.mkdir(parents=True)
     nltk.data.path.append(data.name)
     parameters = PunktParameters()
-    parameters.abbrev_types = set(_ABBREVIATIONS)
+    parameters.abbrev_types = set(word_list("audio.abbreviations"))
     save_punkt_params(parameters, str(folder))
     return data

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from wordprint.languages import classes
 from wordprint.transcripts.labels import fold
 from wordprint.transcripts.problems import UnreadableError, shown
 
@@ -13,14 +14,7 @@ _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/. ](\d\d?)[-/. ](\d\d?){_TIME_OF_DAY}")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T\d{4}.*)?")
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{{4}}|\d\d){_TIME_OF_DAY}")
 _IN_FILE_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
-_FRENCH_WORDS = dict(
-    pair.split(":")
-    for pair in """
-    janvier:jan janv:jan fevrier:feb fevr:feb fev:feb mars:mar avril:apr avr:apr mai:may juin:jun juillet:jul
-    juil:jul aout:aug septembre:sep octobre:oct novembre:nov decembre:dec
-    lundi: mardi: mercredi: jeudi: vendredi: samedi: dimanche: le: er:
-    """.split()  # noqa: SIM905
-)
+_IN_ENGLISH = {fold(word): month for word, month in classes("dates").items()}
 
 
 def parse_date(text: str) -> datetime.date:
@@ -60,7 +54,7 @@ class DateColumn:
 def _with_month_name(text: str) -> datetime.date:
     from dateutil import parser
 
-    english = re.sub(r"[a-z]+", lambda word: _FRENCH_WORDS.get(word[0], word[0]), fold(text[:100]))
+    english = re.sub(r"[^\W\d_]+", lambda word: _IN_ENGLISH.get(word[0], word[0]), fold(text[:100]))
     if not re.search("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", english):
         raise ValueError(text)
     # dateutil fills in what is missing from its default, so a full date is one that two defaults agree on.

@@ -3,47 +3,27 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+from wordprint.languages import any_of, classes, word_list
 
 NOBODY = "Unknown"
 """The label that a copy gives to speech which is known to be nobody's."""
 
-_GENERIC_WORDS = frozenset(
-    """
-    speaker speakers spk spkr sp voice voices person participant attendee talker channel ch track cluster
-    label mic microphone unknown unk unidentified unnamed unassigned anonymous other others someone nobody
-    none null nan multiple several guest host cohost caller interviewer interviewee int resp respondent
-    moderator presenter narrator announcer anchor reporter panelist panellist audience member members crowd
-    all both everyone male female man woman child student teacher operator chair chairman interpreter
-    translator agent customer question answer crosstalk overlap inaudible noise music jingle jingles applause
-    laughter intro outro break sponsor voiceover
-    locuteur locutrice interlocuteur interlocutrice intervenant intervenante orateur oratrice personne
-    participante invite invitee animateur animatrice voix presentateur presentatrice journaliste auditeur
-    auditrice depute deputee deputes inconnu inconnue homme femme public plusieurs
-    sprecher sprecherin gast unbekannt hablante orador locutor invitado desconocido falante parlante spreker
-    talare taler puhuja mowca спикер говорящии 说话人 发言人 話者
-    """.split()  # noqa: SIM905
-)
-_QUALIFIERS = frozenset(
-    """
-    one two three four five six seven eight nine ten first second third fourth new another the an in from and
-    co off no un une deux trois ii iii iv vi vii viii ix
-    """.split()  # noqa: SIM905
-)
-_PARTICLES = "(?i:van|von|der|den|de|del|della|di|da|du|le|la|al|el|ben|bin)"
-_TITLES = {"mr": "mr", "ms": "ms", "mrs": "ms", "miss": "ms", "mme": "ms"}
-_TITLES |= dict.fromkeys(("dr", "prof", "professor", "doctor"), "")
+_TITLES = classes("labels.titles")
 """Each stands for the titles that one person may have."""
 _UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """The scripts in which a whole name may have no space."""
 _OPTIONAL_SPACE = re.compile(rf"(?<=[{_UNSPACED}])\s+(?=[{_UNSPACED}])")
-_ONE_WORD = re.compile(rf"(?i:(?:{'|'.join(_TITLES)})\.? )?[^\s\d({_UNSPACED}]+(?: \([^()]*\))?")
-_DEVICE = r"i?phone|mobile|ipad|android|galaxy|pixel|laptop|macbook|computer|pc|tablet"
+_TITLE = "|".join(map(re.escape, _TITLES))
+_ONE_WORD = re.compile(rf"(?i:(?:{_TITLE})\.? )?[^\s\d({_UNSPACED}]+(?: \([^()]*\))?")
+_PARTICLES = f"(?i:{any_of('labels.particles')})"
+_DEVICE = any_of("labels.devices")
 _DECORATION = re.compile(
-    rf"""[\s,]+(?:she|he|they)\s*/.*
-    |['’]s?\s+(?:{_DEVICE})\b.*|^(?:{_DEVICE})\s+(?:de|di|von|van)\s+
-    |\s*(?:\||\s[-–—/]+\s|\[|,(?!\s*(?:jr|sr|[ivx]+)\b)).*""",
+    rf"""[\s,]+{any_of("labels.pronouns")}\s*/.*
+    |['’]s?\s+{_DEVICE}\b.*|^{_DEVICE}\s+{any_of("labels.device_of")}\s+
+    |\s*(?:\||\s[-–—/]+\s|\[|,(?!\s*(?:{any_of("labels.suffixes")}|[ivx]+)\b)).*""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LAST_NOTE = re.compile(r"(?:,| [-–—] |\[)([^,\[\]]{3,30})\]?\s*$")
@@ -66,6 +46,12 @@ def fold(text: str) -> str:
     pieces = (text[first : first + _FOLDED_AT_ONCE] for first in range(0, len(text), _FOLDED_AT_ONCE))
     bare = _LATIN_ACCENT.sub("", "".join(unicodedata.normalize("NFKD", piece) for piece in pieces))
     return bare.casefold().translate(_LETTERS_WITHOUT_ACCENT)
+
+
+@cache
+def folded_words(key: str) -> frozenset[str]:
+    """One of the lists in `languages`, without case or accents."""
+    return frozenset(map(fold, word_list(key)))
 
 
 def name_parts(name: str) -> list[str]:
@@ -139,12 +125,11 @@ def is_placeholder(label: str) -> bool:
     """Whether a label stands in for a name: `3`, `B`, `L1`, `SPEAKER_00`, `Guest 2`, but not `me011`."""
     pieces = [piece for part in name_parts(label) for piece in re.findall(r"\d+|\D+", part)]
     words = [piece for piece in pieces if not piece.isdigit()]
-    if not any(word in _GENERIC_WORDS for word in words) or _INITIAL.match(label):
+    generic, qualifiers = folded_words("labels.placeholders"), folded_words("labels.qualifiers")
+    if not any(word in generic for word in words) or _INITIAL.match(label):
         return (len("".join(words)) <= 1 and "".join(words).isascii()) or label.casefold() == "n/a"
     codes = {code.lower() for code in _CODE.findall(label)}
-    return all(
-        word in _GENERIC_WORDS or word in _QUALIFIERS or word in codes or len(word) == 1 for word in words
-    )
+    return all(word in generic or word in qualifiers or word in codes or len(word) == 1 for word in words)
 
 
 def display_name(label: str) -> str:

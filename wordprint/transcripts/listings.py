@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from wordprint.languages import headings
 from wordprint.transcripts.dates import DateColumn
 from wordprint.transcripts.folders import as_id
 from wordprint.transcripts.model import Recording
@@ -15,16 +16,9 @@ from wordprint.transcripts.values import clean_name, is_blank
 
 Entry = TypeVar("Entry")
 
-_RECORDING = ("recording id", "episode", "episode id", "file", "file name", "enregistrement", "fichier", "id")
-_CAST_COLUMNS = {
-    "recording": _RECORDING,
-    "name": ("full name", "guest", "speaker", "person", "nom", "invité"),
-}
-_METADATA_COLUMNS = {
-    "recording": _RECORDING,
-    "show": ("show name", "programme", "program", "series", "podcast", "émission"),
-    "date": ("air date", "broadcast date", "recording date", "published"),
-}
+_HEADINGS = headings("listings")
+_CAST_COLUMNS = {field: _HEADINGS[field] for field in ("recording", "name")}
+_METADATA_COLUMNS = {field: _HEADINGS[field] for field in ("recording", "show", "date")}
 
 
 @dataclass(frozen=True, slots=True)

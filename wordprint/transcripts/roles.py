@@ -5,14 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from wordprint.transcripts.labels import fold, is_one_word, is_placeholder
+from wordprint.transcripts.labels import fold, folded_words, is_one_word, is_placeholder
 from wordprint.transcripts.model import Turn
 
 _WITH_NOTE = re.compile(r"([^()]*[^()\s]) ?\(([^()]*[^\W\d][^()]*)\)")
 _LONGEST_LABEL = 200
-_OF_ANYONE = frozenset(
-    {"crosstalk", "overlap", "inaudible", "noise", "music", "applause", "laughter", "narrator", "voiceover"}
-)
+_OF_ANYONE = folded_words("labels.of_anyone")
 
 
 def name_and_note(label: str) -> tuple[str, str | None]:

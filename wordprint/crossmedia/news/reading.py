@@ -10,6 +10,7 @@ from pathlib import Path
 
 from wordprint.archive.articles import Article
 from wordprint.arguments import several
+from wordprint.languages import headings
 from wordprint.transcripts import DateColumn, Problem, parse_date
 from wordprint.transcripts.dates import date_in_name
 from wordprint.transcripts.folders import as_id, files_in, suffix_of
@@ -19,12 +20,7 @@ from wordprint.transcripts.source import Source, check_encoding
 from wordprint.transcripts.tables import find_header, match_headings, rows_under
 from wordprint.transcripts.values import clean_name, is_blank, nfc
 
-_FIELDS = {
-    "text": ("body", "content", "texte", "contenu", "article"),
-    "title": ("headline", "titre"),
-    "date": ("published", "published at", "publication date", "date de publication"),
-    "source": ("publication", "publisher", "outlet", "newspaper", "média", "journal"),
-}
+_FIELDS = headings("articles")
 _JSON, _TABLES, _TEXTS = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv"), (".txt", ".text", ".md", "")
 _HEADING_LINES = 3
 _LONGEST_TITLE = 200

@@ -9,6 +9,7 @@ from wordprint.archive.directory import Directory
 from wordprint.crossmedia.wikipedia.dump import read_dump
 from wordprint.crossmedia.wikipedia.jsonl import read_jsonl
 from wordprint.crossmedia.wikipedia.pages import Page, as_title, has_markup
+from wordprint.languages import any_of
 from wordprint.transcripts import Problem
 from wordprint.transcripts.folders import as_id, files_in, suffix_of
 from wordprint.transcripts.labels import person_key
@@ -19,8 +20,9 @@ _JSON_LINES = (".jsonl", ".ndjson", ".json")
 _WIKITEXT = (".wiki", ".wikitext", ".mediawiki")
 _DUMP = re.compile(r"\.xml(?:\.gz)?$|\.xml.*\.bz2$", re.IGNORECASE)
 _NOT_A_PERSON = re.compile(r"(?:readme|licen[cs]e|notice|copying|manifest|sources?)\.", re.IGNORECASE)
-_SUFFIXES = re.compile(r"(?:(?<=\w\w)\.(?:\d+|[a-z]+-[a-z-]+|en|fr))*\.\w+(?:\.gz)?$")
-_OWN_NAME = re.compile(r"'''([^'\n][^\n]{0,100}?)'''|\|\s*+(?:name|nom)\s*+=([^\n|{<]{1,100})")
+_EDITION, _NAME_FIELD = any_of("wikipedia.edition"), any_of("wikipedia.name_fields")
+_SUFFIXES = re.compile(rf"(?:(?<=\w\w)\.(?:\d+|[a-z]+-[a-z-]+|{_EDITION}))*\.\w+(?:\.gz)?$")
+_OWN_NAME = re.compile(rf"'''([^'\n][^\n]{{0,100}}?)'''|\|\s*+{_NAME_FIELD}\s*+=([^\n|{{<]{{1,100}})")
 
 
 class Files:

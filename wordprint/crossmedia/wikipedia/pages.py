@@ -8,11 +8,12 @@ from urllib.parse import quote
 from wordprint.archive.biographies import Biography
 from wordprint.crossmedia.wikipedia.markup import PAGE_CHARACTERS, too_long
 from wordprint.crossmedia.wikipedia.wikitext import ParsedPage, read_wikitext
+from wordprint.languages import any_of
 from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.values import clean_text
 
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z]{1,12}){0,2}|simple")
-_REDIRECT = re.compile(r"\s*+#(?:redirect|redirection)[\s:]*+\[\[([^\[\]|]+)", re.IGNORECASE)
+_REDIRECT = re.compile(rf"\s*+#{any_of('wikipedia.redirects')}[\s:]*+\[\[([^\[\]|]+)", re.IGNORECASE)
 _MARKUP = re.compile(r"\{\{|\[\[|'''|<ref|^==", re.MULTILINE)
 _QUALIFIER = re.compile(r" ?\([^()]*\)$")
 

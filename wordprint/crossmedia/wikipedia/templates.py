@@ -3,21 +3,24 @@
 import re
 from collections.abc import Mapping
 
-from wordprint.crossmedia.wikipedia.conventions import LAYOUTS, SELF_NAMED, US_STATES
+from wordprint.languages import any_of, classes
 
+_LAYOUTS = classes("wikipedia.templates")
+_SELF_NAMED = re.compile(any_of("wikipedia.self_named_patterns"))
+_US_STATES = classes("wikipedia.us_states")
 _SLOT = re.compile(r"\{([^{}]+)\}")
 _ORDINAL_ENDINGS = {"1": "st", "2": "nd", "3": "rd"}
 
 
 def is_shown(name: str) -> bool:
-    return name.lower() in LAYOUTS or name.lower() == "ushr" or bool(SELF_NAMED.fullmatch(name))
+    return name.lower() in _LAYOUTS or name.lower() == "ushr" or bool(_SELF_NAMED.fullmatch(name))
 
 
 def shown(name: str, arguments: Mapping[str, str]) -> str:
     """The text of a template that `is_shown`, from the text of its arguments."""
     if name.lower() == "ushr":
         return _house_district(arguments)
-    if layout := LAYOUTS.get(name.lower()):
+    if layout := _LAYOUTS.get(name.lower()):
         return _SLOT.sub(lambda slot: _filled(slot[1], arguments), layout)
     return f"{name} {arguments['1']}" if "1" in arguments else name
 
@@ -38,4 +41,4 @@ def _house_district(arguments: Mapping[str, str]) -> str:
     state, number = arguments.get("1", ""), arguments.get("2", "")
     ending = "th" if number[-2:-1] == "1" else _ORDINAL_ENDINGS.get(number[-1:], "th")
     seat = number + ending if number.isdigit() else "at-large"
-    return f"{US_STATES.get(state.upper(), state)}'s {seat} congressional district"
+    return f"{_US_STATES.get(state.upper(), state)}'s {seat} congressional district"

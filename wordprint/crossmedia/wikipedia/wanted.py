@@ -8,16 +8,14 @@ from urllib.parse import unquote
 
 from wordprint.archive.directory import Directory
 from wordprint.errors import WordprintError
+from wordprint.languages import headings
 from wordprint.transcripts import read_text
 from wordprint.transcripts.labels import person_key
 from wordprint.transcripts.problems import blaming
 from wordprint.transcripts.tables import find_header, rows_under
 from wordprint.transcripts.values import clean_name
 
-_COLUMNS = {
-    "name": ("full name", "guest", "speaker", "person", "nom", "invité", "names", "guests", "noms"),
-    "page": ("wikipedia", "wikipedia page", "wikipedia title"),
-}
+_COLUMNS = headings("biographies")
 _COMMENT = re.compile(r"^ *#[^,;\t|\n]*$", re.MULTILINE)  # `# guests` is no header, but `#,Name` is
 _ADDRESS = re.compile(r"https?://([a-z-]+)(?:\.m)?\.wikipedia\.org/wiki/([^?#]+).*")
 

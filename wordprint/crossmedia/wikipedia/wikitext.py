@@ -9,10 +9,14 @@ from mwparserfromhell import nodes
 from mwparserfromhell.wikicode import Wikicode
 
 from wordprint.crossmedia.wikipedia import templates
-from wordprint.crossmedia.wikipedia.conventions import BACK_MATTER, HIDDEN_FIELDS, HIDDEN_NAMESPACES
 from wordprint.crossmedia.wikipedia.markup import HEADING, simplified
+from wordprint.languages import any_of, word_list
 from wordprint.transcripts.values import clean_text, unescape
 
+_BACK_MATTER = word_list("wikipedia.back_matter")
+_HIDDEN_NAMESPACES = word_list("wikipedia.hidden_namespaces")
+_HIDDEN_FIELDS = re.compile(any_of("wikipedia.hidden_field_patterns"), re.IGNORECASE)
+_SWITCHES = word_list("wikipedia.switches")
 _MEDIA = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|wav|mp3|flac)\s*$", re.IGNORECASE)
 _OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 _QUOTES = re.compile(r"'{2,}")
@@ -71,7 +75,7 @@ class _Parser:
     def _link(self, link: nodes.Wikilink) -> str:
         target = self.text(link.title).strip()
         prefix, colon, rest = target.partition(":")
-        if colon and (prefix.strip().lower() in HIDDEN_NAMESPACES or _MEDIA.search(rest)):
+        if colon and (prefix.strip().lower() in _HIDDEN_NAMESPACES or _MEDIA.search(rest)):
             if prefix.lower().startswith("cat"):
                 self._article.categories.append(clean_text(rest.replace("_", " ")))
             return ""
@@ -94,15 +98,13 @@ class _Parser:
     def _infobox(self, template: nodes.Template) -> None:
         for parameter in template.params:
             key = clean_text(str(parameter.name).replace("_", " ")).lower()
-            if not HIDDEN_FIELDS.search(key) and (lines := _tidy(self.text(parameter.value), numbers=True)):
+            if not _HIDDEN_FIELDS.search(key) and (lines := _tidy(self.text(parameter.value), numbers=True)):
                 self._article.fields.setdefault(key, " ".join(lines))
                 self._article.facts += filter(_is_fact, lines)
 
 
 def _is_fact(value: str) -> bool:
-    return (
-        bool(_LETTER.search(value)) and not _MEDIA.search(value) and value.lower() not in ("yes", "oui", "no")
-    )
+    return bool(_LETTER.search(value)) and not _MEDIA.search(value) and value.lower() not in _SWITCHES
 
 
 def _without_back_matter(text: str) -> Iterator[str]:
@@ -113,7 +115,7 @@ def _without_back_matter(text: str) -> Iterator[str]:
             heading = line.lstrip(HEADING)
             level = len(line) - len(heading)
             if not hidden_level or level <= hidden_level:
-                hidden_level = level * (heading.strip().lower() in BACK_MATTER)
+                hidden_level = level * (heading.strip().lower() in _BACK_MATTER)
         elif not hidden_level:
             yield line
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from wordprint.indexer.lookup import locate
 from wordprint.query.names.contexts import Contexts, Target
-from wordprint.query.names.languages import word_lists
 from wordprint.query.names.mentions import Flags
 from wordprint.query.names.phrases import cue_number
+from wordprint.query.names.word_lists import word_lists
 from wordprint.query.tokenized import Mark
 
 _QUOTATION = re.compile(r'"(?<![\w.,!?]")(?=\S)[^"]{1,400}"|“[^“”]{1,400}”|«[^«»]{1,400}»')

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordprint.indexer.words import Indices, Terms, paired
-from wordprint.query.names.languages import word_lists
 from wordprint.query.names.mentions import Mentions
 from wordprint.query.names.roster import Roster
+from wordprint.query.names.word_lists import word_lists
 from wordprint.query.tokenized import NOBODY, Mark, TokenizedRecording
 
 _WINDOW = 6

@@ -12,8 +12,8 @@ from wordprint.indexer.bags import Floats
 from wordprint.indexer.lookup import locate
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.indexer.words import Indices, split_words
-from wordprint.query.names.languages import word_lists
 from wordprint.query.names.roster import Roster, Spoken, spoken
+from wordprint.query.names.word_lists import word_lists
 from wordprint.query.tokenized import Mark, TokenizedRecording
 
 Flags = NDArray[np.bool_]

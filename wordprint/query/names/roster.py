@@ -10,7 +10,7 @@ import jellyfish
 import numpy as np
 
 from wordprint.indexer.words import Terms, split_words
-from wordprint.query.names.languages import word_lists
+from wordprint.query.names.word_lists import word_lists
 from wordprint.transcripts.labels import fold, name_parts
 
 Spoken = tuple[str, ...]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from wordprint.languages import any_of, word_list
 from wordprint.transcripts.dates import parse_date
 from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats.base import Draft, Renamer, Scan, edited, lines_of, only_one, site_before
@@ -31,13 +32,13 @@ _HEADING = re.compile(r"#{1,6}\s|\s*+([-=*_])\1{2,}\s*$")
 _FRONT_MATTER = re.compile(r"---[ \t]*[\r\n]+[a-z_]+:.{0,10000}?[\r\n]---[ \t]*[\r\n]", re.DOTALL)
 _LONE_TIME = re.compile(rf"\s*+[\[(]?({CLOCK})[\])]?\s*+")
 _FACT = re.compile(
-    r"[\s*_-]*+(title|titre|date|show|podcast|[ée]mission|episode|duration|dur[ée]e|location|source|topic"
-    r"|speakers|participants|attendees|hosts|guests)[*_ ]*+:[*_\s]*+(.*)",
+    rf"[\s*_-]*+(?:(?P<show>{any_of('dialogue.show_headers')})|(?P<date>{any_of('dialogue.date_headers')})"
+    rf"|{any_of('dialogue.other_headers')})[*_ ]*+:[*_\s]*+(?P<value>.*)",
     re.IGNORECASE,
 )
 _HEADER_WITHIN_LINES = 20
-_GREETING = re.compile(r"(?:hello|hi|hey|welcome|thanks?|good (?:morning|evening)|bonjour|merci)\b", re.I)
-_CREDITS = frozenset({"host", "co-host", "guest", "interviewer", "interviewee", "moderator", "presenter"})
+_GREETING = re.compile(rf"{any_of('dialogue.greetings')}\b", re.IGNORECASE)
+_CREDITS = word_list("dialogue.credits")
 
 
 def recognises(source: Source) -> bool:
@@ -101,11 +102,11 @@ def _below_header(text: str, draft: Draft) -> list[tuple[int, str]]:
     kept, in_header = [], True
     for number, (offset, line) in enumerate(lines_of(text)):
         if in_header and (fact := _FACT.match(line)):
-            if fact[1].lower() == "date":
+            if fact["date"]:
                 with suppress(UnreadableError):  # free text, where a date is a bonus
-                    draft.date = parse_date(fact[2].strip("\"' "))
-            elif fact[1].lower() in ("show", "podcast", "émission", "emission"):
-                draft.show = clean_name(fact[2].strip("\"' "))
+                    draft.date = parse_date(fact["value"].strip("\"' "))
+            elif fact["show"]:
+                draft.show = clean_name(fact["value"].strip("\"' "))
         elif not (front_matter and offset < front_matter.end()) and not (in_header and _is_credit(line)):
             kept.append((offset, line))
             in_header = in_header and number < _HEADER_WITHIN_LINES and not _may_open_a_turn(line)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from wordprint.languages import any_of, word_list
 from wordprint.transcripts.formats.base import Scan, Site, label_of
 from wordprint.transcripts.formats.wording import ALSO_SPEAKERS, could_be_label, is_name_shaped
 from wordprint.transcripts.labels import is_placeholder, undecorated
@@ -32,12 +33,12 @@ _PREFIX = re.compile(
     re.VERBOSE,
 )
 _SENTENCE_END = re.compile(r"""[.?!…。？！\])–—-]["”»'\s]*(?:</\w+>)*$""")
-_TITLE = re.compile(r"(?:M|MM|Mme|Mlle|Mrs?|Ms|Dr)\.? ")
+_TITLE = re.compile(rf"{any_of('dialogue.titles')}\.? ")
 SOMEONE_ELSE = re.compile(rf"\s*+(?:{_STAMP}\s*+)?>>")
 """Captions' mark for a change of speaker."""
 _SOMEONES = re.compile(r"([\w. ]+)['’]s (\w+)")
 _BEFORE_SOMEONE_ELSE = re.compile(r"(?<=[.?!] )(?=>>|&gt;&gt;)")
-_RHETORICAL = ("question", "answer")
+_RHETORICAL = word_list("dialogue.rhetorical")
 _NEARLY_ALL = 0.8
 _OPENING_LINES = 4
 

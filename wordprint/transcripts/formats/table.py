@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from wordprint.languages import headings
 from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats import records
 from wordprint.transcripts.formats.base import Draft, Edit, Renamer, edited, from_milliseconds
@@ -18,21 +19,13 @@ from wordprint.transcripts.tables import Header, Row, find_header, is_unquoted, 
 SUFFIXES: tuple[str, ...] = (".csv", ".tsv")
 
 
-def _time_headings(*names: str) -> tuple[str, ...]:
+def _time_headings(names: Sequence[str]) -> list[str]:
     units = ("", "s", "sec", "seconds", "ms")
-    return tuple(f"{name} {time} {unit}" for name in names for time in ("", "time") for unit in units)
+    return [f"{name} {time} {unit}" for name in names for time in ("", "time") for unit in units]
 
 
-_COLUMNS = {
-    "recording": ("recording id", "session id", "episode", "episode id", "enregistrement"),
-    "speaker": ("speaker name", "speaker label", "speaker id", "locuteur", "intervenant", "orateur", "name"),
-    "text": ("transcript", "transcription", "utterance", "body", "words", "dialogue", "texte"),
-    "start": _time_headings("start", "begin", "début", "timestamp", "time"),
-    "end": _time_headings("end", "stop", "fin"),
-    "role": (),
-    "show": ("programme", "program", "émission"),
-    "date": (),
-}
+_HEADINGS = headings("turns")
+_COLUMNS = _HEADINGS | {field: _time_headings(_HEADINGS[field]) for field in ("start", "end")}
 _SLOWEST_SECONDS_A_WORD = 30
 """Whisper's TSV counts milliseconds without saying so: as seconds, a word would take minutes."""
 _ROWS_TO_JUDGE_BY = 5
