@@ -28,7 +28,7 @@ def replay(wiki, data):
         wiki.scripted = [
             (200, {}, (data / "wikipedia" / "api" / f"{name}.json").read_bytes()) for name in names
         ]
-        return Wiki(client.Client(wiki.url, "archivist@example.org"), "en")
+        return Wiki(client.WikiClient(wiki.url, "archivist@example.org"), "en")
 
     return replay
 
