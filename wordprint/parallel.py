@@ -2,17 +2,20 @@
 
 Threads would wait for each other's Python, and new processes would each have to be sent an index. So the
 workers are forked, which is safe only on Linux and from a program with one thread. Elsewhere there are none.
-What a worker fails to deliver is done by the caller, so an error is raised just as it would be without them.
+A job's error is raised in the caller. If a worker cannot start, or is killed, the caller does its work.
 """
 
+import ctypes
+import multiprocessing
 import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from multiprocessing.connection import Connection, Pipe, wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from wordprint.progress import Item, Progress
 
@@ -20,6 +23,10 @@ Result = TypeVar("Result")
 
 _MOST_WORKERS = 8
 _ITEMS_WORTH_A_WORKER = 12
+_BATCH = 4
+_PR_SET_PDEATHSIG = 1
+_job: Callable[..., Any]
+"""A worker's job. It is inherited, as a closure cannot be pickled."""
 
 
 def in_parallel(
@@ -29,68 +36,87 @@ def in_parallel(
     count = min(_spare_cores(), _MOST_WORKERS, len(items) // _ITEMS_WORTH_A_WORKER)
     if count < 2:
         return list(map(job, progress(items, description)))
-    results = {0: job(items[0])}  # what the job prepares on first use, the workers then share
+
+    def batch(first: int) -> list[Result]:
+        return list(map(job, items[first : first + _BATCH]))
+
+    results, futures = [job(items[0])], {}  # what the job prepares on first use, the workers then share
     with ExitStack() as stack:
-        pipes: list[Connection] = []
-        with suppress(OSError):
-            for first in range(1, count + 1):
-                share = ((place, job(items[place])) for place in range(first, len(items), count))
-                pipes.append(stack.enter_context(_worker(share, pipes)))
+        with _forking(stack):
+            fork = multiprocessing.get_context("fork")
+            pool = ProcessPoolExecutor(count, fork, _start_worker, (os.getpid(), batch))
+            stack.callback(pool.shutdown, cancel_futures=True)
+            futures = {first: pool.submit(_run_job, first) for first in range(1, len(items), _BATCH)}
         for place in progress(range(len(items)), description):
-            while place not in results and pipes:
-                results.update(_received(pipes))
-            if place not in results:
-                results[place] = job(items[place])
-    return [results[place] for place in range(len(items))]
+            if place in futures and not isinstance(futures[place].exception(), BrokenExecutor):
+                results += futures[place].result()
+            elif place == len(results):
+                results += batch(place)
+    return results
 
 
 @contextmanager
 def meanwhile(job: Callable[[], Result], *, is_worthwhile: bool = True) -> Iterator[Callable[[], Result]]:
-    """Start a job beside the caller's own work. What is yielded waits for its result."""
-    with ExitStack() as stack:
-        pipes: list[Connection] = []
-        if is_worthwhile and _spare_cores() > 1:
-            with suppress(OSError):
-                pipes.append(stack.enter_context(_worker(((0, each()) for each in [job]), [])))
+    """Start a job beside the caller's own work. What is yielded waits for its result.
 
-        def result() -> Result:
-            delivered: dict[int, Result] = dict(_received(pipes)) if pipes else {}
-            return delivered[0] if delivered else job()
+    This is no pool, because a pool's threads would keep the caller from forking for its own work.
+    """
+    if not is_worthwhile or _spare_cores() < 2:
+        yield job
+        return
+    parent, (receiver, sender) = os.getpid(), multiprocessing.Pipe(duplex=False)
 
+    def work() -> None:
+        _start_worker(parent, job)
+        try:
+            sender.send(job())
+        except Exception as error:
+            error.add_note(traceback.format_exc())
+            sender.send(error)
+
+    def result() -> Result:
+        try:
+            outcome = receiver.recv()
+        except (EOFError, OSError):
+            return job()
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    with receiver, ExitStack() as stack:
+        with _forking(stack), sender:
+            multiprocessing.get_context("fork").Process(target=work).start()
         yield result
 
 
 def _spare_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" and threading.active_count() == 1 else 0
+    may_fork = threading.active_count() == 1 and not multiprocessing.current_process().daemon
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" and may_fork else 0
 
 
 @contextmanager
-def _worker(share: Iterator[object], other_pipes: Sequence[Connection]) -> Iterator[Connection]:
-    """A process that sends back its share. If this one is killed, it ends when it next tries to."""
-    receiver, sender = Pipe(duplex=False)
-    with receiver:
-        with sender:
-            if not (process := os.fork()):
-                try:
-                    for pipe in (receiver, *other_pipes):
-                        pipe.close()
-                    for result in share:
-                        sender.send(result)
-                finally:
-                    os._exit(0)
-        try:
-            yield receiver
-        finally:
-            with suppress(ProcessLookupError, ChildProcessError):  # a host program may reap its children
-                os.kill(process, signal.SIGKILL)
-                os.waitpid(process, 0)
+def _forking(stack: ExitStack) -> Iterator[None]:
+    """Workers started in here leave Ctrl-C to the caller, and end with the stack."""
+    others, cleanup = multiprocessing.active_children(), stack.enter_context(ExitStack())
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        with suppress(OSError, NotImplementedError, BrokenExecutor):  # no room for processes or semaphores
+            yield
+    finally:
+        for worker in set(multiprocessing.active_children()).difference(others):
+            cleanup.callback(worker.join)
+            cleanup.callback(worker.kill)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _received(pipes: list[Connection]) -> Iterator[tuple[int, Result]]:
-    """What has come through some pipes. Those that have ended are dropped from the list."""
-    ready = wait(pipes)
-    for pipe in [each for each in pipes if each in ready]:
-        try:
-            yield pipe.recv()
-        except (EOFError, OSError):
-            pipes.remove(pipe)
+def _start_worker(parent: int, job: Callable[..., Any]) -> None:
+    """Linux is asked to kill the worker when its parent ends, or it would wait for work for ever."""
+    global _job
+    _job = job
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        os._exit(1)
+
+
+def _run_job(first: int) -> Any:
+    return _job(first)

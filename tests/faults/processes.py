@@ -117,6 +117,7 @@ def _run(arguments, first, out, err, start):
     os.environ.pop("WORDPRINT_ENGINE", None)
     sys.argv = ["wordprint", *arguments]
     signal.signal(signal.SIGINT, signal.default_int_handler)  # the tests may be a background job
+    multiprocessing.current_process().daemon = False  # or the command would start no workers
     if first:
         first()
     start_the_clock = cache(lambda: start.send(time.monotonic()))
