@@ -1,28 +1,54 @@
-"""Turning scores into log-likelihood ratios."""
+"""Logistic regression with a Gaussian prior on each weight."""
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from wordprint.indexer.bags import Floats
+
+_SEARCH = {"maxiter": 50, "maxcor": 5}
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2
+
+
+def fit_logistic(
+    design: Floats | csr_array,
+    outcomes: NDArray[np.bool_],
+    prior: Floats,
+    precision: Floats | float,
+    *,
+    sample_weights: Floats | float = 1.0,
+    curvature: Floats | float = 0.0,
+) -> Floats:
+    """The most probable weights for `outcomes ~ sigmoid(design @ weights)`, with a column for each outcome.
+
+    Each weight is held to its `prior` with a `precision` of one over its variance. A guess at the
+    `curvature` of the data's loss in each weight only speeds the search.
+    """
+    from scipy.optimize import minimize
+
+    scale, signs = (curvature + precision) ** -0.5, np.where(outcomes, 1, -1).astype(design.dtype)
+
+    def loss(step: Floats) -> tuple[float, Floats]:
+        change = step.reshape(prior.shape) * scale
+        margins = signs * (design @ (prior + change).astype(design.dtype))
+        misfits = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)  # as logaddexp, but faster
+        gradient = precision * change - design.T @ (sample_weights * signs * sigmoid(-margins))
+        total = (sample_weights * misfits).sum(dtype=np.float64) + (precision * change**2).sum() / 2
+        return total, (gradient * scale).ravel()
+
+    step = minimize(loss, np.zeros(prior.size), jac=True, method="L-BFGS-B", options=_SEARCH).x
+    return prior + step.reshape(prior.shape) * scale
 
 
 def fit_log_ratio(features: Floats, same: NDArray[np.bool_], prior: Floats, precision: Floats) -> Floats:
     """Weights for which `features @ weights` estimates log p(features | same) / p(features | different).
 
-    It is a logistic regression in which both kinds of pair weigh alike. Each weight is held to its `prior`
-    with a `precision` of one over its variance.
+    It is a logistic regression in which both kinds of pair weigh alike.
     """
-    from scipy.optimize import minimize
-
     if same.all() or not same.any():
         return prior
-    signs = np.where(same, 1.0, -1.0)
     shares = np.where(same, 1.0, same.sum() / (~same).sum())
-    scale = precision**-0.5
-
-    def loss(step: Floats) -> tuple[float, Floats]:
-        margins = signs * (features @ (prior + step * scale))
-        slopes = shares * signs * (np.tanh(margins / 2) - 1) / 2
-        return shares @ np.logaddexp(0, -margins) + step @ step / 2, slopes @ features * scale + step
-
-    return prior + minimize(loss, np.zeros(len(prior)), jac=True, method="L-BFGS-B").x * scale
+    return fit_logistic(features, same, prior, precision, sample_weights=shares)

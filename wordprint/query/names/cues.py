@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from wordprint.indexer.bags import Floats
+from wordprint.indexer.logistic import fit_logistic, sigmoid
 from wordprint.indexer.lookup import Lookup
 from wordprint.indexer.words import Terms
 from wordprint.query.names.asides import asides
@@ -24,7 +25,6 @@ PRESENT = len(Target)
 _PRESENCE_IN_AN_ASIDE = 0.3
 _FEWEST_SIGHTINGS = 3
 _PRIOR_PRECISION = 3.0
-_ITERATIONS = 50
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Cues:
         if not contexts.mentions:
             return np.zeros((0, PRESENT + 1))
         features = np.hstack([structure(contexts, roster), wording(contexts)])
-        probabilities = _sigmoid(_indicators(features, self._lookup, len(self.features)) @ self.weights)
+        probabilities = sigmoid(_indicators(features, self._lookup, len(self.features)) @ self.weights)
         void = asides(contexts)
         probabilities[:, :PRESENT][void] = 0
         probabilities[void.all(axis=1), PRESENT] *= _PRESENCE_IN_AN_ASIDE
@@ -80,8 +80,6 @@ class Cues:
 
     def fit(self, cue_examples: Sequence[CueExample], *, by_wording: bool = True) -> "Cues":
         """These cues, moved as far as the examples warrant."""
-        from scipy.optimize import minimize
-
         if not cue_examples:
             return self
         seen = np.vstack(
@@ -97,28 +95,12 @@ class Cues:
         prior[np.searchsorted(features, self.features)] = self.weights
         design = _indicators(seen, Lookup(features), len(features))
         # Steps scaled by each feature's frequency converge in a tenth of the iterations.
-        scale = (0.05 * design.sum(axis=0) + _PRIOR_PRECISION)[:, None] ** -0.5
-
-        def loss(step: Floats) -> tuple[float, Floats]:
-            change = step.reshape(prior.shape) * scale
-            logits = design @ (prior + change).astype(np.float32)
-            probabilities = _sigmoid(logits)
-            misfit = -np.log(np.where(outcomes, probabilities, 1 - probabilities) + 1e-7).sum(
-                dtype=np.float64
-            )
-            gradient = design.T @ (probabilities - outcomes) + _PRIOR_PRECISION * change
-            return misfit + _PRIOR_PRECISION * (change**2).sum() / 2, (gradient * scale).ravel()
-
-        options = {"maxiter": _ITERATIONS, "maxcor": 5}
-        step = minimize(loss, np.zeros(prior.size), jac=True, method="L-BFGS-B", options=options).x
-        return Cues(features, (prior + step.reshape(prior.shape) * scale).astype(np.float32))
+        curvature = 0.05 * design.sum(axis=0)[:, None]
+        weights = fit_logistic(design, outcomes, prior, _PRIOR_PRECISION, curvature=curvature)
+        return Cues(features, weights.astype(np.float32))
 
 
 def _indicators(seen: Terms, lookup: Lookup, width: int) -> csr_array:
     columns, found = lookup(seen.ravel())
     bounds = np.append(0, np.cumsum(found.reshape(seen.shape).sum(axis=1)))
     return csr_array((np.ones(bounds[-1], np.float32), columns[found], bounds), shape=(len(seen), width))
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    return (1 + np.tanh(logits / 2)) / 2
