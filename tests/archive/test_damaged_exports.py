@@ -41,7 +41,8 @@ def test_a_value_of_the_wrong_kind_is_named(export):
         recording = contents["recordings"][-1]
         (recording[part][0] if part else recording)[key] = value
         file.write_text(json.dumps(contents))
-        assert f"['{key}'] is " in refusal(export)
+        place = f"$.recordings[{len(contents['recordings']) - 1}]" + (f".{part}[0]" if part else "")
+        assert f"{place}.{key}`" in refusal(export)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_a_value_of_the_wrong_kind_is_named(export):
 )
 def test_a_row_with_no_text(export, name, row):
     (export / name).write_text(json.dumps(row))
-    assert f"{name}[0]['text'] is 1" in refusal(export)
+    assert f"{name}: Expected `str`, got `int` - at `$[0].text`" in refusal(export)
 
 
 def test_a_damaged_voice(export):

@@ -1,16 +1,16 @@
 """Reading an export of any format, and checking each value before it is used."""
 
 import datetime
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import orjson
+from msgspec import Meta
 
 from wordprint.archive import upgrading, voices
 from wordprint.archive.articles import Article
@@ -24,57 +24,46 @@ from wordprint.transcripts import Recording, Turn, read_text
 from wordprint.transcripts.folders import EXPORT_FILE
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.matching import Fingerprint, Speech
-from wordprint.transcripts.shapes import check_shape
+from wordprint.transcripts.shapes import checked, object_with
 from wordprint.transcripts.values import clean_name
 
 _LARGEST_IN_A_VOICE = 1e15
 """The squares of larger numbers could overflow."""
 
-
-def _name(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip())
-
-
-def _count(value: object) -> bool:
-    return type(value) is int and abs(value) < 2**62
-
-
-def _seconds(value: object) -> bool:
-    return isinstance(value, int | float) and 0 <= value < 2**63
-
-
-def _hashes(value: object) -> bool:
-    return isinstance(value, str) and bool(re.fullmatch("(?:[0-9a-f]{8})+", value))
-
-
-def _time(value: object) -> bool:
-    return isinstance(value, str) and 1 < datetime.datetime.fromisoformat(value).year < datetime.MAXYEAR
-
-
-_TEXT = (str, None)
-_DECISION = {"label": str, "name": (_name, None), "ruled_out": bool, "turn": (_count, None)}
-_DECISION |= {"fingerprint": _hashes, "made": _time, "undone": (_time, None), "number": (_count, None)}
-_RECORDING = {
-    "id": _name,
-    **dict.fromkeys(("show", "date", "given_id", "stem", "file"), _TEXT),
-    **dict.fromkeys(("fingerprint", "sketch"), (_hashes, None)),
-    "decisions": [_DECISION],
-    "forgotten": [{"fingerprint": _hashes, "turn": _count, "person": str, "label": _TEXT}],
-    "voices": [{"label": str, "model": str, "timing": str, "seconds": _seconds, "file": str}],
-}
-_TURN = {"text": str, "start": (int, float, None), "end": (int, float, None)}
-_TURN |= dict.fromkeys(("speaker", "role", "show", "date", "label", "written"), _TEXT)
-_BIOGRAPHY = {"name": _name, "text": str, "revision": (_count, None)}
-_BIOGRAPHY |= dict.fromkeys(("title", "url", "language"), _TEXT)
-_ARTICLE = {"text": str, "title": str, "date": _TEXT, "source": _TEXT}
-_FORMAT_1 = {"aliases": {str: _name}, "forgotten": {str: str}, "recordings": [{"written": {str: str}}]}
-_TABLES: dict[str, list[Any]] = {
-    "renamings": [_count, _name, _name, (bool, _count)],
-    "guesses": [_hashes, (_hashes, lambda it: it == ""), _name, _TEXT],
-    "forgotten_names": [str, str, str],
-    "forgotten_labels": [_hashes, str],
-    "forgotten_runs": [_count, _count, _count, _count, str],
-}
+_Name = Annotated[str, Meta(pattern=r"\S")]
+_Count = Annotated[int, Meta(gt=-(2**62), lt=2**62)]
+_Seconds = Annotated[float, Meta(ge=0, lt=2.0**63)]
+_Hashes = Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{8})+\Z")]
+_Time = Annotated[str, Meta(pattern=r"^(?!000[01]|9999)\d{4}")]  # those years could overflow in another zone
+_DECIDED = {"label": str, "name": _Name | None, "ruled_out": bool, "turn": _Count | None}
+_DECIDED |= {"fingerprint": _Hashes, "made": _Time, "undone": _Time | None, "number": _Count | None}
+_DECISION: Any = object_with(**_DECIDED)
+_FORGOTTEN: Any = object_with(fingerprint=_Hashes, turn=_Count, person=str, label=str | None)
+_VOICE: Any = object_with(label=str, model=str, timing=str, seconds=_Seconds, file=str)
+_RECORDING: Any = object_with(
+    id=_Name,
+    **dict.fromkeys(("show", "date", "given_id", "stem", "file"), str | None),
+    **dict.fromkeys(("fingerprint", "sketch"), _Hashes | None),
+    written=dict[str, str] | None,
+    decisions=list[_DECISION],
+    forgotten=list[_FORGOTTEN],
+    voices=list[_VOICE],
+)
+_TURN_TEXTS = dict.fromkeys(("speaker", "role", "show", "date", "label", "written"), str | None)
+_TURN = object_with(text=str, start=float | None, end=float | None, **_TURN_TEXTS)
+_PAGE = dict.fromkeys(("title", "url", "language"), str | None)
+_BIOGRAPHY = object_with(name=_Name, text=str, revision=_Count | None, **_PAGE)
+_ARTICLE = object_with(text=str, title=str, date=str | None, source=str | None)
+_EVERY_FORMAT = object_with(settings=dict[str, float], recordings=list[_RECORDING])
+_FORMAT_1 = object_with(aliases=dict[str, _Name], forgotten=dict[str, str])
+_FORMAT_2 = object_with(
+    people=dict[str, _Name],
+    renamings=list[tuple[_Count, _Name, _Name, bool | _Count]],
+    guesses=list[tuple[_Hashes, Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{8})*\Z")], _Name, str | None]],
+    forgotten_names=list[tuple[str, str, str]],
+    forgotten_labels=list[tuple[_Hashes, str]],
+    forgotten_runs=list[tuple[_Count, _Count, _Count, _Count, str]],
+)
 
 
 def export_at(path: Path) -> Path | None:
@@ -92,13 +81,10 @@ class Export:
                 raise WordprintError(
                     f"{folder} was exported by a newer wordprint: upgrade wordprint to read it."
                 )
-            check_shape(it, {"settings": {str: (int, float)}, "recordings": [_RECORDING]}, EXPORT_FILE)
+            checked(it, _EVERY_FORMAT, EXPORT_FILE)
             if it["format"] == 1:
                 self._upgrade()
-            check_shape(it["people"], {str: _name}, "people")
-            for table, columns in _TABLES.items():
-                rows = [dict(zip(map(str, range(len(columns))), row, strict=True)) for row in it[table]]
-                check_shape(rows, [{str(place): each for place, each in enumerate(columns)}], table)
+            checked(it, _FORMAT_2, EXPORT_FILE)
             self.directory = Directory(list(it["people"]), list(it["people"].values()))
             self.biographies = [Biography(**row) for row in self._rows("biographies.jsonl", _BIOGRAPHY)]
             news = self._rows("articles.jsonl", _ARTICLE)
@@ -136,7 +122,7 @@ class Export:
 
     def _upgrade(self) -> None:
         it, used = self.contents, []
-        check_shape(it, _FORMAT_1, EXPORT_FILE)
+        checked(it, _FORMAT_1, EXPORT_FILE)
         for entry in it["recordings"]:
             entry |= {"given_id": entry["stem"], "named_after_file": entry["stem"]}
             entry["fingerprint"] = "0" * 8 + (entry["sketch"] or "")
@@ -157,12 +143,12 @@ class Export:
                 f"or index {self._folder / 'transcripts'} for the names alone."
             ) from error
 
-    def _rows(self, name: str, shape: Row) -> list[Row]:
+    def _rows(self, name: str, shape: Any) -> list[Row]:
         file = self._folder / name
         # A transcript may have been saved by an editor. The other files may be larger than any transcript.
         content = read_text(file).encode() if shape is _TURN and file.stat().st_size else file.read_bytes()
         rows = [orjson.loads(line) for line in content.splitlines() if line.strip()]
-        check_shape(rows, [shape], name)
+        checked(rows, list[shape], name)
         return rows
 
     def _voice(self, row: Row) -> voices.Voice:
@@ -185,9 +171,10 @@ class Export:
 
 def _record(row: Row, turns: list[Row]) -> Record:
     made = datetime.datetime.fromisoformat(row["made"]).astimezone(datetime.UTC)
+    datetime.datetime.fromisoformat(row.get("undone") or row["made"])  # refuses what is no time
     number = row.get("number") or 0
     places = [place for place, turn in enumerate(turns) if number in turn.get("decisions", ())]
-    given: Row = {key: row.get(key) for key in _DECISION}
+    given: Row = {key: row.get(key) for key in _DECIDED}
     return replace(Record(**given), made=made.isoformat("T", "microseconds"), number=number, places=places)
 
 

@@ -4,9 +4,10 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
 import orjson
 
 from wordprint.transcripts.folders import MANIFESTS, as_id
@@ -16,13 +17,9 @@ from wordprint.transcripts.minhash import minhash_of, resemble
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.problems import UnreadableError
 from wordprint.transcripts.roles import name_and_note
-from wordprint.transcripts.shapes import check_shape
+from wordprint.transcripts.shapes import checked
 
 _ABOUT = "Names that wordprint guessed. Keep this file with the transcripts, or they pass for facts."
-_SHAPE = {
-    "copies": {str: {str: str}},
-    "guesses": [{"file": (str, None), "recording": (str, None), "names": [str], "sketch": str}],
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +31,7 @@ class Guesses:
     recording: str | None
     """The id, where the file states one."""
     names: tuple[str, ...]
-    sketch: tuple[int, ...]
+    minhash: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +44,19 @@ class Copy:
 
     def is_at(self, path: Path) -> bool:
         return os.path.isfile(path) and digest_of(path) == self.written  # noqa: PTH113 (it never raises)
+
+
+class _WrittenGuesses(msgspec.Struct):
+    file: str | None
+    recording: str | None
+    names: tuple[str, ...]
+    minhash: str = msgspec.field(name="sketch")
+
+
+class _WrittenManifest(msgspec.Struct, kw_only=True):
+    about: object = _ABOUT
+    guesses: list[_WrittenGuesses]
+    copies: dict[str, Copy]
 
 
 @dataclass(slots=True)
@@ -69,24 +79,27 @@ class Manifest:
     def _add(self, path: Path) -> None:
         self.files.append(path)
         try:
-            data = orjson.loads(path.read_bytes())
-            check_shape(data, _SHAPE, path.name)
-            copies = {name: Copy(**copy) for name, copy in data["copies"].items()}
-            self.guesses += [_guesses_from(**entry) for entry in data["guesses"]]
+            data = checked(orjson.loads(path.read_bytes()), _WrittenManifest, path.name)
+            for it in data.guesses:
+                minhash = tuple(int(x, 16) for x in it.minhash.split())
+                self.guesses.append(Guesses(it.file, it.recording, it.names, minhash))
         except FileNotFoundError:
             return
-        except (ValueError, TypeError):
+        except ValueError:
             raise UnreadableError(
                 f"the list of guessed names in {path} is damaged; restore it, or delete it to trust them all"
             ) from None
-        for name, copy in copies.items():
+        for name, copy in data.copies.items():
             # Of two copies under one name, the folder holds only one.
             if self.copies.setdefault(name, copy) != copy and copy.is_at(path.parent / name):
                 self.copies[name] = copy
 
     def to_bytes(self) -> bytes:
-        guesses = [{**asdict(one), "sketch": " ".join(f"{x:x}" for x in one.sketch)} for one in self.guesses]
-        data = {"about": _ABOUT, "guesses": guesses, "copies": self.copies}
+        guesses = [
+            _WrittenGuesses(it.file, it.recording, it.names, " ".join(f"{x:x}" for x in it.minhash))
+            for it in self.guesses
+        ]
+        data = msgspec.to_builtins(_WrittenManifest(guesses=guesses, copies=self.copies))
         return orjson.dumps(data, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
@@ -98,10 +111,6 @@ def manifest_name(content: bytes) -> str:
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _guesses_from(file: str | None, recording: str | None, names: list[str], sketch: str) -> Guesses:
-    return Guesses(file, recording, tuple(names), tuple(int(x, 16) for x in sketch.split()))
 
 
 def guess_key(name: str) -> str:
@@ -130,7 +139,7 @@ class GuessFinder:
         sample = minhash_of(recording.turns)
         stated_id = None if recording.named_after_file else recording.id
         own = self._index(real.parent).by_file.get((as_id(real.name), stated_id), [])
-        entries = [entry for entry in own if resemble(entry.sketch, sample)]
+        entries = [entry for entry in own if resemble(entry.minhash, sample)]
         if not entries:  # renamed, moved, converted or rewritten
             entries = own + [entry for index in indexes for entry in index.alike(sample)]
         guessed = {guess_key(name) for entry in entries for name in entry.names}
@@ -150,9 +159,9 @@ class _Index:
         for entry in entries:
             self.keys.update(map(guess_key, entry.names))
             self.by_file[entry.file, entry.recording].append(entry)
-            for value in entry.sketch:
+            for value in entry.minhash:
                 self._by_hash[value].append(entry)
 
     def alike(self, sample: tuple[int, ...]) -> list[Guesses]:
         near = {entry for value in sample for entry in self._by_hash.get(value, ())}
-        return [entry for entry in near if resemble(entry.sketch, sample)]
+        return [entry for entry in near if resemble(entry.minhash, sample)]
