@@ -29,14 +29,15 @@ def fit_logistic(
     """
     from scipy.optimize import minimize
 
-    scale, signs = (curvature + precision) ** -0.5, np.where(outcomes, 1, -1).astype(design.dtype)
+    scale = (curvature + precision) ** -0.5
+    floor = 0.1 ** (np.finfo(design.dtype).precision + 1)  # a probability may be rounded to 0
 
     def loss(step: Floats) -> tuple[float, Floats]:
         change = step.reshape(prior.shape) * scale
-        margins = signs * (design @ (prior + change).astype(design.dtype))
-        misfits = np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0)  # as logaddexp, but faster
-        gradient = precision * change - design.T @ (sample_weights * signs * sigmoid(-margins))
+        probabilities = sigmoid(design @ (prior + change).astype(design.dtype))
+        misfits = -np.log(np.where(outcomes, probabilities, 1 - probabilities) + floor)
         total = (sample_weights * misfits).sum(dtype=np.float64) + (precision * change**2).sum() / 2
+        gradient = design.T @ (sample_weights * (probabilities - outcomes)) + precision * change
         return total, (gradient * scale).ravel()
 
     step = minimize(loss, np.zeros(prior.size), jac=True, method="L-BFGS-B", options=_SEARCH).x
