@@ -17,6 +17,7 @@ from wordprint.indexer.metadata import IndexMetadata, shipped
 from wordprint.indexer.style import ProfileLengths, StyleSpace
 from wordprint.indexer.vocabulary import Vocabulary
 from wordprint.indexer.words import Terms
+from wordprint.languages import any_of
 from wordprint.query.candidates import Candidate
 from wordprint.query.evidence.phrase_match import RatioField
 from wordprint.query.names.cues import Cues
@@ -25,7 +26,7 @@ from wordprint.query.names.roster import Link, Roster, Spoken, spoken
 from wordprint.transcripts.labels import display_name, is_placeholder
 
 _NOTE = re.compile(r"\s*\(.*|,\s*[a-z].*")
-_SEVERAL = re.compile(r" (?:and|et|&|/) |;|\w \S+, \S+ \w")
+_SEVERAL = re.compile(rf" (?:{any_of('labels.conjunctions')}|&|/) |;|\w \S+, \S+ \w")
 
 
 @dataclass(frozen=True)
