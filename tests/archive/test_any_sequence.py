@@ -94,9 +94,11 @@ class Steps(RuleBasedStateMachine):
         return sorted({name for name, _ in self.model.words()})
 
     def learned(self, archive):
-        return {
-            (name, int(id[4])): words for name, own in speech(archive).items() for id, words in own.items()
-        }
+        found = Counter()
+        for name, own in speech(archive).items():
+            for id, words in own.items():
+                found[name, int(id[len("show")])] += words
+        return found
 
     @rule(number=recordings)
     def index(self, number):

@@ -66,3 +66,15 @@ def test_a_damaged_voice(export):
     for array in np.ones(3), np.ones((4, 1)), np.full(4, np.nan), np.full(4, 1e30), np.array(list("1234")):
         np.save(file, array)
         assert "is no voice" in refusal(export)
+
+
+def test_a_setting_that_does_not_exist(export):
+    file = export / "wordprint-export.json"
+    file.write_text(file.read_text().replace('"alpha"', '"beta"'))
+    assert "beta" in refusal(export)
+
+
+def test_a_time_too_large_to_store(export):
+    [file] = export.glob("transcripts/*weather*")
+    file.write_text(file.read_text().replace('"start":1.0', f'"start":{10**19}', 1))
+    assert "start" in refusal(export)

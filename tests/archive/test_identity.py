@@ -169,3 +169,21 @@ def test_a_decision_that_a_cut_takes_away_is_reported(empty, tmp_path, wordprint
     empty.decisions.confirm(whole, Decision(last[-1].speaker, "Cy Dow", turn=len(last)))
     saved(tmp_path / "ep.txt", BEES[: BEES.index("\n", len(BEES) // 2)])
     assert "is Cy Dow no longer fits" in wordprint_command("index", "ep.txt", "--archive", empty.folder).err
+
+
+def test_a_restored_recording_keeps_its_id_when_its_own_file_comes_back(empty, tmp_path):
+    original = saved(tmp_path / "bees.txt", BEES)
+    empty.index(original)
+    empty.index(saved(tmp_path / "copy.txt", BEES))
+    empty.export(tmp_path / "export")
+    (restored := Archive(tmp_path / "restored")).index(original, exports=[tmp_path / "export"])
+    assert restored.status().recordings == ["bees"]
+
+
+def test_a_renamed_copy_in_which_everyone_has_a_new_name_is_the_same_recording(empty, tmp_path):
+    text = BEES
+    empty.index(saved(tmp_path / "bees.txt", text))
+    for name, new in zip(empty.status().people, ["Ann Lee", "Bo Ek", "Cy Oy"], strict=True):
+        empty.people.rename(name, new)
+        text = text.replace(f"{name}:", f"{new}:")
+    assert empty.index(saved(tmp_path / "final.txt", text)).replaced == ["bees"]

@@ -54,12 +54,13 @@ class DecisionLog:
     @classmethod
     def kept_in(cls, store: Store) -> Self:
         """It can be asked for as long as the store is open."""
-        finder = Finder(recordings.headers(store, _DECIDED), partial(recordings.load, store))
-        return cls(directory := Directory.kept_in(store), finder, GuessLog(store, directory))
+        directory = Directory.kept_in(store)
+        finder = Finder(recordings.headers(store, _DECIDED), partial(recordings.load, store), directory)
+        return cls(directory, finder, GuessLog(store, directory))
 
     @classmethod
     def of(cls, directory: Directory, versions: list[Version]) -> Self:
-        return cls(directory, Finder(versions, versions.__getitem__))
+        return cls(directory, Finder(versions, versions.__getitem__, directory))
 
     def version_of(self, recording: Recording) -> Version:
         """What `index` would make of a transcript."""

@@ -18,6 +18,7 @@ from wordprint.archive.biographies import Biography
 from wordprint.archive.directory import Directory
 from wordprint.archive.edits import with_speakers
 from wordprint.archive.exporting import FORMAT, Row
+from wordprint.archive.settings import Settings
 from wordprint.archive.versions import Record, Version
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording, Turn, read_text
@@ -33,6 +34,7 @@ _LARGEST_IN_A_VOICE = 1e15
 _Name = Annotated[str, Meta(pattern=r"\S")]
 _Count = Annotated[int, Meta(gt=-(2**62), lt=2**62)]
 _Seconds = Annotated[float, Meta(ge=0, lt=2.0**63)]
+_Offset = Annotated[float, Meta(gt=-(2.0**62), lt=2.0**62)]
 _Hashes = Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{8})+\Z")]
 _Time = Annotated[str, Meta(pattern=r"^(?!000[01]|9999)\d{4}")]  # those years could overflow in another zone
 _DECIDED = {"label": str, "name": _Name | None, "ruled_out": bool, "turn": _Count | None}
@@ -50,7 +52,7 @@ _RECORDING: Any = object_with(
     voices=list[_VOICE],
 )
 _TURN_TEXTS = dict.fromkeys(("speaker", "role", "show", "date", "label", "written"), str | None)
-_TURN = object_with(text=str, start=float | None, end=float | None, **_TURN_TEXTS)
+_TURN = object_with(text=str, start=_Offset | None, end=_Offset | None, **_TURN_TEXTS)
 _PAGE = dict.fromkeys(("title", "url", "language"), str | None)
 _BIOGRAPHY = object_with(name=_Name, text=str, revision=_Count | None, **_PAGE)
 _ARTICLE = object_with(text=str, title=str, date=str | None, source=str | None)
@@ -85,6 +87,7 @@ class Export:
             if it["format"] == 1:
                 self._upgrade()
             checked(it, _FORMAT_2, EXPORT_FILE)
+            self.settings = Settings(**it["settings"])
             self.directory = Directory(list(it["people"]), list(it["people"].values()))
             self.biographies = [Biography(**row) for row in self._rows("biographies.jsonl", _BIOGRAPHY)]
             news = self._rows("articles.jsonl", _ARTICLE)

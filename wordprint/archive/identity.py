@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from wordprint.archive.directory import Directory
 from wordprint.archive.store import Store
 from wordprint.archive.versions import Version, digest_of
 from wordprint.errors import WordprintError
@@ -15,6 +16,7 @@ from wordprint.transcripts import Recording
 from wordprint.transcripts.identity import free_id
 from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.minhash import MinHashIndex
+from wordprint.transcripts.namesakes import bare
 from wordprint.transcripts.sameness import is_version_of, may_be_version_of
 
 _NAMESAKES_COMPARED = 20
@@ -29,8 +31,10 @@ def located(recording: Recording) -> Speech:
 
 
 class Finder:
-    def __init__(self, headers: Iterable[Version], load: Callable[[int], Version]) -> None:
-        self._load = load
+    def __init__(
+        self, headers: Iterable[Version], load: Callable[[int], Version], directory: Directory
+    ) -> None:
+        self._load, self._directory = load, directory
         self.headers: dict[int, Version] = {}
         self.ids: dict[str, int] = {}
         self._by_name: dict[tuple[str, Path | None], list[int]] = defaultdict(list)
@@ -67,8 +71,10 @@ class Finder:
         for number in dict.fromkeys(self._near(speech)):
             if number not in but and may_be_version_of(speech, self.headers[number].speech):
                 old = self._load(number)
-                people = filter(None, {*old.written, *(record.name for record in old.records)})
-                if is_version_of(speech, old.speech, list(people)):
+                names = filter(None, {*old.written, *(record.name for record in old.records)})
+                people = [self._directory.resolve(name, old.recording.show) for name in names]
+                spellings = [bare(it) for name in people for it in self._directory.people.get(name, [name])]
+                if is_version_of(speech, old.speech, spellings):
                     return old
         return None
 

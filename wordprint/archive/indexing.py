@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 class Importer:
     def __init__(self, store: Store) -> None:
         self.store, self.directory = store, Directory.kept_in(store)
-        self.finder = Finder(recordings.headers(store), partial(recordings.load, store))
+        self.finder = Finder(recordings.headers(store), partial(recordings.load, store), self.directory)
         self.tombstones = Tombstones(store, self.directory)
         self._guesses = GuessLog(store, self.directory)
         self._seen: set[int] = set()
@@ -79,7 +79,7 @@ class Importer:
     def save(self, new: Version, old: Version | None) -> Version:
         """Keep a version under the id of the old one, unless that was the name of a file which has gone."""
         recording = new.recording
-        is_new = not old or is_renamed(old.recording, recording)
+        is_new = not old or (old.recording.id != recording.id and is_renamed(old.recording, recording))
         id = old.recording.id if old and not is_new else self._new_id(recording)
         source = recording.source or (old.recording.source if old else None)
         new = new.with_recording(id=id, source=source, original_id=recording.given_id)

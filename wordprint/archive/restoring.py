@@ -19,7 +19,7 @@ from wordprint.transcripts.labels import person_key
 def restore(store: Store, export: Export) -> tuple[list[Outcome], list[str]]:
     """What came of each transcript, and the people of whom the store says otherwise than the export."""
     if store.settings == Settings():
-        store.keep_settings(Settings().overridden(**export.contents["settings"]))
+        store.keep_settings(export.settings)
     disputed = sorted(set(_restore_people(store, export)))
     forgotten = _forgotten(store)
     importer, outcomes, claimed = Importer(store), [], set[int]()

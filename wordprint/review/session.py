@@ -3,8 +3,8 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -64,12 +64,11 @@ class ReviewSession:
         """Rises when answers change unasked."""
         self.last_change = 0.0
         self.groups: dict[tuple[str, str], int] = {}
-        self._revision = ""
         with self.archive.transaction(create=True):
             pass  # a review may be what starts an archive
         if archive.engine:
             self.archive.refresh()  # a wrong URL must show before the work, not after
-        self.identifier = archive.identifier(self.options)
+        self.identifier, self._revision = archive.identifier(self.options), archive.revision
         self.directory = self.identifier.reader.directory
         self.use(self.identifier, archive.progress(self.items, "Identifying"))
 
@@ -129,7 +128,7 @@ class ReviewSession:
 
     def settle(self) -> None:
         """Catch up, with a new index if the old one has people as one who are now two."""
-        self.catch_up()
+        self.version += bool(self.update(self.items))
         old = self.identifier.reader.directory
         if not all(map(self.directory.is_same, old.spellings, old.names)):
             self.use(self.archive.identifier(self.options))
@@ -142,10 +141,10 @@ class ReviewSession:
         for number, decision in decisions:
             by_number[number].append(decision)
         items = [self.items[number] for number in by_number]
-        self.last_change = time.monotonic()
-        records = self.archive.decisions.confirm_all((s.recording, by_number[s.number]) for s in items)
-        self.update(items)
-        return records, items
+        with self._changing(items):
+            return self.archive.decisions.confirm_all(
+                (it.recording, by_number[it.number]) for it in items
+            ), items
 
     def undo(self) -> tuple[list[Record], list[ReviewedRecording]]:
         """Take back the last step that was about these recordings, even from an earlier sitting."""
@@ -157,16 +156,23 @@ class ReviewSession:
         if not steps:
             return [], []
         last = steps[max(steps)]
-        self.last_change = time.monotonic()
-        records = self.archive.decisions.undo(record.number for record, _ in last)
         items = list({item.number: item for _, item in last}.values())
-        self.update(items)
-        return records, items
+        with self._changing(items):
+            return self.archive.decisions.undo(record.number for record, _ in last), items
 
     def publish(self) -> None:
         """Give clusters the decisions that they still lack."""
         if not all(self.archive.clusters.values()):
             self.archive.refresh()
+
+    @contextmanager
+    def _changing(self, items: Sequence[ReviewedRecording]) -> Iterator[None]:
+        """A change of the page's own is no reason to read every recording's decisions again."""
+        self.last_change, was_current = time.monotonic(), self.archive.revision == self._revision
+        yield
+        if was_current:
+            self._revision = self.archive.revision
+        self.update(items)
 
     def _read(self, item: ReviewedRecording, log: DecisionLog) -> bool:
         """Says whether anything has changed."""
