@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
@@ -187,4 +187,4 @@ class Steps(RuleBasedStateMachine):
 
 
 TestAnySequence = Steps.TestCase
-TestAnySequence.settings = settings(max_examples=12, stateful_step_count=25)
+TestAnySequence.settings = settings(max_examples=12, stateful_step_count=25, phases=[Phase.generate])

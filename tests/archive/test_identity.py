@@ -187,3 +187,14 @@ def test_a_renamed_copy_in_which_everyone_has_a_new_name_is_the_same_recording(e
         empty.people.rename(name, new)
         text = text.replace(f"{name}:", f"{new}:")
     assert empty.index(saved(tmp_path / "final.txt", text)).replaced == ["bees"]
+
+
+@pytest.mark.parametrize(
+    "decision", [Decision("SPEAKER_03", "Len Dacre"), Decision("SPEAKER_03", "Al Day", True)]
+)
+def test_a_decided_file_that_is_then_named_and_renamed_is_the_same_recording(empty, tmp_path, decision):
+    text = write_transcripts([weather()], "txt")
+    empty.decisions.confirm(*saved(tmp_path / "job.txt", text), decision)
+    assert empty.index(saved(tmp_path / "final.txt", text.replace("SPEAKER_00", "Ada Okafor"))).replaced == [
+        "job"
+    ]

@@ -71,7 +71,7 @@ class Finder:
         for number in dict.fromkeys(self._near(speech)):
             if number not in but and may_be_version_of(speech, self.headers[number].speech):
                 old = self._load(number)
-                names = filter(None, {*old.written, *(record.name for record in old.records)})
+                names = filter(None, {*old.written, *(it.name for it in old.in_force if not it.ruled_out)})
                 people = [self._directory.resolve(name, old.recording.show) for name in names]
                 spellings = [bare(it) for name in people for it in self._directory.people.get(name, [name])]
                 if is_version_of(speech, old.speech, spellings):

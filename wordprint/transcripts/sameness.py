@@ -78,7 +78,9 @@ def _is_another_reading(new: Speech, old: Speech, people: set[str], is_namesake:
         return False
     ends = [turn.end for each in (new, old) for turn in each.recording.turns[-1:] if turn.end is not None]
     is_retimed = len(ends) == 2 and abs(ends[0] - ends[1]) > _SECONDS_OF_ROUNDING
-    return is_retimed or bool(new.people and people)
+    # Decisions may cover only some of several speakers, so other names do not contradict them.
+    known = people if len(new.recording.labels) == 1 else old.people
+    return is_retimed or bool(new.people and known)
 
 
 def _has_another_speaker(new: Speech, old: Speech, people: set[str], is_namesake: bool) -> bool:
