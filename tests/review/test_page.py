@@ -171,7 +171,7 @@ def test_markup_stays_text(page, visit, tmp_path):
     expect(page.get_by_role("list", name="Transcript")).to_contain_text(f"<b>Hi</b> {MARKUP}")
     expect(page.get_by_text(f"This is {MARKUP}.")).to_be_visible()
     page.get_by_role("link", name="People").click()
-    page.get_by_role("option", name=MARKUP).click()
+    page.locator("#everyone").get_by_role("option", name=MARKUP).click()  # the queue may still be showing
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
     expect(page.locator("img[src=x]")).to_have_count(0)
 
