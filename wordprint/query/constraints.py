@@ -9,7 +9,7 @@ from wordprint.archive.directory import Directory
 from wordprint.archive.versions import Attribution, Record, Version
 from wordprint.transcripts import Recording
 from wordprint.transcripts.labels import display_name, is_placeholder, show_key, spelling_of
-from wordprint.transcripts.namesakes import bare, key_of
+from wordprint.transcripts.namesakes import bare, form_of, key_of
 
 _OPEN = ""
 """Stands for speech that has neither a name nor a decision."""
@@ -81,7 +81,7 @@ def _people(found: Sequence[Attribution], directory: Directory, show: str | None
         key, _, form = spelling_of(name)
         is_alone = name not in written or sum(each == key for each, _ in forms) == 1
         spelling = directory.spelling(name, show)
-        is_known = spelling and (is_alone or spelling_of(bare(spelling)).form == form)
+        is_known = spelling and (is_alone or form_of(spelling) == form)
         people[name] = (
             directory.resolve(name, show) if is_known else display_name(name) if name in written else name
         )

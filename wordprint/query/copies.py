@@ -41,7 +41,7 @@ class _Naming:
     def __init__(self, recordings: Sequence[Recording], answers: Sequence[Answer]) -> None:
         self.names: dict[str, dict[str, str]] = defaultdict(dict)
         self.confirmed: dict[str, set[str]] = defaultdict(set)
-        self.turns: dict[str, dict[int, str | None]] = defaultdict(dict)
+        self.segments: dict[str, dict[int, str | None]] = defaultdict(dict)
         self.mixed: set[tuple[str, str]] = set()
         self._guesses = {each.id: set(each.guesses) for each in recordings}
         labels = {each.id: labels_with_roles(each.turns) for each in recordings}
@@ -49,7 +49,7 @@ class _Naming:
             recording, label, kinds = answer.recording, answer.label, {clue.kind for clue in answer.evidence}
             moves = [clue for clue in answer.evidence if isinstance(clue, MovedTurn)]
             if moved := {place: clue.name for clue in moves for place in clue.places}:
-                self.turns[recording] |= moved
+                self.segments[recording] |= moved
                 self.mixed.add((recording, label))
             if UNCONFIRMED in kinds:
                 self._guesses[recording].add(label)
@@ -95,7 +95,7 @@ def write_copies(
     recut = {
         source: held
         for source, held in by_source.items()
-        if source and any(naming.turns[each.id] for each in held)
+        if source and any(naming.segments[each.id] for each in held)
     }
     rewritten = {source for source, held in recut.items() if _can_write(source, held)}
     names = {
@@ -108,7 +108,7 @@ def write_copies(
     )
     written += _write_anew(recut, naming, Path(out)) if recut else []
     for folder in {answer.archive for answer in answers if answer.archive}:
-        remember_copies(folder, recordings, naming.names, naming.confirmed)
+        _remember(folder, recordings, naming.names, naming.confirmed)
     return written
 
 
@@ -132,18 +132,13 @@ def _write_anew(files: Mapping[Path, list[Recording]], naming: _Naming, out: Pat
                     write_transcripts(named, "jsonl").encode(),
                 )
             destination.check_free(target, source)
-            guesses = [
-                Guesses(
-                    as_id(target.name),
-                    None if each.named_after_file else each.given_id,
-                    tuple(sorted(each.guesses)),
-                    minhash_of(each.turns),
-                )
-                for each in named
+            noted = [
+                Guesses(as_id(target.name), it.stated_id, tuple(sorted(it.guesses)), minhash_of(it.turns))
+                for it in named
             ]
             is_gzipped = target.suffix.lower() == ".gz"
             destination.stage(
-                target, gzip.compress(content, mtime=0) if is_gzipped else content, source, guesses
+                target, gzip.compress(content, mtime=0) if is_gzipped else content, source, noted
             )
             written.append(target)
         destination.commit()
@@ -151,7 +146,7 @@ def _write_anew(files: Mapping[Path, list[Recording]], naming: _Naming, out: Pat
 
 
 def _named(recording: Recording, naming: _Naming) -> Recording:
-    names, moved = naming.names[recording.id], naming.turns[recording.id]
+    names, moved = naming.names[recording.id], naming.segments[recording.id]
     turns = tuple(
         replace(turn, speaker=moved[place] or NOBODY, role=None)
         if place in moved
@@ -162,7 +157,7 @@ def _named(recording: Recording, naming: _Naming) -> Recording:
     return replace(recording, turns=turns, guesses=frozenset(names.get(label, label) for label in guessed))
 
 
-def remember_copies(
+def _remember(
     folder: Path,
     recordings: Sequence[Recording],
     names: Mapping[str, Mapping[str, str]],

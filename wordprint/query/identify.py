@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 from wordprint.indexer.arrays import one_thread
@@ -29,7 +30,10 @@ class Identifier:
         """A `ranker` is given for the methods that need more than an index: GSV, and sums."""
         self.reader, self._options = reader, options
         self._ranker = ranker or ranker_for(reader, options)
-        self._fusion = None if self._ranker else Fusion.kept_in(reader.fitted)
+
+    @cached_property
+    def _fusion(self) -> Fusion:
+        return Fusion.kept_in(self.reader.fitted)
 
     @one_thread()
     def identify(self, recording: Recording, constraints: Constraints | None = None) -> list[Answer]:
@@ -38,14 +42,14 @@ class Identifier:
             return []
         reader, options, constraints = self.reader, self._options, constraints or Constraints()
         question = Question.of(recording, constraints, entry_for(options.cast, recording) or (), reader)
-        if self._fusion:
+        if self._ranker:
+            answers = decide.by_best_score(question, self._ranker, options.top)
+        else:
             evidence = gather_evidence(question, reader)
             pool = retrieve(question, evidence)
             matrix = featurize(question, reader, evidence, pool)
             probabilities = posteriors(self._fusion, matrix, question, reader)
             answers = decide.by_probability(question, probabilities, evidence, reader, options)
-        elif self._ranker:
-            answers = decide.by_best_score(question, self._ranker, options.top)
         return decide.under_constraints(answers, recording, constraints, reader, options.top)
 
     def identify_all(

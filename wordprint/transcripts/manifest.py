@@ -137,8 +137,7 @@ class GuessFinder:
         if not any(key in index.keys for index in indexes for key in keys.values()):
             return frozenset()
         sample = minhash_of(recording.turns)
-        stated_id = None if recording.named_after_file else recording.id
-        own = self._index(real.parent).by_file.get((as_id(real.name), stated_id), [])
+        own = self._index(real.parent).by_file.get((as_id(real.name), recording.stated_id), [])
         entries = [entry for entry in own if resemble(entry.minhash, sample)]
         if not entries:  # renamed, moved, converted or rewritten
             entries = own + [entry for index in indexes for entry in index.alike(sample)]

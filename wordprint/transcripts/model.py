@@ -57,6 +57,11 @@ class Recording:
         return self.original_id or (self.id.rpartition("/")[2] if self.named_after_file else self.id)
 
     @property
+    def stated_id(self) -> str | None:
+        """The id that its file states, if it states one."""
+        return None if self.named_after_file else self.given_id
+
+    @property
     def labels(self) -> list[str]:
         """The speaker labels, in order of first appearance."""
         return list(dict.fromkeys(turn.speaker for turn in self.turns if turn.speaker is not None))

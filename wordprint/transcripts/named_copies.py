@@ -150,13 +150,10 @@ def _renamed(draft: Draft, renamer: Renamer) -> Draft:
 
 
 def _renamer(job: _Job, names: _Names, encoding: str | None) -> Renamer:
-    by_id = {_stated_id(recording): recording for recording in job.recordings}
+    by_id = {recording.stated_id: recording for recording in job.recordings}
     if job.is_diarization:
         ids = list(read_diarization(job.original, encoding))
-        by_id = {
-            ids[0] if len(ids) == 1 else as_cell(_stated_id(one) or one.given_id): one
-            for one in job.recordings
-        }
+        by_id = {ids[0] if len(ids) == 1 else as_cell(one.given_id): one for one in job.recordings}
     renamings = {key: _renaming(recording, names) for key, recording in by_id.items()}
 
     def renamer(recording: str | None, label: str | None) -> str | None:
@@ -185,9 +182,5 @@ def _guesses(
         if (name or label in recording.guesses) and label not in confirmed.get(recording.id, ())
     }
     return Guesses(
-        as_id(job.target.name), _stated_id(recording), tuple(sorted(guessed)), minhash_of(recording.turns)
+        as_id(job.target.name), recording.stated_id, tuple(sorted(guessed)), minhash_of(recording.turns)
     )
-
-
-def _stated_id(recording: Recording) -> str | None:
-    return None if recording.named_after_file else recording.given_id
