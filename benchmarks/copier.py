@@ -17,9 +17,9 @@ SWAPPED_SHARE = 0.2
 class Copier:
     """Makes copies of an archive with people of their own, and as many new words as Heaps' law expects."""
 
-    def __init__(self, recordings: Sequence[Recording], times: int) -> None:
+    def __init__(self, recordings: Sequence[Recording], times: int, swapped: float = SWAPPED_SHARE) -> None:
         numbers: dict[str, int] = {}
-        self._recordings = recordings
+        self._recordings, self._swapped = recordings, swapped
         # The odd pieces are words, and the even ones are what lies between them.
         self._pieces = [
             [
@@ -48,7 +48,7 @@ class Copier:
         def copied(turn: Turn, pieces: np.ndarray) -> Turn:
             pieces = pieces.copy()
             words = pieces[1::2]
-            swapped = rng.random(len(words)) < SWAPPED_SHARE
+            swapped = rng.random(len(words)) < self._swapped
             words[swapped] = self._words[rng.integers(len(self._words), size=swapped.sum())]
             is_person = turn.speaker and not is_placeholder(turn.speaker)
             speaker = WORD.sub(rf"\1{ending}", turn.speaker) if is_person else turn.speaker

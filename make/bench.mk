@@ -1,11 +1,11 @@
 # CORPUS is a folder with archive.jsonl.gz and test.jsonl.gz.
 CORPUS ?= ../shared/data/changelog
 
-.PHONY: bench bench-speed bench-scale
+.PHONY: bench bench-speed bench-scale bench-together
 
-bench: bench-speed bench-scale
+bench: bench-speed bench-scale bench-together
 
-bench-speed bench-scale: bench-%: $(VENV)/bench-installed
+bench-speed bench-scale bench-together: bench-%: $(VENV)/bench-installed
 	$(BIN)/python benchmarks/$*.py $(CORPUS)
 
 $(VENV)/bench-installed: $(INSTALLED)

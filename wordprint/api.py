@@ -18,7 +18,7 @@ from wordprint.archive.opening import open_store, reading, writing
 from wordprint.archive.people import People
 from wordprint.archive.restoring import Export, export_at, restore
 from wordprint.archive.status import Status, status_of
-from wordprint.archive.versions import Record
+from wordprint.archive.versions import Decision, Record
 from wordprint.arguments import several
 from wordprint.crossmedia.news import vocabulary as news
 from wordprint.crossmedia.wikipedia.people import BiographyReport
@@ -33,7 +33,7 @@ from wordprint.indexer.engines.elasticsearch.publishing import Publisher, Publis
 from wordprint.indexer.engines.embedded import EmbeddedEngine
 from wordprint.progress import Progress, silent
 from wordprint.query.answers import STALE, Answer
-from wordprint.query.batch import identify_in
+from wordprint.query.batch import identify, identify_in
 from wordprint.query.constraints import Constraints
 from wordprint.query.fusion.training import calibrate
 from wordprint.query.identify import Identifier
@@ -41,10 +41,21 @@ from wordprint.query.index_reader import IndexReader
 from wordprint.query.live import LiveAnswers, ReviewedRecording
 from wordprint.query.options import METHODS, IdentifyOptions
 from wordprint.query.scorers import weightings
+from wordprint.query.together.questions import OpenQuestion, for_whole_groups
 from wordprint.transcripts import Recording
 from wordprint.transcripts.reading import given
 
-__all__ = ["METHODS", "STALE", "Archive", "Indexed", "LiveAnswers", "Record", "ReviewedRecording", "Status"]
+__all__ = [
+    "METHODS",
+    "STALE",
+    "Archive",
+    "Indexed",
+    "LiveAnswers",
+    "OpenQuestion",
+    "Record",
+    "ReviewedRecording",
+    "Status",
+]
 
 
 class Archive:
@@ -211,6 +222,22 @@ class Archive:
         answers = self._answers(self._with_notes(recordings), options or IdentifyOptions())
         folder = self.folder.absolute() if self.exists else None
         return [replace(answer, _archive=folder) for answer in answers]
+
+    def confirm_group(
+        self,
+        batch: Iterable[Recording],
+        recording: Recording,
+        *made: Decision,
+        options: IdentifyOptions | None = None,
+    ) -> list[Record]:
+        """Make decisions about labels of a recording, and about the rest of their groups, as one step.
+
+        The groups are those that `identify` gives when it works together on the `batch` with these `options`.
+        """
+        listed, how = given(batch), replace(options or IdentifyOptions(), together=True)
+        listed = listed if recording in listed else [*listed, recording]
+        answers = self.identify(listed, how) if self.exists or self.engine else identify(listed, how)
+        return self.decisions.confirm_all(for_whole_groups(listed, answers, recording, made))
 
     def live_answers(self, recordings: Sequence[Recording], options: IdentifyOptions) -> LiveAnswers:
         """Answers that follow each decision, without waiting for a rebuild."""

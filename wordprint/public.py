@@ -16,6 +16,7 @@ from wordprint.query.answers import Answer, Choice, Clue
 from wordprint.query.batch import identify
 from wordprint.query.copies import write_copies
 from wordprint.query.options import IdentifyOptions
+from wordprint.query.together.questions import questions
 from wordprint.transcripts import (
     ReadOptions,
     Recording,
@@ -48,6 +49,7 @@ __all__ = [
     "WordprintError",
     "identify",
     "listen",
+    "questions",
     "read",
     "read_articles",
     "read_cast",

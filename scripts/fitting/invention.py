@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from numpy.random import Generator
 
-from wordprint import Recording
+from wordprint import Recording, Turn
 from wordprint.languages import classes, word_list
 from wordprint.query.fusion.augmentation import reworded, shuffled
 from wordprint.query.names.lexicon import gender_of
@@ -48,6 +48,22 @@ _REMARKS = (
     ("{welcomes} {word} {word} {guest}. {first_name}, {welcomed}.", ""),
     ("{words} {first_name} {refers} {word}. {greets}, {first_name}.", "{thanks}."),
 )
+# What a narrator says before someone's first sound bite, and after it.
+_NARRATIONS = (
+    ("{presents} {guest}, {words}.", ""),
+    ("{identifies} {guest}. {words} {words}.", ""),
+    ("{welcomes} {guest}. {words} {words}. {words}.", ""),
+    ("{guest} {words} {words}.", ""),
+    ("{guest} {words}. {words} {words}. {words} {reporting} {words}.", ""),
+    ("{words} {guest}, {words}. {words} {words}.", ""),
+    ("{words} {words} {guest} {words}. {first_name} {words}.", ""),
+    ("", "{presents} {guest}, {words}."),
+    ("", "{guest} {words} {words}."),
+    ("", ""),
+    ("{words} {speaks_of} {absent_person}. {words} {words}.", ""),
+    ("{absent_person} {words}. {words} {words}. {words} {guest}, {words}.", ""),
+)
+_SENTENCE = re.compile(r"[^.?!。？]{10,300}[.?!。？]")
 _SENTENCE_START = re.compile(r"(?:^|[.?] |“)\w")
 _FIELD = re.compile(r"\{(\w+)\}")
 
@@ -59,11 +75,15 @@ class _Phrases:
         self._rng, language = rng, TokenizedRecording(recording).language
         self._words = [word for turn in recording.turns for word in turn.text.split() if word.isalpha()]
         self._words = [word for word in self._words if word.islower()] or [""]
-        self._choices = defaultdict(list, {field: [name] for field, name in names.items()})
+        self._choices = defaultdict[str, list[str]](list)
+        self.name(**names)
         self._choices["conjunction"] = [*word_list("labels.conjunctions", language)]
         for side in ("before", "after", "nearby"):
             for phrase, kind in classes(f"names.{side}", language).items():
                 self._choices[kind].append(phrase)
+
+    def name(self, **names: str) -> None:
+        self._choices |= {field: [name] for field, name in names.items()}
 
     def fill(self, template: str) -> str:
         text = " ".join(_FIELD.sub(lambda field: self._phrase(field[1]), template).split())
@@ -93,9 +113,7 @@ def remark(
         recording, turns=tuple(turns[first : first + rng.integers(2, 14)]), title=None, description=None
     )
     host, guest, next_guest, *_ = *passage.labels, absent_person
-    silenced = reworded(
-        passage, {word: "" for name in passage.labels for word in (name, *name.split()) if word.istitle()}
-    )
+    silenced = _silenced(passage)
     if absent_person in known and guest not in known and rng.random() < 0.7:
         namesake = " ".join([absent_person.split()[0], *guest.split()[1:]])
         passage, guest = reworded(passage, {guest: namesake}), namesake
@@ -114,6 +132,49 @@ def remark(
         passage,
         turns=tuple(replace(turn, text=text) for turn, text in zip(passage.turns, texts, strict=True)),
     )
+
+
+def narrated(recordings: Sequence[Recording], absent_person: str, rng: Generator) -> Recording | None:
+    """A feature in which one person tells the story, and others are heard in sound bites."""
+    sentences = defaultdict(list)
+    for recording in recordings:
+        for turn, silenced in zip(recording.turns, _silenced(recording).turns, strict=True):
+            sentences[turn.speaker] += _SENTENCE.findall(silenced.text)
+    people = [person for person, own in sentences.items() if person and len(own) > 5]
+    if len(people) < 2:
+        return None
+    host, *guests = people
+    phrases, turns = _Phrases(recordings[0], rng), []
+
+    def say(person: str, before: str = "", after: str = "") -> None:
+        first = rng.integers(len(sentences[person]))
+        text = " ".join(map(str.strip, sentences[person][first : first + rng.integers(1, 7)]))
+        turns.append(Turn(person, f"{phrases.fill(before)} {text} {phrases.fill(after)}".strip()))
+
+    phrases.name(host=host, absent_person=absent_person)
+    own_name = shuffled(["{greets}, {words}. {introduces} {host}.", "{introduces} {host}.", ""], rng)
+    say(host, own_name[0])
+    for guest in shuffled(guests, rng)[: rng.integers(1, 8)]:
+        before, after = shuffled(_NARRATIONS, rng)[0]
+        phrases.name(guest=guest, first_name=guest.split()[rng.choice([0, -1])])
+        again = [
+            "",
+            *["{first_name} {reporting} {words}.", "{words} {first_name} {words}."]
+            * ("{guest}" in before + after),
+        ]
+        for _ in range(rng.integers(1, 5)):
+            say(host, after=before)
+            say(guest)
+            say(host, after)
+            before, after = shuffled(again, rng)[0], ""
+    say(host, after=own_name[1])
+    return Recording(recordings[0].id, tuple(turns), recordings[0].show)
+
+
+def _silenced(recording: Recording) -> Recording:
+    """Without the speakers' names."""
+    words = (word for name in recording.labels for word in (name, *name.split()) if word.istitle())
+    return reworded(recording, dict.fromkeys(words, ""))
 
 
 def with_notes(

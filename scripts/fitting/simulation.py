@@ -1,5 +1,6 @@
 """Archives of every size and kind, drawn from a named corpus and asked questions whose answers are known."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +9,15 @@ from itertools import chain
 
 from numpy.random import Generator
 
-from fitting.invention import in_unlisted_language, remark, with_longer_names, with_notes, with_successors
-from wordprint import Recording
+from fitting.invention import (
+    in_unlisted_language,
+    narrated,
+    remark,
+    with_longer_names,
+    with_notes,
+    with_successors,
+)
+from wordprint import Recording, Turn
 from wordprint.archive import Settings
 from wordprint.archive.biographies import Biography
 from wordprint.indexer.counting import CountedRecording, count_all
@@ -21,6 +29,7 @@ from wordprint.query.fusion.augmentation import (
     anonymous,
     augment,
     by_machine,
+    clip,
     monologues,
     passage,
     relabelled,
@@ -28,7 +37,13 @@ from wordprint.query.fusion.augmentation import (
     shuffled,
 )
 from wordprint.query.fusion.model import TrainingExample
-from wordprint.query.fusion.training import cue_examples, featurize_examples, hold_out, within_budget
+from wordprint.query.fusion.training import (
+    cue_examples,
+    featurize_examples,
+    hold_out,
+    within_budget,
+    without_people,
+)
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.names.cues import Cues
 from wordprint.query.names.roster import spoken
@@ -37,6 +52,8 @@ Corpus = Sequence[CountedRecording]
 Examples = Iterator[TrainingExample]
 
 _SMALL_SIZES = (0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 5, 5, 5, 8, 8, 12, 12, 18, 24, 32)
+FOLDS = 4
+_UNSEEN_SHARE = 0.4
 _FEWEST_FOR_OWN_CUES = 40
 _REGULAR_SHARE = 0.3
 
@@ -49,7 +66,9 @@ class Simulation:
     diarized: Mapping[str, Sequence[str | None]]
     """For some recordings, the label that a real diarizer gave to each turn."""
     cues: Sequence[Cues]
-    """Fitted with this corpus and without it, since most users' shows are like none that was seen."""
+    """Each was fitted without one fold, because cues are too sure of the recordings that taught them."""
+    unseen_cues: Cues
+    """Fitted without this corpus, since most users' shows are like none that was seen."""
     rng: Generator
 
     def large_archives(self) -> Examples:
@@ -91,6 +110,20 @@ class Simulation:
                     examples.append(replace(anonymous(said), cast=listed))
             yield from self._examples(archive, [], examples)
 
+    def features(self) -> Examples:
+        """Narrated stories with sound bites, which only one corpus has, and in one language."""
+        for size in _SMALL_SIZES:
+            archive = self._episodes(size)[0]
+            stories = self.stories(5, [each for each in self.corpus if each not in archive])
+            yield from self._examples(archive, [], map(anonymous, stories))
+
+    def stories(self, count: int, sources: Corpus) -> Iterator[Recording]:
+        for _ in range(count):
+            some = shuffled(sources, self.rng)[:3]
+            opened = [replace(each.recording, turns=each.recording.turns[:150]) for each in some]
+            if story := narrated(opened, self.decoy(some[0]), self.rng):
+                yield story
+
     def unlisted_languages(self) -> Examples:
         for size in (0, 0, 0, 3, 12):
             archive, following = self._episodes(size)
@@ -113,6 +146,45 @@ class Simulation:
                 strangers = [person for person in shuffled([*each.speech], rng) if person not in circle]
                 asked.append(only(each, strangers[: rng.integers(len(circle)) + 1]))
             yield from self._examples([only(each, circle) for each in archive], asked)
+
+    def stand_ins(self) -> Examples:
+        """Archives that know one host or chair, asked about the others, who use the same formulas."""
+        rng = self.rng
+        for size in (3, 5, 8, 12, 18, 24, 32, 39) * 2:
+            archive, following = self._episodes(size, 40)
+            openers = {next(iter(each.turns)) for each in (*archive, *following) if each.turns}
+            hidden = openers - {*shuffled(archive, rng)[0].recording.labels[:1]} if archive else openers
+            speeches = [
+                anonymous(clip(each.recording, label, rng))
+                for each in following[:15]
+                for label in each.recording.labels[:2]
+            ]
+            for some in (following, following[:8], following[8:11]):
+                speeches += [it for it in monologues(some, rng) if it.recording.id in openers]
+            archive = [without_people(each, hidden) for each in archive]
+            yield from self._examples(archive, within_budget(following, 1e4, 10), speeches)
+
+    def lone_speakers(self) -> Examples:
+        """Archives of short clips with one speaker each, such as readings, asked about further ones.
+
+        The strangers are from the same recordings, and so talk of the same things.
+        """
+        rng = self.rng
+        for size in (1, 2, 3, 5, 8, 12, 20, 30) * 2:
+            words, clips, archive, asked = int(2 ** rng.uniform(4, 7.5)), rng.integers(2, 9), [], []
+            spoken_by = {
+                person: each.recording
+                for each in shuffled(self.corpus, rng)[:size]
+                for person, speech in each.speech.items()
+                if speech.length > words * (clips + 2)
+            }
+            for person, recording in shuffled([*spoken_by.items()], rng)[:60]:
+                said = " ".join(turn.text for turn in recording.turns if turn.speaker == person).split()
+                texts = [" ".join(said[first * words :][:words]) for first in range(clips + 2)]
+                own = [Recording(recording.id, (Turn(person, text),)) for text in texts if text]
+                archive += own[:-2] if rng.random() < 0.75 else []
+                asked += own[-2:]
+            yield from self._examples(count_all(archive), [], map(anonymous, asked))
 
     def phone_ins(self) -> Examples:
         """Archives that know people by their first names alone, and callers who have the same ones.
@@ -150,10 +222,7 @@ class Simulation:
                 if (name := str(rng.choice(everyone)) if rng.random() < 0.4 else each.name)
             }
             unheard = shuffled([*filed], rng)[: int(len(filed) * rng.uniform(0.3, 1))]
-            archive = [
-                replace(each, speech={who: said for who, said in each.speech.items() if who not in unheard})
-                for each in archive
-            ]
+            archive = [without_people(each, unheard) for each in archive]
             speeches = [
                 it for it in monologues(following, rng) if it.recording.id in unheard or rng.random() < 0.3
             ]
@@ -214,12 +283,20 @@ class Simulation:
         ready: Iterable[AugmentedExample] = (),
         biographies: Sequence[Biography] = (),
     ) -> list[TrainingExample]:
-        reader = reader_of(archive, shuffled(self.cues, self.rng)[0], biographies)
+        reader, by_fold = reader_of(archive, self.unseen_cues, biographies), self.cues
         if len(archive) >= _FEWEST_FOR_OWN_CUES:
-            reader.cues = reader.cues.fit(cue_examples(archive, reader, self.rng))
-        return featurize_examples(
-            [*(it for each in asked for it in self._versions(each, reader)), *ready], reader
-        )
+            by_fold = [reader.cues.fit(cue_examples(archive, reader, self.rng))] * FOLDS
+        elif self.rng.random() < _UNSEEN_SHARE:
+            by_fold = [self.unseen_cues] * FOLDS
+        chosen, examples = [*(it for each in asked for it in self._versions(each, reader)), *ready], []
+        for fold, cues in enumerate(by_fold):
+            reader.cues = cues
+            examples += featurize_examples([it for it in chosen if fold_of(it.recording) == fold], reader)
+        return examples
+
+
+def fold_of(recording: Recording) -> int:
+    return zlib.crc32(recording.id.encode()) % FOLDS
 
 
 def reader_of(archive: Corpus, cues: Cues, biographies: Sequence[Biography] = ()) -> IndexReader:

@@ -38,6 +38,11 @@ def heard(text, *known):
             "Es la voz de Ana García Ruiz y de Juan Carlos de la Vega.",
             ["Ana García Ruiz", "Juan Carlos de la Vega"],
         ),
+        ("Es la voz de María Teresa Fernández de la Vega.", ["María Teresa Fernández de la Vega"]),
+        ("With us are J. R. Patel and Ruud van der Meer.", ["J. R. Patel", "Ruud van der Meer"]),
+        ("Bij ons is Jan van 't Hof, en hij is de schrijver.", ["Jan van 't Hof"]),
+        ("大家好，我叫李强来自北京。", ["李强"]),
+        ("みなさん、こんにちは。私は山田さくらです。", ["山田さくら"]),
         ("Yo soy Ana López de Madrid y esto es lo que hay.", ["Ana López", "Madrid"]),
         ("Hallo Andi, das ist der Herr Doktor Jonas Reinholt.", ["Andi", "Jonas Reinholt"]),
         ("Wir haben heute die Sabine zu Gast, und dann macht Jan den Job.", ["Sabine", "Jan", "Job"]),
@@ -59,6 +64,7 @@ def test_without_capitals_known_names_are_still_found(case):
 def test_a_known_name_is_cut_out_of_a_longer_run():
     assert heard("we have Ada Okafor Tomas Ek here", "Ada Okafor") == ["Ada Okafor", "Tomas Ek"]
     assert heard("we have Ada Okafor Brown here", "Ada Okafor") == ["Ada Okafor Brown"]
+    assert heard("大家好，我叫許志銘，是製造商。", "賴志銘") == ["許志銘"]
 
 
 @pytest.mark.parametrize(
@@ -71,6 +77,7 @@ def test_a_known_name_is_cut_out_of_a_longer_run():
         ("Stephen", Link.FIRST),
         ("Mr Marchand", Link.SURNAME),
         ("Steven", Link.NEAR_SHORT),
+        ("Stephy", Link.NEAR_SHORT),
         ("Steve", Link.NEAR_SHORT),
         ("Stephen Marchand Ruiz", Link.NEAR_FULL),
         ("Stephen King", None),

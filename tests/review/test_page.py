@@ -1,13 +1,11 @@
 """The page in real Chromium. Controls are found by role and name, as a screen reader finds them."""
 
 import wave
-from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.night_desk import HOSTS, confirmed, weather, words_of
-from tests.shows import talk
 from wordprint import Decision, read
 from wordprint.review import ReviewSession, serving
 
@@ -135,17 +133,6 @@ def test_a_turn_is_played_and_reassigned(page, visit, archive, tmp_path):
     press(page, "p", "m")
     type_name(page, "Len Dacre")
     assert words_of(archive, "Len Dacre") == 30
-
-
-def test_a_recurring_unknown_is_named_once_except_where_unticked(page, visit, archive):
-    voice = {"test/64": {"A": (1.0, *[0.0] * 63)}}
-    calls = [replace(talk(f"A: Call number {n}.", id=f"call-{n}"), voices=voice) for n in range(3)]
-    visit(*calls)
-    press(page, "g")
-    page.get_by_role("checkbox", name="A in call-2").uncheck()
-    press(page, "n")
-    type_name(page, "Len Dacre")
-    assert [confirmed(archive, call) for call in calls] == [{"A": "Len Dacre"}, {"A": "Len Dacre"}, {}]
 
 
 def test_people_are_shown_and_merged(page, visit, archive):

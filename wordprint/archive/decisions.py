@@ -35,7 +35,7 @@ class Decisions:
         for recording, own in made:  # before a new archive is made for them
             several_of(Recording, [recording], "decide about one recording at a time")
             speech = Speech(recording)
-            checked += [(recording, [_checked(speech, each) for each in own])] if own else []
+            checked += [(recording, [checked_decision(speech, each) for each in own])] if own else []
         with self._transaction(create=True) as store:
             importer, time, last = Importer(store), _now(store), _last_step(store)
             for recording, own in checked:
@@ -78,7 +78,7 @@ def _substance(record: Record) -> Record:
     return replace(record, number=0, made="")
 
 
-def _checked(speech: Speech, decision: Decision) -> Decision:
+def checked_decision(speech: Speech, decision: Decision) -> Decision:
     """The decision with its label and name as they are kept. This needs no archive."""
     recording = speech.recording
     name = decision.name

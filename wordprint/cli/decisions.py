@@ -15,8 +15,8 @@ from wordprint import Archive, Decision, IdentifyOptions, ReadOptions, Recording
 from wordprint.acoustic.listening import PLAYABLE_FIRST, beside, pair
 from wordprint.api import Record
 from wordprint.cli import options
-from wordprint.cli.inputs import recordings_heard, recordings_in, tell_if_unused
-from wordprint.cli.options import open_archive
+from wordprint.cli.inputs import recordings_heard, tell_if_unused
+from wordprint.cli.options import open_archive, tell_unused
 from wordprint.cli.tables import OutputFormat, print_rows, print_table
 from wordprint.cli.terminal import some_of, tell, tell_each
 from wordprint.transcripts.labels import is_same_name
@@ -73,22 +73,41 @@ def confirm(
         ),
     ],
     recording: Annotated[str | None, Option(help="Which recording, where PATH holds several.")] = None,
+    group: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="PATH", help="Decide for the label's whole group in these transcripts. May be repeated."
+        ),
+    ] = None,
+    cast: options.Cast = None,
+    hosts: options.Hosts = None,
     audio: options.AudioFolder = None,
     voice_model: options.VoiceModel = None,
 ) -> None:
     """Record who a label or a turn is. No rerun overrides it, and the archive learns the speech."""
     tell_if_unused(voice_model, audio)
-    with recordings_in([path], reading) as recordings:
-        chosen = _one_of(recordings, recording, path)
+    if not group:
+        tell_unused("it is for --group", cast=cast, host=hosts)
+    guests = wordprint.read_cast(cast, reading.encoding) if cast else {}
+    # The file is read with its batch, so that it has the same id and metadata as there.
+    with recordings_heard(
+        [*(group or ()), path], reading, audio if group else None, voice_model
+    ) as recordings:
+        own = [each for each in recordings if not group or _is_at(each, path)]
+        chosen = _one_of(own, recording, path)
         made = [_parse(text, chosen) for text in decisions]
         _refuse_contradictions(made)
-        if audio:
+        if audio and not group:
             listened = wordprint.listen([chosen], audio, model=voice_model)
             if listened.failures:
                 raise WordprintError(listened.failures[0])
             [chosen] = listened.recordings
         is_new = not target.exists
-        records = target.decisions.confirm(chosen, *made)
+        if group:
+            how = IdentifyOptions(cast=guests, hosts=hosts or ())
+            records = target.confirm_group(recordings, chosen, *made, options=how)
+        else:
+            records = target.decisions.confirm(chosen, *made)
         if is_new:
             tell(f"There was no archive in {target.folder}, so one was made.")
         _tell_of(records, "Saved")
@@ -121,6 +140,10 @@ def history(
     else:
         fields = ("number", "made", "recording", "label", "turn", "name", "ruled_out", "undone")
         print_rows(format, fields, map(attrgetter(*fields), records))
+
+
+def _is_at(recording: Recording, path: Path) -> bool:
+    return bool(recording.source and recording.source.resolve().is_relative_to(path.resolve()))
 
 
 def _one_of(recordings: Sequence[Recording], wanted: str | None, path: Path) -> Recording:

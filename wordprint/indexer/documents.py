@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wordprint.archive import Settings
 from wordprint.archive.biographies import Biography
 from wordprint.archive.voices import Sample
-from wordprint.indexer.arrays import Floats, one_thread
+from wordprint.indexer.arrays import Flags, Floats, one_thread
 from wordprint.indexer.biographies import with_biographies
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.engines.protocol import Index
@@ -76,6 +76,11 @@ class Appearances:
             turn_words=turn_words.astype(np.float32),
             opened=opened.astype(bool),
         )
+
+    def are_of(self, show: str | None) -> Flags:
+        """Which recordings belong to a show."""
+        key = show_key(show)
+        return self.recording_shows == (self.shows.index(key) if key in self.shows else -1)
 
 
 @one_thread()

@@ -14,6 +14,8 @@ UNCONFIRMED = "unconfirmed_name"
 """The kind of the clue that the label is a name which wordprint wrote, and nobody has confirmed."""
 TWO_PEOPLE = "two_people"
 """The kind of the clue that a diarizer may have given one label to two people."""
+SAME_SPEAKER = "same_speaker"
+"""The kind of the clue that the label's person is named in another recording of the batch."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Clue:
     speaker: str | None = None
     start: float | None = None
     phrases: list[str] = field(default_factory=list)
+    recording: str | None = None
+    """The id of the recording that it comes from, if that is another one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +65,9 @@ class Answer:
     candidates: list[Choice] = field(default_factory=list)
     evidence: list[Clue] = field(default_factory=list)
     group: int | None = None
-    """When unknown speakers are linked, the number that the labels of one person share."""
+    """When labels are linked, the number that the unnamed labels of one person share."""
+    goes_by: str | None = None
+    """What that group's person is most often called."""
     _archive: InitVar[Path | None] = None
     """The archive that is to remember the name if it goes into a copy. It is no part of the answer."""
 

@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, zip_longest
+from itertools import chain, groupby, islice
 
 from wordprint.query.answers import (
     REFUTED,
@@ -19,11 +19,10 @@ from wordprint.query.answers import (
 )
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.constraints import Constraints, shown
-from wordprint.query.evidence.protocol import Evidence
-from wordprint.query.evidence.voice import VoiceSimilarity
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.names.roster import Roster, spoken
 from wordprint.query.options import IdentifyOptions
+from wordprint.query.posterior import Posterior
 from wordprint.query.question import Question
 from wordprint.query.rankers import Ranker
 from wordprint.transcripts import Recording
@@ -32,8 +31,6 @@ from wordprint.transcripts.matching import Speech
 WORTH_REVIEWING = 0.5
 _WORTH_SUGGESTING = 0.25
 """From this probability, a first name or a surname alone is worth reviewing."""
-_WORTH_LISTING = 0.05
-"""A name that only the recording or its notes offer is left off the shortlist below this probability."""
 _SECOND_PERSON, _EITHER_PERSON = 0.12, 0.7
 _NEXT_TO_NOTHING = 1e-300
 
@@ -53,39 +50,37 @@ def by_best_score(question: Question, rank: Ranker, top: int) -> list[Answer]:
 
 
 def by_probability(
-    question: Question,
-    posteriors: Sequence[Mapping[Candidate, float]],
-    evidence: Sequence[Evidence],
-    reader: IndexReader,
-    options: IdentifyOptions,
+    recording: Recording, posteriors: Mapping[str, Posterior], options: IdentifyOptions
 ) -> list[Answer]:
     """The default decision: a name is given only if it is probable enough."""
     answers = []
-    for label, probabilities in enumerate(posteriors):
-        listed, someone_else = _listed(probabilities, question, label, reader)
-        ranked = sorted(listed, key=lambda candidate: -listed[candidate])[: options.top]
-        best = ranked[0] if ranked else SOMEONE_ELSE
-        probability, clues = listed.get(best, 0.0), _clues(evidence, label, best)
-        is_heard = question.tokens.lengths[label] or any(clue.kind == VoiceSimilarity.name for clue in clues)
+    for label, posterior in posteriors.items():
+        listed = {each: posterior.probabilities[each] for each in posterior.shortlist}
+        best = next(iter(listed), SOMEONE_ELSE)
+        probability, clues = listed.get(best, 0.0), [*posterior.clues.get(best, ())]
         worth_reviewing = _WORTH_SUGGESTING if best.partial else WORTH_REVIEWING
         status: Status = "review" if probability >= worth_reviewing else "unknown"
-        if ranked and probability >= options.min_probability and is_heard and not best.partial:
+        if listed and probability >= options.min_probability and posterior.is_heard and not best.partial:
             status = "named"
-        elif both := _two_people(question, posteriors, label, listed):
-            status, clues = "review", [Clue(TWO_PEOPLE, f"may hold two people: {both}"), *clues]
+        elif both := _two_people(posterior, posteriors.values()):
+            account = " and ".join(shown(each.name, recording.show) for each in both)
+            status, clues = "review", [Clue(TWO_PEOPLE, f"may hold two people: {account}"), *clues]
+        choices = {
+            it.name: Choice(it.name, _log_odds(value), round(value, 4)) for it, value in listed.items()
+        }
+        further = (Choice(name, None, 0.0) for name in posterior.further if name not in choices)
         answers.append(
             Answer(
-                recording=question.tokens.recording.id,
-                label=question.tokens.labels[label],
+                recording=recording.id,
+                label=label,
                 status=status,
                 name=best.name if status == "named" else None,
                 probability=round(probability, 4),
-                someone_else=round(someone_else, 4),
-                candidates=[Choice(it.name, _log_odds(listed[it]), round(listed[it], 4)) for it in ranked],
+                someone_else=round(max(1 - sum(listed.values()), 0.0), 4),
+                candidates=[*islice(chain(choices.values(), further), options.top)],
                 evidence=clues,
             )
         )
-    _fill_shortlists(question, answers, evidence, options.top)
     return answers
 
 
@@ -108,60 +103,19 @@ def under_constraints(
     return [final[label] for label in recording.labels]
 
 
-def _listed(
-    probabilities: Mapping[Candidate, float], question: Question, label: int, reader: IndexReader
-) -> tuple[dict[Candidate, float], float]:
-    """Whoever is dropped goes to someone else, as that is no evidence for the runner-up."""
-    vouched_for = {*question.cast, *question.regulars, *question.settled.values()}
-    listed = {
-        candidate: float(probability)
-        for candidate, probability in probabilities.items()
-        if candidate != SOMEONE_ELSE and candidate.name not in question.ruled_out[label]
-        if probability >= _WORTH_LISTING or reader.knows(candidate.name) or candidate in vouched_for
-    }
-    return listed, float(sum(value for each, value in probabilities.items() if each not in listed))
-
-
-def _two_people(
-    question: Question,
-    posteriors: Sequence[Mapping[Candidate, float]],
-    label: int,
-    listed: Mapping[Candidate, float],
-) -> str | None:
+def _two_people(own: Posterior, everyone: Collection[Posterior]) -> list[Candidate]:
     """The two people between whom a label of several turns is divided, if no other label is either."""
-    best = sorted(listed, key=listed.__getitem__)[:-3:-1]
-    shares = [listed[each] for each in best]
-    if len(best) < 2 or shares[1] < _SECOND_PERSON or sum(shares) < _EITHER_PERSON:
-        return None
-    elsewhere = sum(other.get(each, 0) for each in best for other in posteriors) - sum(shares)
-    are_namesakes = Roster([best[0].name]).links(spoken(best[1].name))
-    if elsewhere > _WORTH_SUGGESTING or are_namesakes or (question.tokens.turn_labels == label).sum() < 2:
-        return None
-    return " and ".join(shown(each.name, question.tokens.recording.show) for each in best)
-
-
-def _clues(evidence: Sequence[Evidence], label: int, candidate: Candidate) -> list[Clue]:
-    clues = [clue for kind in evidence for clue in kind.clues(label, candidate)]
-    # Where someone is named outright, the lead-in is only the same quote again.
-    is_named = any(clue.kind == "spoken_name" for clue in clues)
-    return [clue for clue in clues if not (is_named and clue.kind == "lead_in")]
+    best = own.shortlist[:2]
+    shares = [own.probabilities[each] for each in best]
+    if len(best) < 2 or shares[1] < _SECOND_PERSON or sum(shares) < _EITHER_PERSON or own.turns < 2:
+        return []
+    elsewhere = sum(other.probabilities.get(each, 0) for each in best for other in everyone) - sum(shares)
+    are_namesakes = any(Roster([one.name]).links(spoken(other.name)) for one, other in (best, best[::-1]))
+    return [] if elsewhere > _WORTH_SUGGESTING or are_namesakes else best
 
 
 def _log_odds(probability: float) -> float:
     return round(math.log(probability + _NEXT_TO_NOTHING) - math.log(max(1 - probability, 1e-16)), 4)
-
-
-def _fill_shortlists(
-    question: Question, answers: Sequence[Answer], evidence: Sequence[Evidence], top: int
-) -> None:
-    """Where more people are asked for than were weighed, the engine's next hits follow, unscored."""
-    if all(len(answer.candidates) >= top for answer in answers):
-        return
-    rankings = zip(*(kind.ranking(top) for kind in evidence), strict=True)
-    for answer, ranking, ruled_out in zip(answers, rankings, question.ruled_out, strict=True):
-        listed = {None, *(choice.name for choice in answer.candidates), *ruled_out}
-        further = [name for name in dict.fromkeys(chain(*zip_longest(*ranking))) if name not in listed]
-        answer.candidates.extend(Choice(name, None, 0.0) for name in further[: top - len(answer.candidates)])
 
 
 def _confirmed(answer: Answer, name: str | None, top: int) -> Answer:

@@ -33,6 +33,7 @@ KINDS: list[type[Evidence]] = [
     BiographyMatch,
 ]
 """The kinds of evidence that feed the model."""
+_CROWD = 16
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,11 @@ def featurize(
 
 
 def _circumstances(tokens: TokenizedRecording, reader: IndexReader, pool: Pool) -> dict[str, ArrayLike]:
-    """What is no evidence in itself, but says how far to trust the rest."""
+    """What is no evidence in itself, but says how far to trust the rest.
+
+    Here and in every kind of evidence, what describes the archive is given only to those in it. An archive
+    then takes probability from a newcomer only by offering someone better.
+    """
     labels = len(tokens.labels)
     turns = np.bincount(tokens.turn_labels - NOBODY, minlength=labels + 1)[1:]
     someone_else = np.arange(len(pool)) == 0
@@ -120,10 +125,10 @@ def _circumstances(tokens: TokenizedRecording, reader: IndexReader, pool: Pool) 
         "label_turns": np.log1p(turns)[:, None] / 2 - 1,
         "label_share": 2 * tokens.lengths[:, None] / max(len(tokens.words), 1),
         "label_opens": np.arange(labels)[:, None] == 0,
-        "labels": np.log(labels) / 2,
+        "labels": np.log(min(labels, _CROWD)) / 2,
         "alone": labels == 1,
-        "archive_people": np.log1p(len(reader.people.names)) / 3 - 1,
-        "archive_words": np.log1p(reader.spelling.words.total) / 5 - 2,
+        "archive_people": pool.is_archived * (np.log1p(len(reader.people.names)) / 3 - 1),
+        "archive_words": pool.is_archived * (np.log1p(reader.spelling.words.total) / 5 - 2),
         "capitals": tokens.has_capitals,
         "unlisted_language": ~pool.is_archived & (not tokens.is_in_listed_language),
         "broken_turns": 2 * tokens.broken_turns,

@@ -1,14 +1,13 @@
 """Naming the labels of a recording: retrieve, featurize, fuse, decide."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from itertools import chain
 
 from wordprint.arguments import several
-from wordprint.indexer.arrays import one_thread
+from wordprint.indexer.arrays import Terms, one_thread
 from wordprint.indexer.engines.embedded import EmbeddedEngine
-from wordprint.parallel import in_parallel
+from wordprint.parallel import Result, in_parallel
 from wordprint.progress import Progress
 from wordprint.query import decide
 from wordprint.query.answers import Answer
@@ -16,16 +15,17 @@ from wordprint.query.constraints import Constraints
 from wordprint.query.features import featurize, gather_evidence, retrieve
 from wordprint.query.fusion.model import Fusion
 from wordprint.query.index_reader import IndexReader
-from wordprint.query.linking import link
 from wordprint.query.options import IdentifyOptions
+from wordprint.query.posterior import Posterior
 from wordprint.query.question import Question
 from wordprint.query.rankers import Ranker, ranker_for
+from wordprint.query.together.batch import Asked, Batch
+from wordprint.query.together.pooling import WORTH_SHARING
+from wordprint.query.together.summaries import Summary, common_phrases
 from wordprint.transcripts import Recording, entry_for, regulars_for
 
 
 class Identifier:
-    """Answers for one recording at a time, so that none depends on which others are asked about."""
-
     def __init__(self, reader: IndexReader, options: IdentifyOptions, ranker: Ranker | None = None) -> None:
         """A `ranker` is given for the methods that need more than an index: GSV, and sums."""
         self.reader, self._options = reader, options
@@ -37,35 +37,54 @@ class Identifier:
 
     @one_thread()
     def identify(self, recording: Recording, constraints: Constraints | None = None) -> list[Answer]:
-        """An answer for each label. The `constraints` are what decisions and the file already say."""
+        """An answer for each label, by itself. The `constraints` are what decisions and the file say."""
         if not recording.labels:
             return []
-        reader, options, constraints = self.reader, self._options, constraints or Constraints()
-        cast = entry_for(options.cast, recording) or ()
-        regulars = [*several(options.hosts), *regulars_for(options.cast, recording)]
-        question = Question.of(recording, constraints, cast, reader, regulars)
+        options, constraints = self._options, constraints or Constraints()
+        question = self._question(recording, constraints)
         if self._ranker:
             answers = decide.by_best_score(question, self._ranker, options.top)
         else:
-            evidence = gather_evidence(question, reader)
-            pool = retrieve(question, evidence)
-            matrix = featurize(question, reader, evidence, pool)
-            probabilities = self._fusion.probabilities(matrix)
-            answers = decide.by_probability(question, probabilities, evidence, reader, options)
-        return decide.under_constraints(answers, recording, constraints, reader, options.top)
+            answers = decide.by_probability(recording, self._posteriors(question), options)
+        return decide.under_constraints(answers, recording, constraints, self.reader, options.top)
+
+    def _posteriors(self, question: Question, worth_explaining: float = 1) -> dict[str, Posterior]:
+        evidence = gather_evidence(question, self.reader)
+        pool = retrieve(question, evidence)
+        matrix = featurize(question, self.reader, evidence, pool)
+        probabilities = self._fusion.probabilities(matrix)
+        return Posterior.all_of(
+            question, probabilities, evidence, self.reader, self._options.top, worth_explaining
+        )
+
+    def _question(self, recording: Recording, constraints: Constraints) -> Question:
+        cast = entry_for(self._options.cast, recording) or ()
+        regulars = [*several(self._options.hosts), *regulars_for(self._options.cast, recording)]
+        return Question.of(recording, constraints, cast, self.reader, regulars)
+
+    @one_thread()
+    def summarize(self, recording: Recording, constraints: Constraints, phrases: Terms) -> Summary:
+        """What a recording says of its labels, for working together. `phrases` are the batch's commonest."""
+        question = self._question(recording, constraints)
+        posteriors = self._posteriors(question, WORTH_SHARING) if recording.labels else {}
+        return Summary.of(recording, question.tokens, posteriors, phrases)
 
     def identify_all(
         self, recordings: Sequence[Recording], constraints: Sequence[Constraints], progress: Progress
     ) -> list[Answer]:
+        options = self._options
+        pairs = [pair for pair in zip(recordings, constraints, strict=True) if pair[0].labels]
+        is_together = not self.reader.names if options.together is None else options.together
+        if self._ranker or len(pairs) < 2 or not (is_together or options.link):
+            return list(chain.from_iterable(self._for_each(self.identify, pairs, progress)))
+        summarize = partial(self.summarize, phrases=common_phrases(recordings))
+        batch = Batch(pairs, self._for_each(summarize, pairs, progress), self.reader)
+        return list(chain.from_iterable(batch.answers(batch.link(), options, pooled=is_together)))
+
+    def _for_each(
+        self, job: Callable[[Recording, Constraints], Result], pairs: Sequence[Asked], progress: Progress
+    ) -> list[Result]:
         """On all the cores, unless the engine is a cluster, whose connection workers cannot share."""
-        pairs = list(zip(recordings, constraints, strict=True))
         if isinstance(self.reader.engine, EmbeddedEngine):
-            by_recording = in_parallel(lambda pair: self.identify(*pair), pairs, progress, "Identifying")
-        else:
-            by_recording = [self.identify(*pair) for pair in progress(pairs, "Identifying")]
-        answers = list(chain.from_iterable(by_recording))
-        if not self._options.link:
-            return answers
-        groups = link(recordings, answers, self.reader)
-        numbers = {member: number for number, group in enumerate(groups, 1) for member in group}
-        return [replace(answer, group=numbers.get((answer.recording, answer.label))) for answer in answers]
+            return in_parallel(lambda pair: job(*pair), pairs, progress, "Identifying")
+        return [job(*pair) for pair in progress(pairs, "Identifying")]

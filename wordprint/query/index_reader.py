@@ -10,7 +10,7 @@ from wordprint.archive import Settings
 from wordprint.archive.decision_log import DecisionLog, PublishedDecisions
 from wordprint.archive.directory import Directory
 from wordprint.errors import WordprintError
-from wordprint.indexer.arrays import Floats, Terms, highest
+from wordprint.indexer.arrays import Floats, Indices, Terms, highest
 from wordprint.indexer.biographies import Biographies
 from wordprint.indexer.documents import Appearances, IndexedPeople, build_index
 from wordprint.indexer.engines.embedded import EmbeddedEngine
@@ -24,7 +24,7 @@ from wordprint.query.evidence.phrase_match import RatioField
 from wordprint.query.names.cues import Cues
 from wordprint.query.names.mentions import Capitalisation
 from wordprint.query.names.roster import Link, Roster, Spoken, spoken
-from wordprint.transcripts.labels import display_name, is_placeholder, show_key
+from wordprint.transcripts.labels import display_name, is_placeholder
 
 _HALF_TRUST_WORDS = 100
 _REGULARS = 6
@@ -83,6 +83,7 @@ class IndexReader:
             for place, name in enumerate(written_about)
         }
         """Whom each biography is about, by its document's number."""
+        self._regulars: dict[str | None, list[Candidate]] = {}
 
     @cached_property
     def biographies(self) -> Biographies:
@@ -155,10 +156,21 @@ class IndexReader:
 
     def regulars(self, show: str | None) -> list[Candidate]:
         """Those who have been on a show most often."""
-        past, key = self.appearances, show_key(show)
-        own = past.recording_shows[past.recordings] == (past.shows.index(key) if key in past.shows else -1)
-        times = np.bincount(past.people[own]).astype(float)
-        return [self.numbered(person) for person in highest(times, _REGULARS).tolist() if times[person] > 1]
+        if show not in self._regulars:
+            past = self.appearances
+            times = np.bincount(past.people[past.are_of(show)[past.recordings]]).astype(float)
+            most = highest(times, _REGULARS).tolist()
+            self._regulars[show] = [self.numbered(person) for person in most if times[person] > 1]
+        return self._regulars[show]
+
+    @cached_property
+    def tenures(self) -> tuple[Indices, Indices]:
+        """The first and the last recording of each person."""
+        past, people = self.appearances, len(self.people.names)
+        first, last = np.full(people, len(past.recording_days)), np.zeros(people, np.intp)
+        np.minimum.at(first, past.people, past.recordings)
+        np.maximum.at(last, past.people, past.recordings)
+        return first, last
 
     def knows(self, name: str) -> bool:
         return name in self._numbers

@@ -18,8 +18,9 @@ from wordprint.query.constraints import Constraints, shown
 from wordprint.query.evidence.wording import phrase_match
 from wordprint.query.identify import Identifier
 from wordprint.query.index_reader import IndexReader
-from wordprint.query.linking import link
 from wordprint.query.options import IdentifyOptions
+from wordprint.query.together.batch import Batch, Membership
+from wordprint.query.together.summaries import Summary, common_phrases
 from wordprint.query.tokenized import TokenizedRecording
 from wordprint.transcripts import Recording, Turn
 from wordprint.transcripts.measures import speaking_times
@@ -40,6 +41,9 @@ class ReviewedRecording:
     constraints: Constraints = field(default_factory=Constraints)
     answers: list[Answer] = field(default_factory=list)
     answered_under: Constraints = field(default_factory=Constraints)
+    memberships: dict[str, Membership] = field(default_factory=dict)
+    changed_in: int = 0
+    """The pass over the batch in which its answers last changed."""
 
     @property
     def only_gained_names(self) -> bool:
@@ -48,7 +52,10 @@ class ReviewedRecording:
 
 
 class LiveAnswers:
-    """They come from the last index that was built, so that no decision waits for the next."""
+    """The recordings are identified together, by the last index that was built, so that no decision waits.
+
+    A decision is shared with its group at once. The labels are linked afresh with each new index.
+    """
 
     def __init__(self, builder: IndexBuilder, given: Sequence[Recording], options: IdentifyOptions) -> None:
         self._builder, self._options = builder, options
@@ -56,7 +63,8 @@ class LiveAnswers:
         self.lock = threading.RLock()
         self.version = 0
         """Rises when answers change unasked."""
-        self.groups: dict[tuple[str, str], int] = {}
+        self.passes = 0
+        self._phrases = common_phrases(given)
         engine = EmbeddedEngine(builder.current())
         self._revision = self._builder.stored_revision()
         self._use(engine, builder.progress(self.items, "Identifying"))
@@ -97,8 +105,10 @@ class LiveAnswers:
         for item in items:
             can_wait = len(items) > _IDENTIFIED_AGAIN_AT_ONCE and item.only_gained_names
             if not (can_wait or item.constraints == item.answered_under):
-                self._identify(item)
-        return before != [item.constraints for item in items]
+                self._summaries[item.number] = self._summarize(self._identifier, item)
+        if has_changed := before != [item.constraints for item in items]:
+            self._share()
+        return has_changed
 
     def catch_up(self) -> None:
         """Take in what was decided, undone or merged elsewhere, such as on the command line."""
@@ -135,35 +145,52 @@ class LiveAnswers:
         return tokens.spell(0, telling, _PHRASES)
 
     def _use(self, engine: Engine, items: Iterable[ReviewedRecording]) -> None:
-        """Other threads get the lock between two recordings."""
-        self._identifier = Identifier(IndexReader(engine), self._options)
-        revision = None
+        """The old answers serve until all the new ones are ready. If `items` stops short, they stay."""
+        identifier, revision = Identifier(IndexReader(engine), self._options), None
+        asked, summaries = [], []
         with open_store(self._builder.folder) as store:
             for item in items:
                 with self.lock:
                     if revision != (revision := store.revision):
                         log = DecisionLog.kept_in(store)
                     self._read(item, log)
-                    self._identify(item)
+                    asked.append((item.recording, item.constraints))
+                    summaries.append(self._summarize(identifier, item))
                 time.sleep(_PAUSE_FOR_OTHER_THREADS)
+        if len(summaries) < len(self.items):
+            return
+        links = Batch(asked, summaries, identifier.reader).link()
         with self.lock:
-            answers = [answer for item in self.items for answer in self.answers(item)]
-        groups = link([item.recording for item in self.items], answers, self._identifier.reader)
-        self.groups = {member: number for number, group in enumerate(groups) for member in group}
-        self.version += 1
+            self._identifier, self._summaries, self._links = identifier, summaries, links
+            for item, (_, constraints) in zip(self.items, asked, strict=True):
+                if item.constraints != constraints:
+                    summaries[item.number] = self._summarize(identifier, item)
+            self._share()
+            self.version += 1
+
+    def _share(self) -> None:
+        asked = [(item.recording, self._as_indexed(item.constraints)) for item in self.items]
+        batch = Batch(asked, self._summaries, self._identifier.reader)
+        self.passes += 1
+        answered = batch.answers(self._links, self._options), batch.memberships(self._links)
+        for item, answers, memberships in zip(self.items, *answered, strict=True):
+            item.changed_in = item.changed_in if answers == item.answers else self.passes
+            item.answers, item.memberships = answers, memberships
 
     def _read(self, item: ReviewedRecording, log: DecisionLog) -> None:
         version = log.version_of(item.recording)
         self._directory, item.records = log.directory, version.in_force
         item.constraints = Constraints.of(version, log.directory, relabel=self._options.relabel)
 
-    def _identify(self, item: ReviewedRecording) -> None:
+    def _summarize(self, identifier: Identifier, item: ReviewedRecording) -> Summary:
+        item.answered_under = item.constraints
+        return identifier.summarize(item.recording, self._as_indexed(item.constraints), self._phrases)
+
+    def _as_indexed(self, constraints: Constraints) -> Constraints:
         """Whoever is ruled out may still have a former name in the index."""
         spellings = self._directory.people
         ruled_out = {
             label: [each for name in names for each in (name, *spellings.get(name, ()))]
-            for label, names in item.constraints.ruled_out.items()
+            for label, names in constraints.ruled_out.items()
         }
-        constraints = replace(item.constraints, ruled_out=ruled_out)
-        item.answers = self._identifier.identify(item.recording, constraints)
-        item.answered_under = item.constraints
+        return replace(constraints, ruled_out=ruled_out)

@@ -33,6 +33,8 @@ class IdentifyOptions:
     alpha: float | None = None
     hosts: Sequence[str] = ()
     """The regulars of all the recordings."""
+    together: bool | None = None
+    """Whether the recordings of a call inform each other. By default they do only if nobody is on file."""
 
     @property
     def parts(self) -> list[str]:
@@ -54,6 +56,8 @@ class IdentifyOptions:
             raise WordprintError(
                 f"The {self.method} method takes no guest list or hosts: use the default method."
             )
+        if self.together and self.method != "default":
+            raise WordprintError(f"The {self.method} method cannot work together: use the default method.")
         for host in several(self.hosts):
             is_name = isinstance(host, str) and bool(clean_name(host)) and not is_placeholder(host)
             check_option("A host", repr(host), is_name, "a person's name")

@@ -196,12 +196,12 @@ def _add_queue(app: Flask, session: ReviewSession, indexer: BackgroundIndexer) -
             for it in _field("decisions", list[_PostedDecision])
         ]
         with live.lock:
-            return _step(live, *session.decide(decisions))
+            return _step(live, live.passes, *session.decide(decisions))
 
     @app.post("/api/undo")
     def undo() -> View:
         with live.lock:
-            return _step(live, *session.undo())
+            return _step(live, live.passes, *session.undo())
 
     @app.get("/api/download")
     def named_files() -> Response:
@@ -247,9 +247,10 @@ def _field(name: str, kind: Any) -> Any:
         abort(400, f"The request has no valid “{name}”.")
 
 
-def _step(live: LiveAnswers, records: list[Record], items: list[ReviewedRecording]) -> View:
-    """What came of deciding, or of undoing."""
-    step = {"count": len(records), "rows": _rows(live, items)}
+def _step(live: LiveAnswers, since: int, records: list[Record], items: list[ReviewedRecording]) -> View:
+    """What came of deciding, or of undoing, with all the answers that have changed `since` a pass."""
+    changed = {item.number: item for item in (*items, *(it for it in live.items if it.changed_in > since))}
+    step = {"count": len(records), "rows": _rows(live, changed.values())}
     if records:
         step |= {"account": str(records[0]), "label": records[0].label, "recording": items[0].number}
     return step
@@ -284,7 +285,7 @@ def _rows(live: LiveAnswers, items: Iterable[ReviewedRecording]) -> list[View]:
 
 
 def _row(live: LiveAnswers, item: ReviewedRecording, answer: Answer) -> View:
-    best = next(iter(answer.candidates), None)
+    best, membership = next(iter(answer.candidates), None), item.memberships[answer.label]
     return {
         "recording": item.number,
         "label": answer.label,
@@ -294,5 +295,8 @@ def _row(live: LiveAnswers, item: ReviewedRecording, answer: Answer) -> View:
         "probability": best and best.probability,
         "seconds": item.seconds[answer.label],
         "stale": any(clue.kind == STALE for clue in answer.evidence),
-        "group": live.groups.get((answer.recording, answer.label)),
+        "group": membership.group,
+        "link": membership.probability,
+        "sure": membership.is_sure,
+        "quote": next((clue.text for clue in answer.evidence if clue.kind == "spoken_name"), None),
     }

@@ -1,6 +1,7 @@
 """Lists of who takes part: strong evidence, though someone may be missing, or may never have come."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,19 +14,25 @@ from wordprint.query.question import Question
 
 class Cast(Evidence):
     name = "cast"
+    _account: ClassVar = "on the guest list"
 
     def __init__(self, question: Question, reader: IndexReader) -> None:
         super().__init__(question, reader)
-        self._labels, self._listed = len(question.tokens.labels), set(question.cast)
+        self._listed = set(self._list(question))
+
+    @staticmethod
+    def _list(question: Question) -> Sequence[Candidate]:
+        return question.cast
 
     @classmethod
     def applies_to(cls, question: Question, reader: IndexReader) -> bool:
-        return bool(question.cast)
+        return bool(cls._list(question))
 
     def proposals(self) -> Iterable[Candidate]:
         return self._listed
 
     def weigh(self, pool: Pool) -> Findings:
+        labels = len(self._tokens.labels)
         listed = np.array([candidate in self._listed for candidate in pool.candidates])
         newcomers = listed & ~pool.is_archived
         features = {
@@ -33,40 +40,21 @@ class Cast(Evidence):
             "unlisted": ~listed,
             "listed_newcomer": newcomers,
             "newcomers": np.log1p(newcomers.sum()),
-            "length": np.log(len(self._listed) / self._labels),
+            "opens": listed * (np.arange(labels) == 0)[:, None],
+            "length": np.log(len(self._listed) / labels),
         }
         return Findings(features, listed)
 
     def clues(self, label: int, candidate: Candidate) -> list[Clue]:
-        return [Clue("cast", "on the guest list")] if candidate in self._listed else []
+        return [Clue(Cast.name, self._account)] if candidate in self._listed else []
 
 
-class Regulars(Evidence):
-    """A show's regulars are likely in any of its recordings, but say nothing of who else is there."""
+class Regulars(Cast):
+    """A show's regulars have weights of their own, as they say nothing of who else is there."""
 
     name = "regulars"
+    _account = "a regular of this show"
 
-    def __init__(self, question: Question, reader: IndexReader) -> None:
-        super().__init__(question, reader)
-        self._listed = set(question.regulars)
-
-    @classmethod
-    def applies_to(cls, question: Question, reader: IndexReader) -> bool:
-        return bool(question.regulars)
-
-    def proposals(self) -> Iterable[Candidate]:
-        return self._listed
-
-    def weigh(self, pool: Pool) -> Findings:
-        listed = np.array([candidate in self._listed for candidate in pool.candidates])
-        features = {
-            "listed": listed,
-            "unlisted": ~listed,
-            "listed_newcomer": listed & ~pool.is_archived,
-            "opens": listed * (np.arange(len(self._tokens.labels)) == 0)[:, None],
-            "length": listed * np.log(len(self._listed)),
-        }
-        return Findings(features, listed)
-
-    def clues(self, label: int, candidate: Candidate) -> list[Clue]:
-        return [Clue("cast", "a regular of this show")] if candidate in self._listed else []
+    @staticmethod
+    def _list(question: Question) -> Sequence[Candidate]:
+        return question.regulars

@@ -13,7 +13,6 @@ from wordprint.query.evidence.protocol import Evidence, Findings
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.question import Question
 from wordprint.query.tokenized import NOBODY
-from wordprint.transcripts.labels import show_key
 
 _REGULARS = 40
 _SHORTLISTED = 8
@@ -27,8 +26,7 @@ class History(Evidence):
         super().__init__(question, reader)
         tokens = question.tokens
         self._past = past = reader.appearances
-        show = show_key(tokens.recording.show)
-        self._same_show = past.recording_shows == (past.shows.index(show) if show in past.shows else -1)
+        self._same_show = past.are_of(tokens.recording.show)
         day = tokens.recording.date.toordinal() if tokens.recording.date else 0
         self._show_ages, self._ages = _ages(past, day)
 
@@ -54,7 +52,8 @@ class History(Evidence):
         features["on_this_show"] = pool.spread(
             np.log1p(self._summed(self._same_show[past.recordings])[people]) / 2
         )
-        features["show_recordings"] = np.log1p(self._same_show.sum()) / 3
+        features["show_recordings"] = pool.is_archived * np.log1p(self._same_show.sum()) / 3
+        features["usual_share"] = pool.spread(2 * self._summed(past.word_shares)[people] / times[people])
 
         regularity = pool.spread(self._regularity[people])
         shortlist = np.tile(best_few(regularity, _SHORTLISTED, above=0), (len(tokens.labels), 1))

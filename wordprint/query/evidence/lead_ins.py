@@ -52,10 +52,7 @@ class LeadIns(Evidence):
 
     def _of_successors(self, ratio: Grid, pool: Pool) -> Grid:
         """The best ratio among those first heard after each person was last heard, as an office passes on."""
-        past, people = self._reader.appearances, len(self._reader.people.names)
-        first, last = np.full(people, len(past.recording_days)), np.zeros(people, np.intp)
-        np.minimum.at(first, past.people, past.recordings)
-        np.maximum.at(last, past.people, past.recordings)
+        first, last = self._reader.tenures
         order = np.argsort(first[pool.people], kind="stable")
         by_debut = np.pad(ratio[:, pool.is_archived][:, order], ((0, 0), (0, 1)))
         best_since = np.maximum.accumulate(by_debut[:, ::-1], axis=1)[:, ::-1]

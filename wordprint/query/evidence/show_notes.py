@@ -42,10 +42,9 @@ class ShowNotes(Evidence):
                 (full if link <= Link.NEAR_FULL else short)[place, pool.columns[people[number]]] = 1
 
         contexts = Contexts.of(tokens, mentions)
-        before, after = contexts.cue_before, contexts.cue_after
+        before, after = contexts.list_cue, contexts.cue_after
         is_guest = np.isin(before, [class_number(it) for it in ("accompanies", "welcomes")])
         is_guest |= after == class_number("welcomed")
-        is_guest[1:] |= is_guest[:-1] & (mentions.leads[1:] - mentions.stops[:-1] <= 2)  # "with A and B"
         signs = {
             "named": np.ones(len(mentions)),
             "in_title": tokens.word_labels[mentions.firsts] == tokens.labels.index(TITLE),

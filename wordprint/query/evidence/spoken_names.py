@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordprint.indexer.arrays import Floats, Indices
+from wordprint.indexer.arrays import Floats
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import Candidate, Grid, Pool, best_few, best_of_the_rest
 from wordprint.query.evidence.protocol import Evidence, Findings
@@ -18,6 +18,7 @@ from wordprint.query.names.cues import PRESENT
 from wordprint.query.names.lexicon import gender_of
 from wordprint.query.names.mentions import find_mentions
 from wordprint.query.names.newcomers import name_features, newcomers
+from wordprint.query.names.placement import by_label, placements
 from wordprint.query.names.roster import Link, Roster
 from wordprint.query.question import Question
 from wordprint.query.tokenized import NOBODY
@@ -73,9 +74,9 @@ class SpokenNames(Evidence):
 
     def weigh(self, pool: Pool) -> Findings:
         links, said = self._link_grids(pool), self._mentions.by_name(np.ones(len(self._mentions)))
-        aimed = np.array([self._by_label(self._strengths[:, target], target) for target in Target])
+        aimed = np.array([by_label(self._contexts, self._strengths[:, target], target) for target in Target])
         at_label, handed_over = aimed.sum(axis=0), self._words_handed_over()
-        said_by = self._by_label(np.exp(-self._strengths[:, Target.SELF]), Target.SELF)
+        said_by = by_label(self._contexts, np.exp(-self._strengths[:, Target.SELF]), Target.SELF)
         features: dict[str, ArrayLike] = {}
         for link in Link:
             features[f"link_{link.name.lower()}_aimed"] = _soft(at_label @ links[link])
@@ -85,7 +86,8 @@ class SpokenNames(Evidence):
         full, short = (
             np.sum([_TRUST[it] * links[it] for it in own], axis=0) for own in (_IN_FULL, _IN_SHORT)
         )
-        for form, grid in {"full": full, "short": short, "meant": self._meant(full, short, pool)}.items():
+        forms = {"full": full, "short": short, "meant": self._meant(full, short, pool)}
+        for form, grid in forms.items():
             by_target, own_sayings = aimed @ grid, said_by @ grid
             totals[form] = total = by_target.sum(axis=0)
             features |= {f"{form}_{target.name.lower()}": _soft(by_target[target]) for target in Target}
@@ -99,6 +101,12 @@ class SpokenNames(Evidence):
                 f"{form}_share": 2 * total / (total.sum(axis=0) + 0.2),
                 f"{form}_words_covered": 2 * np.minimum(handed_over @ grid, 1),
             }
+        placed = placements(self._contexts)
+        for form in ("full", "meant"):
+            features |= {f"{form}_placed_{key}": np.log1p(3 * it @ forms[form]) for key, it in placed.items()}
+        around = (placed["before"] + placed["after"]) @ forms["meant"]
+        features["around_share"] = 2 * around / (said @ forms["meant"] + 1)
+        features["around_lead"] = np.log((around + 0.2) / (best_of_the_rest(around, axis=0) + 0.2)) / 2
         surest = self._surest()
         for form, grid in {"full": full, "short": short}.items():
             names, columns = np.nonzero(grid)
@@ -149,14 +157,6 @@ class SpokenNames(Evidence):
                     grids[link, name, pool.columns[candidate]] = 1
         return grids
 
-    def _by_label(self, values: Floats, target: Target) -> Floats:
-        """The mentions' values added up, with a row for the label in `target`'s place and a column a name."""
-        labels, names = len(self._tokens.labels), len(self._links)
-        cells: Indices = (self._targets[:, target] - NOBODY) * names + self._mentions.numbers
-        return (
-            np.bincount(cells, values, (labels + 1) * names).reshape(labels + 1, names)[1:].astype(np.float32)
-        )
-
     def _surest(self) -> Floats:
         """For each label and name, the strength of the one mention that points to it most."""
         surest = np.zeros((len(self._tokens.labels) + 1, len(self._links)), np.float32)
@@ -167,8 +167,10 @@ class SpokenNames(Evidence):
         """The share of each label's words that lie in turns to which each name hands over."""
         tokens, turns = self._tokens, self._tokens.word_turns[self._mentions.firsts]
         sizes, probabilities = np.append(np.diff(tokens.turn_bounds), [0, 0]), -np.expm1(-self._strengths)
-        words = self._by_label(probabilities[:, Target.NEXT] * sizes[turns + 1], Target.NEXT)
-        words += self._by_label(probabilities[:, Target.AFTER_NEXT] * sizes[turns + 2], Target.AFTER_NEXT)
+        words = by_label(self._contexts, probabilities[:, Target.NEXT] * sizes[turns + 1], Target.NEXT)
+        words += by_label(
+            self._contexts, probabilities[:, Target.AFTER_NEXT] * sizes[turns + 2], Target.AFTER_NEXT
+        )
         words /= tokens.lengths[:, None] + 5
         return words
 
@@ -193,7 +195,7 @@ class SpokenNames(Evidence):
         }
         genders, titles = np.array([gender_of(each.name) for each in pool.candidates]), contexts.title_genders
         unfitting = sum(
-            self._by_label(self._strengths[:, target] * (titles == sign), target)
+            by_label(self._contexts, self._strengths[:, target] * (titles == sign), target)
             @ (full + short)
             * (genders * sign < -0.5)
             for sign in (1, -1)

@@ -52,11 +52,12 @@ class Wording(Evidence):
 
         phrases = np.array([len(speech.phrases.terms) for speech in self._tokens.speech])
         familiar = np.array([len(said.columns) for said in self._match.said]) / np.maximum(phrases, 1)
+        repetition = np.log((2 * self._tokens.lengths + 20) / (phrases + 20))
         person_words = pool.spread(np.log1p(self._reader.people.words[pool.people]) / 2 - 4)
         features: dict[str, ArrayLike] = {
-            "familiar_phrases": 4 * familiar[:, None] - 3,
+            "familiar_phrases": (4 * familiar[:, None] - 3) * pool.is_archived,
             # Whoever chairs or reads out a formula repeats it, and so does the next holder of that office.
-            "repetition": np.log((2 * self._tokens.lengths + 20) / (phrases + 20))[:, None] * 2,
+            "repetition": 2 * repetition[:, None] * pool.is_archived,
             "person_words": person_words,
         }
         for name, score in scores.items():
@@ -64,7 +65,7 @@ class Wording(Evidence):
             features[f"{name}_lead"] = lead = (score - best_of_the_rest(score, axis=1)) * pool.is_archived
             features[f"{name}_close"] = np.tanh(3 * lead)
         for name in ("style", "ratio", "band2"):
-            features[f"{name}_best"] = scores[name].max(axis=1, keepdims=True)
+            features[f"{name}_best"] = scores[name].max(axis=1, keepdims=True) * pool.is_archived
             features[f"{name}_elsewhere"] = best_of_the_rest(scores[name], axis=0)
         overall = 4 * style - 2 * plain_style + bands.sum(axis=0) + person_words
         features["overall_lead"] = (overall - best_of_the_rest(overall, axis=1)) * pool.is_archived / 2

@@ -20,6 +20,7 @@ _VOWELS = "aeiouy"
 _CLIPS = 4
 _NAMESAKE_SHARE = 0.3
 _FIRST_NAMES_SHARE = 0.12
+_NICKNAME_SHARE = 0.1
 _SECOND_PERSON_SHARE = 0.25
 _SECOND_PERSON_LETTERS = 800
 _MONOLOGUES = 100
@@ -53,9 +54,11 @@ def augment(recording: Recording, everyone: Sequence[str], rng: Generator) -> It
     if len(whole.labels) > 2:
         versions.append(_merged)
     for version in versions:
-        renamed = _with_namesake(whole, everyone, rng)
+        renamed = with_namesake(whole, everyone, rng)
         if rng.random() < _FIRST_NAMES_SHARE:
             renamed = _by_first_name(renamed, rng)
+        elif rng.random() < _NICKNAME_SHARE:
+            renamed = _by_nickname(renamed, rng)
         if rng.random() < 0.4:
             renamed = replace(renamed, title=None, description=None)
         example = version(renamed, rng)
@@ -65,7 +68,7 @@ def augment(recording: Recording, everyone: Sequence[str], rng: Generator) -> It
             example = replace(example, recording=replace(example.recording, show=None, date=None))
         yield example
     for label in rng.permutation(whole.labels)[:_CLIPS].tolist():
-        yield anonymous(_clip(whole, label, rng))
+        yield anonymous(clip(whole, label, rng))
 
 
 def monologues(counted: Sequence[CountedRecording], rng: Generator) -> Iterator[AugmentedExample]:
@@ -125,7 +128,18 @@ def _merged(recording: Recording, rng: Generator) -> AugmentedExample:
 def _by_first_name(recording: Recording, rng: Generator) -> Recording:
     """Some speakers' surnames are never said."""
     firsts = {name: name.split()[0] for name in recording.labels if " " in name and rng.random() < 0.7}
-    turns = zip(recording.turns, reworded(recording, firsts).turns, strict=True)
+    return said_as(recording, firsts)
+
+
+def _by_nickname(recording: Recording, rng: Generator) -> Recording:
+    """One speaker's first name is always cut short."""
+    firsts = [name.split()[0] for name in recording.labels if " " in name and len(name.split()[0]) > 5]
+    return said_as(recording, {first: first[: rng.integers(3, 5)] for first in shuffled(firsts, rng)[:1]})
+
+
+def said_as(recording: Recording, words: Mapping[str, str]) -> Recording:
+    """With some words replaced in the text, but not in the labels."""
+    turns = zip(recording.turns, reworded(recording, words).turns, strict=True)
     return replace(recording, turns=tuple(replace(new, speaker=old.speaker) for old, new in turns))
 
 
@@ -149,15 +163,17 @@ def reworded(recording: Recording, words: Mapping[str, str]) -> Recording:
     return replace(recording, turns=tuple(turns), title=title, description=description)
 
 
-def _with_namesake(recording: Recording, everyone: Sequence[str], rng: Generator) -> Recording:
+def with_namesake(
+    recording: Recording, everyone: Sequence[str], rng: Generator, share: float = _NAMESAKE_SHARE
+) -> Recording:
     """A newcomer may be renamed to share a first name, a surname or nearly both with someone known."""
     newcomers = [label.split() for label in recording.labels if label not in everyone and " " in label]
-    if not (everyone and newcomers and rng.random() < _NAMESAKE_SHARE):
+    if not (everyone and newcomers and rng.random() < share):
         return recording
     own, theirs = shuffled(newcomers, rng)[0], everyone[int(rng.integers(len(everyone)))].split()
     ways = [{own[0]: theirs[0]}]
     if len(theirs) > 1 and len(theirs[0]) > 2:
-        ways += [{own[-1]: theirs[-1]}, {own[0]: _misspelt(theirs[0], rng), own[-1]: theirs[-1]}]
+        ways = [*ways, {own[-1]: theirs[-1]}] * 2 + [{own[0]: _misspelt(theirs[0], rng), own[-1]: theirs[-1]}]
     return reworded(recording, shuffled(ways, rng)[0])
 
 
@@ -165,7 +181,7 @@ def shuffled(items: Sequence[Item], rng: Generator) -> list[Item]:
     return [items[place] for place in rng.permutation(len(items))]
 
 
-def _clip(recording: Recording, label: str, rng: Generator) -> Recording:
+def clip(recording: Recording, label: str, rng: Generator) -> Recording:
     words = " ".join(turn.text for turn in recording.turns if turn.speaker == label).split()
     size = int(2 ** rng.uniform(6, 10))
     first = rng.integers(max(1, len(words) - size))

@@ -1,7 +1,7 @@
 """A small neural network that scores rows, trained so that a softmax within each group is calibrated."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,6 +12,8 @@ from wordprint.indexer.arrays import Floats, Indices
 _HIDDEN_UNITS = 128
 _GROUPS_A_STEP = 48
 _DROPOUT = 0.2
+_INPUT_DROPOUT = 0.15
+"""Without it, the hidden units learn to recognise each corpus, and are lost in a new one."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,9 @@ class Network:
     direct: Floats
 
     @classmethod
-    def blank(cls, inputs: Sequence[str]) -> Self:
-        hidden = np.random.default_rng(0).normal(0, len(inputs) ** -0.5, (len(inputs), _HIDDEN_UNITS))
-        units = np.zeros(_HIDDEN_UNITS, np.float32)
+    def blank(cls, inputs: Sequence[str], size: int = _HIDDEN_UNITS) -> Self:
+        hidden = np.random.default_rng(0).normal(0, len(inputs) ** -0.5, (len(inputs), size))
+        units = np.zeros(size, np.float32)
         return cls(list(inputs), hidden.astype(np.float32), units, units, np.zeros(len(inputs), np.float32))
 
     def with_inputs(self, new: Sequence[str]) -> "Network":
@@ -84,9 +86,6 @@ class Network:
                 weight -= rate * (direction + schedule.weight_decay * (weight - first))
         return network
 
-    def scaled(self, factor: float) -> "Network":
-        return replace(self, output=self.output * factor, direct=self.direct * factor)
-
     def towards(self, other: "Network", share: float) -> "Network":
         """Part of the way to a network that was trained on from this one."""
         pairs = zip(self._weights, other._weights, strict=True)
@@ -101,17 +100,22 @@ class Network:
         bounds = np.append(0, np.cumsum(sizes))
         rows = np.arange(bounds[-1]) + np.repeat(examples.bounds[groups] - bounds[:-1], sizes)
         features = examples.features[rows]
-        # A group's rows lose the same units, or the noise would swamp the differences between them.
-        kept = (rng.random((len(groups), len(self.biases))) > _DROPOUT) / np.float32(1 - _DROPOUT)
-        before = features @ self.hidden + self.biases
-        gates = np.repeat(kept, sizes, axis=0) * (before > 0)
+
+        def kept(width: int, dropout: float) -> Floats:
+            """A group's rows lose the same units, or the noise would swamp the differences between them."""
+            units = rng.random((len(groups), width), np.float32) > dropout
+            return np.repeat(units / np.float32(1 - dropout), sizes, axis=0)
+
+        inputs = features * kept(len(self.inputs), _INPUT_DROPOUT)
+        before = inputs @ self.hidden + self.biases
+        gates = kept(len(self.biases), _DROPOUT) * (before > 0)
         active = before * gates
         scores = examples.offsets[rows] + features @ self.direct + active @ self.output
         wanted = softmax(np.where(examples.right[rows], scores, -np.inf), bounds)
         errors = (softmax(scores, bounds) - wanted) / len(groups)
         gates *= errors[:, None]
         return [
-            features.T @ gates * self.output,
+            inputs.T @ gates * self.output,
             gates.sum(axis=0) * self.output,
             errors @ active,
             errors @ features,

@@ -18,7 +18,7 @@ from wordprint.parallel import in_parallel, meanwhile
 from wordprint.progress import Progress, silent
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.constraints import Constraints
-from wordprint.query.features import FeatureMatrix, featurize, gather_evidence, retrieve
+from wordprint.query.features import featurize, gather_evidence, retrieve
 from wordprint.query.fusion.augmentation import AugmentedExample, augment, monologues, shuffled
 from wordprint.query.fusion.model import Fusion, TrainingExample
 from wordprint.query.fusion.network import Schedule
@@ -119,10 +119,11 @@ def _with_strangers(
         if labels[person] <= wanted:
             hidden.add(person)
             wanted -= labels[person]
-    return [
-        replace(each, speech={person: said for person, said in each.speech.items() if person not in hidden})
-        for each in older
-    ]
+    return [without_people(each, hidden) for each in older]
+
+
+def without_people(counted: CountedRecording, people: Collection[str]) -> CountedRecording:
+    return replace(counted, speech={who: said for who, said in counted.speech.items() if who not in people})
 
 
 def cue_examples(
@@ -160,18 +161,23 @@ def featurize_examples(
         for number, label in enumerate(question.tokens.labels):
             if label in example.truth:
                 rows = np.flatnonzero(matrix.labels == number)
-                right[rows] = _right(matrix, rows.tolist(), reader.candidate(example.truth[label]))
+                considered = [matrix.pool.candidates[column] for column in matrix.columns[rows]]
+                right[rows] = right_among(considered, reader.candidate(example.truth[label]))
         return TrainingExample(matrix, right)
 
     return in_parallel(featurized, [example for example in chosen if example.truth], progress, "Calibrating")
 
 
-def _right(matrix: FeatureMatrix, rows: list[int], true: Candidate) -> list[bool]:
+def right_among(considered: Sequence[Candidate], true: Candidate) -> list[bool]:
     """The person, else a newcomer's name as it was heard, else a part of it, else someone else."""
-    considered = [matrix.pool.candidates[matrix.columns[row]] for row in rows]
     if true in considered:
         return [candidate == true for candidate in considered]
-    roster = Roster([true.name])
+    roster, words = Roster([true.name]), spoken(true.name)
+    if true.person is None and not words:  # any name that is said may be the one behind a code such as P12
+        return [each.person is None for each in considered]
+    in_full = [each.person is None and spoken(each.name)[:1] == words for each in considered]
+    if true.person is None and any(in_full):  # a label may be only the first name of someone new
+        return in_full
     links = [
         roster.links(spoken(each.name)).get(0) if each.person is None and each.name else None
         for each in considered

@@ -4,14 +4,14 @@ import re
 import zlib
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import Literal, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wordprint.indexer.arrays import Flags, Indices, Terms, locate
+from wordprint.indexer.arrays import Flags, Floats, Indices, Terms, locate
 from wordprint.indexer.words import paired, split_words
 from wordprint.languages import classes
 from wordprint.query.names.mentions import Mentions, first_words
@@ -82,13 +82,28 @@ class Contexts:
         further = _cue_further(tokens, mentions)
         return cls(tokens, mentions, targets, left, right, before, after, further, nearby, is_quoted, debuts)
 
+    @cached_property
+    def continues_list(self) -> Flags:
+        """Which mentions follow another in "Ann Lee, Bo Ek and Cy Roe". One's own name opens no list."""
+        mentions, conjunctions = self.mentions, listed_terms("labels.conjunctions", self.tokens.language)
+        gaps, marks = mentions.leads[1:] - mentions.stops[:-1], mentions.marks[mentions.stops[:-1] - 1]
+        is_joined = (gaps == 0) | ((gaps == 1) & locate(self.right[:-1, 0], conjunctions)[1])
+        is_joined &= (marks < Mark.STOP) & (self.cue_before[:-1] != class_number("introduces"))
+        return np.append(False, is_joined & mentions.is_full[1:] & mentions.is_full[:-1])[: len(mentions)]
+
+    @cached_property
+    def lists(self) -> Indices:
+        """The number of each mention's list. Most are alone in theirs."""
+        return np.cumsum(~self.continues_list) - 1
+
     @property
-    def opens_pair(self) -> Flags:
-        """Which mentions are the first in "Ann Lee and Bo Ek", unless that one is the speaker's own name."""
-        mentions, tokens, is_full = self.mentions, self.tokens, self.mentions.is_full
-        is_joined = locate(self.right[:, 0], listed_terms("labels.conjunctions", tokens.language))[1]
-        is_followed = np.append((mentions.leads[1:] == mentions.stops[:-1] + 1) & is_full[1:], False)
-        return is_full & is_joined & is_followed & (self.cue_before != class_number("introduces"))
+    def list_cue(self) -> Indices:
+        """The cue before each mention's list."""
+        return self.cue_before[~self.continues_list][self.lists]
+
+    def shared_in_lists(self, values: Floats) -> Floats:
+        """The mean over each list, as people who are announced together may speak in any order."""
+        return (np.bincount(self.lists, values) / np.bincount(self.lists))[self.lists]
 
     @property
     def title_genders(self) -> Indices:

@@ -14,11 +14,13 @@ from wordprint.indexer.logistic import fit_logistic, sigmoid
 from wordprint.indexer.words import paired
 from wordprint.query.names.contexts import Contexts, Target, class_number
 from wordprint.query.names.mentions import Capitalisation, find_mentions
-from wordprint.query.names.roster import Link, Roster
-from wordprint.query.tokenized import Mark, TokenizedRecording
+from wordprint.query.names.roster import Link, Roster, Spoken, spoken
+from wordprint.query.tokenized import NOBODY, Mark, TokenizedRecording
 
 _FEWEST_SIGHTINGS = 3
-_PRIOR_PRECISION = 3.0
+_PRIOR_PRECISION, _PRECISION_PER_HIT = 5.0, 0.1
+"""Common features are held back most, as with dropout. Otherwise the place at which one show happens to say
+something outweighs the cue itself."""
 _AHEAD = [Target.NEXT, Target.AFTER_NEXT, Target.NEW_VOICE, Target.SECOND_NEW_VOICE]
 PRESENT = len(Target)
 """The last outcome: the name is that of someone who speaks in the recording."""
@@ -32,23 +34,31 @@ class CueExample:
     wording: Terms
     name: Terms
     outcomes: Flags
+    possible: Flags
+    """Which outcomes could have come about. A name in the last turn says nothing of the next speaker."""
 
     @classmethod
     def of(cls, tokens: TokenizedRecording, spelling: Capitalisation, roster: Roster) -> Self | None:
         mentions = find_mentions(tokens, spelling, [roster])
-        if not mentions:
+        if not (mentions and any(map(spoken, tokens.labels))):  # nobody is called by a code such as P12
             return None
         speakers = Roster(tokens.labels)
         # The spare last column stands for NOBODY.
         meant = np.zeros((len(mentions), len(tokens.labels) + 1), bool)
         for row, words in zip(meant, mentions.spoken, strict=True):
-            links = speakers.links(words)
+            links = speakers.links(words) or _known_by_first_name(speakers, words)
             exact = [label for label, link in links.items() if link != Link.NEAR_SHORT]
             row[exact or list(links)] = True
         contexts = Contexts.of(tokens, mentions)
         hits = np.take_along_axis(meant, contexts.targets, axis=1)
         outcomes = np.column_stack([hits, meant.any(axis=1)])
-        return cls(structure(contexts), wording(contexts), own_name(contexts), outcomes)
+        possible = np.column_stack([contexts.targets != NOBODY, np.ones(len(mentions), bool)])
+        return cls(structure(contexts), wording(contexts), own_name(contexts), outcomes, possible)
+
+
+def _known_by_first_name(speakers: Roster, words: Spoken) -> dict[int, Link]:
+    """A label may be no more than the first name of someone who is introduced in full."""
+    return {label: Link.FIRST for label, name in enumerate(speakers.names) if spoken(name) == words[:1]}
 
 
 @dataclass(frozen=True)
@@ -71,10 +81,8 @@ class Cues:
             return np.zeros((0, PRESENT + 1))
         features = np.hstack([structure(contexts), wording(contexts), own_name(contexts)])
         probabilities = sigmoid(_indicators(features, self._lookup, len(self.features)) @ self.weights)
-        # Two people who are announced together may speak in either order, so they share what points ahead.
-        ones = np.ix_(np.flatnonzero(contexts.opens_pair), np.array(_AHEAD))
-        others = ones[0] + 1, ones[1]
-        probabilities[ones] = probabilities[others] = (probabilities[ones] + probabilities[others]) / 2
+        for target in _AHEAD:
+            probabilities[:, target] = contexts.shared_in_lists(probabilities[:, target])
         return probabilities
 
     def fit(
@@ -92,7 +100,11 @@ class Cues:
         design = _indicators(seen, Lookup(features), len(features))
         # Steps scaled by each feature's frequency converge in a tenth of the iterations.
         curvature = 0.05 * design.sum(axis=0)[:, None]
-        weights = fit_logistic(design, outcomes, prior, _PRIOR_PRECISION / trust, curvature=curvature)
+        precision = (_PRIOR_PRECISION + _PRECISION_PER_HIT * (design.T @ outcomes)) / trust
+        possible = np.vstack([example.possible for example in examples]).astype(np.float32)
+        weights = fit_logistic(
+            design, outcomes, prior, precision, sample_weights=possible, curvature=curvature
+        )
         return Cues(features, weights.astype(np.float32))
 
 
@@ -125,13 +137,8 @@ def structure(contexts: Contexts) -> Terms:
     kinds = 4 * np.minimum(entries.first_name, 3) + 2 * entries.surname + entries.ordinary
     times_so_far = np.minimum(_occurrences_so_far(mentions.numbers), 3)
     times = _octaves(np.bincount(mentions.numbers)[mentions.numbers])
-    # "Ann Lee, Bo Ek and Cy Roe" is a list, whose order is often the order of speaking.
-    joined = np.append(
-        False, (leads[1:] - stops[:-1] <= 2) & (np.diff(first) == 0) & is_full[1:] & is_full[:-1]
-    )
-    lists = np.cumsum(~joined) - 1
+    lists, list_cue = contexts.lists, contexts.list_cue
     in_list, list_size = np.minimum(_occurrences_so_far(lists), 3), np.minimum(np.bincount(lists)[lists], 3)
-    list_cue = cue_before[~joined][lists]
     speaker_turns = np.minimum(_occurrences_so_far(tokens.turn_labels + 1), 3)
 
     turn_sizes = _padded(_octaves(np.diff(tokens.turn_bounds)) // 2)

@@ -19,7 +19,7 @@ from wordprint.query.names.unspaced import unspaced_names
 from wordprint.query.tokenized import Mark, TokenizedRecording, listed_terms
 
 _PRONOUN = split_words("I").terms
-_LONGEST_NAME = 5
+_LONGEST_NAME = 6
 _CLEAR_FIRST_NAME = 2
 """A word that is a first name in more lists than this is hardly ever anything else."""
 _ACRONYM = re.compile(r"[A-Z]{2}")
@@ -131,6 +131,7 @@ def find_mentions(
     particle |= foreign & (~listed("names.openers") | _of_previous(foreign))  # German "der" needs "von"
     abbreviated = initial | (title & (letters <= 4) & words.capitalised) | (particle & words.capitalised)
     marks[abbreviated & (marks == Mark.STOP)] = Mark.SPACE
+    marks[particle & np.roll(particle, -1) & (marks == Mark.OTHER)] = Mark.SPACE  # van 't Hof
 
     entries = spelling.entries(tokens)
     is_known = np.any([tokens.among(roster.terms) for roster in rosters], axis=0)
@@ -138,8 +139,11 @@ def find_mentions(
     name_like &= ~title & (letters > 1)
 
     found: list[Mention] = []
+    spelled = initial & ~title & (marks == Mark.SPACE)  # two initials stand for a first name
     for first, last in _runs(name_like, (initial & ~title) | particle, marks):
-        if first < last:
+        if first == last and first > 1 and spelled[first - 2 : first].all() and sure[first]:
+            found.append(Mention(first - 2, last + 1, spoken(words.span(first - 2, last + 1))))
+        elif first < last:
             spaces = (place + 1 for place in range(first, last) if marks[place] == Mark.SPACE)
             found += _Run([first, *spaces, last + 1], tokens, entries, sure, particle).mentions(rosters)
         elif sure[first] and (is_known[first] or not _is_brand(tokens, first, first + 1)):
@@ -148,6 +152,9 @@ def find_mentions(
         for start, end, name in unspaced_names(words.text, tokens.language, rosters):
             first, stop = np.searchsorted(words.starts, [start, end]).tolist()
             found.append(Mention(first, stop, name))
+            if len(name) > 1:  # the lexicon knows no such names
+                entries.first_name[first] = entries.surname[stop - 1] = True
+                entries.ordinary[first:stop] = False
     found = sorted(mention for mention in found if mention.words)
     firsts = np.array([mention.first for mention in found], np.intp)
     stops = np.array([mention.stop for mention in found], np.intp)
@@ -182,7 +189,8 @@ def _name_like(
         capitalised & ~(common & ~particle) & (known | first_name | ~ordinary | (entries.surname & ~opens))
     )
     title = title | (particle & after(title))
-    particles = particle & after((may_open & first_name) | (particle & after(may_open & first_name)))
+    personal = may_open & (first_name | ~ordinary)
+    particles = particle & after(personal | (particle & after(personal)))
     follows = capitalised & after(may_open | title | particles) & (~common | first_name | entries.surname)
     plain = ordinary & ~common & ~opens & ~follows
     if (plain & capitalised).sum() > 1 + _MOST_CAPITALISED_ORDINARY * plain.sum():
@@ -279,7 +287,10 @@ class _Run:
         is_opened = entries.first_name[opening] or not entries.ordinary[opening]
         is_name = entries.surname[last] or entries.first_name[last] or not entries.ordinary[last]
         starts_anew = entries.first_name[first] > _CLEAR_FIRST_NAME and word < len(self) - 1
-        is_apart = starts_anew or _CAMEL_CASE.search(written) or self.particle[before + 1 : first + 1].any()
+        # One particle may say where someone is from. Two, and then a surname, are part of the name.
+        particles = self.particle[before + 1 : first + 1].sum()
+        is_origin = particles and before != opening and not (particles > 1 and entries.surname[last])
+        is_apart = starts_anew or _CAMEL_CASE.search(written) or is_origin
         return bool(
             is_opened and (is_name or before == opening) and (entries.first_name[before] or not is_apart)
         )

@@ -112,6 +112,7 @@ def name_features(
     keys = ("first_name", "first_ordinary", "first_plain", "surname", "last_plain", "last_first_name")
     return dict(zip(keys, lexical, strict=True)) | {
         "one_word": is_new & (sizes == 1),
+        "code": pool.is_archived & (sizes == 0),  # such a person may be called anything
         "one_word_archived": pool.is_archived & (sizes == 1),
         "one_word_unfamiliar": pool.spread(3 * (1 - reader.trust[pool.people])) * (sizes == 1),
         "last_letters": of_newcomers(lambda name: max(len(spoken(name)[-1]) - 8, 0) / 3),

@@ -23,6 +23,8 @@ _SURNAMES = "|".join(sorted(word_list("names.surnames"), key=len, reverse=True))
 _SURNAME_FIRST = re.compile(rf"([{HAN}]+(?= )|{_SURNAMES}|[{HAN}](?=[{HAN}]{{2}}$)) ?([{UNSPACED}]+)")
 _ALL_UNSPACED = re.compile(f"[{UNSPACED}]+")
 _ALIKE_BY_EAR = 0.85
+_ONLY_INITIALS = re.compile(r"^(\w)[. ]+(\w)[. ]+(?=\S+$)")
+_DIMINUTIVE = re.compile(r"(?<=\w{4})(?:ie?|y|it[ao]|inh[ao]|tje)$")
 _UNSAID = re.compile(r"\(.*?\)|,.*")
 
 
@@ -43,7 +45,8 @@ def spoken(name: str) -> Spoken:
         return ()
     if found := _SURNAME_FIRST.fullmatch(name):
         return found[2], found[1]
-    words = ["".join(name_parts(word)) for word in titles_and_name(name)[1].split()]
+    name = _ONLY_INITIALS.sub(r"\1\2 ", titles_and_name(name)[1])
+    words = ["".join(name_parts(word)) for word in name.split()]
     return tuple(word for word in words if len(word) > 1 or _ALL_UNSPACED.match(word))
 
 
@@ -159,4 +162,6 @@ def _misheard(word: str, other: str) -> bool:
 
 
 def _shortened(word: str, other: str) -> bool:
-    return min(len(word), len(other)) > 2 and (word.startswith(other) or other.startswith(word))
+    """Either word may be the shorter: Steph or Wolfi, for Stephen or Wolfgang."""
+    pairs = (word, other), (other, word)
+    return any(len(short) > 2 and long.startswith(_DIMINUTIVE.sub("", short)) for short, long in pairs)

@@ -1,4 +1,4 @@
-// The labels, doubtful ones first and then by speaking time.
+// The labels. The doubtful ones are first, in the order of how much speech a decision would name.
 
 import { $, activate, clock, counted, el, fill, percent } from "./dom.js";
 
@@ -8,6 +8,7 @@ const PAGE = 80;
 
 export const queue = { version: 0, recordings: [], rows: [], listed: [], current: null };
 export const isSame = (one, other) => one?.recording === other?.recording && one?.label === other?.label;
+export const isOpen = (row) => SECTION_OF[row.status] === 0;
 export const chosenRecording = () => ($("which").value === "" ? null : Number($("which").value));
 
 let [first, stop] = [0, PAGE];
@@ -30,9 +31,18 @@ export function updateRows(rows) {
 
 export function arrange() {
   const recording = chosenRecording();
+  const stakes = new Map();
+  for (const row of queue.rows) {
+    const isShared = row.sure && isOpen(row);
+    row.stake = (isShared && stakes.get(row.group)) || { labels: 0, seconds: 0 };
+    row.stake.labels += 1;
+    row.stake.seconds += row.seconds;
+    if (isShared) stakes.set(row.group, row.stake);
+  }
   queue.listed = queue.rows
     .filter((row) => recording === null || row.recording === recording)
-    .sort((a, b) => SECTION_OF[a.status] - SECTION_OF[b.status] || b.seconds - a.seconds || a.recording - b.recording);
+    .sort((a, b) => SECTION_OF[a.status] - SECTION_OF[b.status] ||
+      b.stake.seconds - a.stake.seconds || b.seconds - a.seconds || a.recording - b.recording);
 }
 
 export const placeOf = (wanted) => queue.listed.findIndex((row) => isSame(row, wanted));
@@ -84,7 +94,7 @@ function option(row, place) {
   return el("div", attributes,
     el("b.clipped", {}, title),
     el(`span.badge.${row.stale ? "review" : row.status}`, {}, row.stale ? "changed" : badge),
-    el("span.muted.clipped", {}, where),
+    el("span.muted.clipped", {}, row.stake.labels > 1 ? `${where} and ${row.stake.labels - 1} more` : where),
     el("span.muted", {}, clock(row.seconds)));
 }
 

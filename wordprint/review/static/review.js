@@ -1,11 +1,12 @@
 // The review view: going through the queue, and deciding.
 
 import { $, complain, counted, el, percent, say } from "./dom.js";
+import { groupDecisions, toggleGroup } from "./group.js";
 import { askName, completing, knowName } from "./names.js";
-import { arrange, chosenRecording, drawQueue, isSame, loadQueue, placeOf, queue, updateRows } from "./queue.js";
+import { arrange, chosenRecording, drawQueue, isOpen, isSame, loadQueue, placeOf, queue, updateRows } from "./queue.js";
 import { call, inTurn, isBusy, request } from "./server.js";
 import { drawTranscript, nextEvidence, play, reassignTurn, stepTurn } from "./transcript.js";
-import { drawVerdict, tickedMates, toggleGroup } from "./verdict.js";
+import { drawVerdict } from "./verdict.js";
 
 /** The label on show. A decision is about what the user sees, whatever has been learned since. */
 let own = null;
@@ -41,10 +42,13 @@ async function save(decisions) {
 async function settle({ name, ruledOut }) {
   const place = placeOf(own);
   const following = [...queue.listed.slice(place + 1), ...queue.listed.slice(0, place)];
-  const labels = [own, ...(name && !ruledOut ? tickedMates() : [])];
-  const saved = await save(labels.map(({ recording, label }) => ({ recording, label, name, ruledOut })));
-  const isOpen = (row) => row.status !== "confirmed";
-  const next = following.find((row) => isOpen(row) && isOpen(queue.listed[placeOf(row)]));
+  const { recording, label } = own;
+  const saved = await save([{ recording, label, name, ruledOut }, ...(name && !ruledOut ? groupDecisions(name) : [])]);
+  // The decision may have named other labels too, and those that are still open come first.
+  const left = following.filter((row) => row.status !== "confirmed");
+  const now = new Map(queue.listed.map((row) => [`${row.recording} ${row.label}`, row]));
+  const current = left.map((row) => now.get(`${row.recording} ${row.label}`));
+  const next = (isOpen(own) && current.find(isOpen)) || current.find((row) => row.status !== "confirmed");
   if (!$("name").matches(":focus")) $("queue").focus();
   await show(ruledOut ? own : (next ?? own));
   say(ruledOut || next ? saved : `${saved} Every label is confirmed: press D to download.`);

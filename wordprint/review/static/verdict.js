@@ -1,8 +1,9 @@
 // The label under review: its candidates, and why.
 
-import { $, clock, counted, el, fill, key, percent } from "./dom.js";
+import { $, clock, el, fill, key, percent } from "./dom.js";
+import { drawGroup } from "./group.js";
 import { locate } from "./marks.js";
-import { isSame, queue } from "./queue.js";
+import { queue } from "./queue.js";
 import { goTo } from "./transcript.js";
 
 const STATUSES = { review: "To check", unknown: "No likely name", named: "Named", confirmed: "Confirmed" };
@@ -15,12 +16,12 @@ const KINDS = {
   cast: "Guest list",
   notes: "Title or description",
   voice: "Voice",
+  same_speaker: "Another recording",
   two_people: "Mixed label",
 };
 const STALE = "stale_decision";
 const MOVED = "moved_turn";
 const LIKELY = 0.5;
-let mates = [];
 
 const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 
@@ -44,7 +45,7 @@ export function drawVerdict(own, turns, decide) {
         el("span", {}, percent(probability)),
         el("progress", { value: probability ?? 0, "aria-hidden": true })),
       el("button.quiet", { onclick: () => decide({ name, ruledOut: true }), "aria-label": `Not ${name}`, title: `Not ${name}` }, "✕"));
-  fill($("candidates"), own.candidates.length ? own.candidates.map(candidate) : el("li.muted", {}, "The archive has nobody to suggest."));
+  fill($("candidates"), own.candidates.length ? own.candidates.map(candidate) : el("li.muted", {}, "There is nobody to suggest."));
 
   const isOpen = own.status !== "confirmed" && own.someoneElse != null;
   $("someone-else").textContent = isOpen ? `Someone else: ${percent(own.someoneElse)}` : "";
@@ -68,30 +69,4 @@ function evidence(clue, turns) {
     clue.phrases.length
       ? el("div.chips", {}, clue.phrases.map((phrase) => el("span", {}, phrase)))
       : el("p", { dir: "auto" }, clue.kind === "spoken_name" ? `“${clue.text}”` : sentence(clue.text)));
-}
-
-/** The other recordings of a recurring unknown. None is ticked unasked: a wrong link would spread a name. */
-function drawGroup(own) {
-  const isMate = (row) => row.group === own.group && row.status !== "confirmed" && !isSame(row, own);
-  mates = own.group == null ? [] : queue.rows.filter(isMate);
-  const box = (row) =>
-    el("label.row", {},
-      el("input", { type: "checkbox" }),
-      el("span.clipped", {}, `${row.label} in ${queue.recordings[row.recording].id}`));
-  fill($("group"),
-    el("legend", {}, `Seems to speak in ${counted(mates.length, "other recording")}`),
-    el("button.quiet", { onclick: toggleGroup, "aria-keyshortcuts": "G" }, "Name them all at once", key("G")),
-    el("div", {}, mates.map(box))).hidden = !mates.length;
-}
-
-const boxes = () => [...$("group").querySelectorAll("input")];
-
-export function toggleGroup() {
-  const wanted = boxes().some((box) => !box.checked);
-  for (const box of boxes()) box.checked = wanted;
-}
-
-export function tickedMates() {
-  const all = boxes();
-  return mates.filter((_, place) => all[place].checked);
 }

@@ -1,0 +1,139 @@
+"""Add the two networks for working together to the weights that `fit_shipped_weights.py` made.
+
+    python scripts/fit_together.py CORPUS.jsonl.gz...
+
+The corpora, `--out` and `--without` are the same as there.
+"""
+
+import argparse
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from fitting.batches import Collection, Collector
+from fitting.corpora import read_corpus, save, without
+from rich.progress import track
+from scipy.sparse import csr_array
+
+from wordprint.indexer.arrays import Flags, Floats, Indices, one_thread
+from wordprint.indexer.metadata import SHIPPED_WEIGHTS, IndexMetadata
+from wordprint.parallel import in_parallel
+from wordprint.query.candidates import Candidate
+from wordprint.query.fusion.network import Examples, Network, Schedule
+from wordprint.query.fusion.training import right_among
+from wordprint.query.together.labels import LabelTable
+from wordprint.query.together.linking import Links, Trials, judged_by, link
+from wordprint.query.together.pooling import offers_to
+
+SCHEDULE = Schedule(epochs=5, rate=0.003, weight_decay=0.03)
+_HIDDEN_UNITS = 48
+_TRIALS_A_ROUND = 300
+_PRACTICE_RUNS = 2
+"""A network changes the groups that it meets, so it is fitted again on its own."""
+
+
+@dataclass
+class Rows:
+    """Examples for one network, as they are gathered."""
+
+    names: list[str] = field(default_factory=list)
+    blocks: list[tuple[Floats, Floats, Flags, Indices]] = field(default_factory=list)
+    """The features, offsets and right rows of some groups of rows, and the groups' sizes."""
+
+
+def fit(gathered: Iterable[Rows]) -> Network:
+    found = [each for each in gathered if each.blocks]
+    blocks = [block for each in found for block in each.blocks]
+    features, offsets, right, sizes = (np.concatenate(column) for column in zip(*blocks, strict=True))
+    examples = Examples(features, offsets.astype(np.float32), right, np.append(0, np.cumsum(sizes)))
+    return Network.blank(found[0].names, _HIDDEN_UNITS).fit(examples, SCHEDULE)
+
+
+def gather(collection: Collection, judge: Callable[[Trials], Floats] | None, seed: int) -> tuple[Rows, Rows]:
+    """Examples for linking and for pooling. With no `judge`, the links are the true ones."""
+    rng, linking, pooling = np.random.default_rng(seed), Rows(), Rows()
+    for table, truth in collection.batches(rng):
+        numbers = {person: number for number, person in enumerate(dict.fromkeys([None, *truth]))}
+        people = np.array([numbers[person] for person in truth])
+        links = link(table, collection.reader, partial(_noted, linking, people, judge, rng))
+        _add_offers(pooling, table, links, truth)
+    return linking, pooling
+
+
+def _noted(
+    rows: Rows,
+    people: Indices,
+    judge: Callable[[Trials], Floats] | None,
+    rng: np.random.Generator,
+    trials: Trials,
+) -> Floats:
+    """A link is right if the label's person is most of the group. Person 0 is not known."""
+    pairs, who = trials.pairs, csr_array((1.0 * (people > 0), (np.arange(len(people)), people)))
+    known = pairs.sums(people > 0)
+    same = pairs.dots(who[pairs.labels], who) > known / 2 + 1e-6
+    usable = rng.permutation(np.flatnonzero((people[pairs.labels] > 0) & (known > 1e-3)))
+    usable = usable[: _TRIALS_A_ROUND + len(usable) // 20]
+    features = np.zeros((len(usable), 2, len(trials.features)), np.float32)
+    features[:, 1] = np.column_stack([*trials.features.values()])[usable]
+    right = np.column_stack([~same[usable], same[usable]]).ravel()
+    rows.names = [*trials.features]
+    rows.blocks.append(
+        (features.reshape(len(right), len(rows.names)), 0.0 * right, right, np.full(len(usable), 2))
+    )
+    return judge(trials) if judge else np.where(same, 0.9, 0.1)
+
+
+def _add_offers(rows: Rows, table: LabelTable, links: Links, truth: Sequence[Candidate | None]) -> None:
+    offers = offers_to(table, links)
+    right = np.zeros(len(offers.labels), bool)
+    for first, stop in pairwise(offers.bounds.tolist()):
+        if person := truth[offers.labels[first]]:
+            right[first:stop] = right_among(offers.candidates(first, stop), person)
+    features = np.column_stack([*offers.features.values()]).astype(np.float32)
+    rows.names = [*offers.features]
+    rows.blocks.append((features, offers.offsets, right, np.diff(offers.bounds)))
+
+
+def gather_all(
+    collections: Sequence[Collection], network: Network | None, seed: int
+) -> list[tuple[Rows, Rows]]:
+    job = partial(gather, judge=network and judged_by(network), seed=seed)
+    return in_parallel(job, collections, partial(track, auto_refresh=False), "Linking")
+
+
+def add(path: Path, gathered: Sequence[tuple[Rows, Rows]]) -> None:
+    linking, pooling = map(fit, zip(*gathered, strict=True))
+    save(IndexMetadata(dict(np.load(path))).with_parts(linking=linking, pooling=pooling), path)
+
+
+@one_thread()
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
+    parser.add_argument("--out", type=Path, default=SHIPPED_WEIGHTS)
+    parser.add_argument("--without", nargs="+", default=[], metavar="NAME")
+    arguments = parser.parse_args()
+
+    weights, rng = IndexMetadata(dict(np.load(arguments.out))), np.random.default_rng(0)
+    found = [
+        (path, collection)
+        for path in arguments.corpora
+        for collection in Collector(*read_corpus(path), weights, rng).collections()
+    ]
+    collections, network = [collection for _, collection in found], None
+    for run in range(_PRACTICE_RUNS):
+        network = fit(linking for linking, _ in gather_all(collections[run::3], network, run))
+    gathered = gather_all(collections, network, _PRACTICE_RUNS)
+    add(arguments.out, gathered)
+    for path in (it for it in arguments.corpora if it.parent.name in arguments.without):
+        others = [rows for (source, _), rows in zip(found, gathered, strict=True) if source != path]
+        add(without(arguments.out, path), others)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""Batches of anonymous recordings, drawn from a named corpus, in which it is known who recurs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from numpy.random import Generator
+
+from fitting.invention import with_notes
+from fitting.simulation import Corpus
+from wordprint import IdentifyOptions, Recording
+from wordprint.archive import Settings
+from wordprint.indexer.documents import build_index
+from wordprint.indexer.engines.embedded import EmbeddedEngine
+from wordprint.indexer.metadata import IndexMetadata
+from wordprint.indexer.words import Bag, phrases_of, split_words
+from wordprint.query.candidates import Candidate
+from wordprint.query.constraints import Constraints
+from wordprint.query.fusion.augmentation import (
+    AugmentedExample,
+    anonymous,
+    by_machine,
+    passage,
+    relabelled,
+    said_as,
+    shuffled,
+    with_namesake,
+)
+from wordprint.query.fusion.training import within_budget, without_people
+from wordprint.query.identify import Identifier
+from wordprint.query.index_reader import IndexReader
+from wordprint.query.together.labels import LabelTable
+from wordprint.query.together.summaries import Summary, commonest, only
+
+Identified = tuple[Summary, list[Candidate | None]]
+"""A recording as it was identified by itself, and the true person of each label."""
+
+_WORDS, _LABELS = 1.5e6, 800
+_SIZES = (2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 10, 15, 25, 50, 400)
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Consecutive recordings of one corpus, all made anonymous in the same way."""
+
+    identified: Sequence[Identified]
+    reader: IndexReader
+
+    def batches(self, rng: Generator) -> Iterator[tuple[LabelTable, list[Candidate | None]]]:
+        """Runs of recordings, or some from anywhere. A few have no shows, or labels that are confirmed."""
+        for size in _SIZES:
+            first = rng.integers(max(1, len(self.identified) - size))
+            chosen = (shuffled(self.identified, rng) if rng.random() < 0.3 else self.identified)[first:][
+                :size
+            ]
+            phrases = commonest([speech for each, _ in chosen[:60] for speech in each.speech])
+            has_shows = rng.random() < 0.6
+            summaries = [
+                replace(each, show=each.show * has_shows, speech=[only(it, phrases) for it in each.speech])
+                for each, _ in chosen
+            ]
+            truth = [person for _, people in chosen for person in people]
+            known = [label for label, person in enumerate(truth) if person]
+            decided = shuffled(known, rng)[: rng.choice([0, 0, 0, 1, 2, 1 + len(known) // 10])]
+            yield LabelTable(summaries, {label: truth[label] for label in decided}), truth
+
+
+@dataclass(frozen=True)
+class Collector:
+    corpus: Corpus
+    diarized: Mapping[str, Sequence[str | None]]
+    weights: IndexMetadata
+    rng: Generator
+
+    def collections(self) -> Iterator[Collection]:
+        plain, regulars = self._as_diarized, self._regulars()
+        for version in (plain, self._noted, self._by_machine, self._in_passing):
+            yield self._collection(version)
+        yield self._collection(lambda it: plain(self._shortened(it, 0)))
+        yield self._collection(lambda it: plain(self._shortened(it, -1)))
+        yield self._collection(lambda it: plain(with_namesake(it, regulars, self.rng, share=0.6)))
+        yield self._collection(lambda it: self._in_passing(self._shortened(it, 0)))
+        yield self._collection(
+            plain, archived=self.rng.integers(2, 12), hidden=shuffled(regulars, self.rng)[::2]
+        )
+        yield self._collection(plain, archived=min(150, len(self.corpus) // 2))
+
+    def _collection(
+        self, version: Callable[[Recording], AugmentedExample], archived: int = 0, hidden: Sequence[str] = ()
+    ) -> Collection:
+        size = len(within_budget(self.corpus[archived:], _WORDS, _LABELS))
+        first = self.rng.integers(archived, len(self.corpus) - size + 1)
+        archive = [without_people(each, hidden) for each in self.corpus[first - archived : first]]
+        reader = IndexReader(EmbeddedEngine(build_index(archive, Settings())), self.weights)
+        identifier, identified = Identifier(reader, IdentifyOptions()), []
+        for each in within_budget(self.corpus[first:], _WORDS, _LABELS):
+            example = version(each.recording)
+            recording, truth = example.recording, example.truth
+            words = split_words(" ".join(turn.text for turn in recording.turns)).terms
+            summary = identifier.summarize(recording, Constraints(), Bag.of(phrases_of(words)).terms)
+            people = [reader.candidate(truth[it]) if it in truth else None for it in summary.labels]
+            identified += [(summary, people)] if people else []
+        return Collection(identified, reader)
+
+    def _regulars(self) -> list[str]:
+        times = Counter(person for each in self.corpus for person in each.speech)
+        return [person for person, _ in times.most_common(8)]
+
+    def _as_diarized(self, recording: Recording) -> AugmentedExample:
+        bare = replace(recording, title=None, description=None)
+        return self._with_labels(bare)
+
+    def _with_labels(self, recording: Recording) -> AugmentedExample:
+        voices = self.diarized.get(recording.id)
+        return relabelled(recording, recording.turns, voices) if voices else anonymous(recording)
+
+    def _noted(self, recording: Recording) -> AugmentedExample:
+        if not recording.title:
+            absent = [*shuffled(self.corpus, self.rng)[0].speech, "Ann Doe"][:2]
+            regulars = [label for label in recording.labels if label in self._regulars()]
+            recording = with_notes(recording, regulars, absent, self.rng)
+        return self._with_labels(recording)
+
+    def _by_machine(self, recording: Recording) -> AugmentedExample:
+        return by_machine(replace(recording, title=None, description=None), self.rng)
+
+    def _in_passing(self, recording: Recording) -> AugmentedExample:
+        turns = tuple(replace(it, text=it.text[:400]) for it in recording.whole_turns())
+        return anonymous(passage(replace(recording, turns=turns, title=None, description=None), self.rng))
+
+    def _shortened(self, recording: Recording, word: int) -> Recording:
+        """Most people are called by only one word of their names: the first, or the last."""
+        names = [name for name in recording.labels if " " in name and self.rng.random() < 0.9]
+        parts = (it for name in names for it in ((name, name), (name.split()[-1 - word], name)))
+        return said_as(recording, {said: name.split()[word] for said, name in parts})

@@ -1,0 +1,81 @@
+"""Reviewing a batch with nothing named, in real Chromium."""
+
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.night_desk import confirmed
+from tests.review.test_page import press, settle, type_name
+from tests.shows import EXAMPLES, talk
+from wordprint import Archive, read
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return Archive(tmp_path / "archive")
+
+
+@pytest.fixture
+def batch(page, serve):
+    recordings = read(EXAMPLES / "unnamed")
+    page.goto(serve(recordings))
+    settle(page)
+    return recordings
+
+
+def name(page, person):
+    press(page, "n")
+    type_name(page, person)
+
+
+def confirmed_in(archive, batch):
+    return [(each.id[11:], *pair) for each in batch for pair in confirmed(archive, each).items()]
+
+
+def test_the_largest_group_comes_first_and_is_named_in_one_step(page, batch, archive):
+    expect(page.get_by_role("option", selected=True).first).to_contain_text("and 4 more")
+    group = page.get_by_role("group", name="Seems to speak in 4 other recordings")
+    expect(group.get_by_role("checkbox", checked=True)).to_have_count(4)
+    expect(group.get_by_role("listitem").filter(has_text="Tomas").filter(has_text="%")).to_have_count(4)
+    name(page, "Tomas Lindqvist")
+    assert [person for *_, person in confirmed_in(archive, batch)] == ["Tomas Lindqvist"] * 5
+    press(page, "z")
+    assert confirmed_in(archive, batch) == []
+
+
+def test_one_decision_names_the_unticked_at_once_but_only_as_guesses(page, batch, archive):
+    press(page, "g")
+    name(page, "Tomas Lindqvist")
+    expect(page.get_by_role("option", name="named, Tomas Lindqvist")).to_have_count(4)
+    assert confirmed_in(archive, batch) == [("snow", "SPEAKER_00", "Tomas Lindqvist")]
+    press(page, "z")
+    expect(page.get_by_role("option", name="Tomas Lindqvist")).to_have_count(0)
+
+
+def test_a_group_is_pruned_and_added_to_by_hand(page, batch, archive):
+    page.get_by_role("button", name="Someone else: SPEAKER_00 in 2024-01-12-owls").click()
+    adding = page.get_by_role("combobox", name="Add a label to the group")
+    adding.focus()
+    adding.select_option(label="SPEAKER_02 in 2024-01-12-owls")
+    page.get_by_role("button", name="Add", exact=True).click()
+    name(page, "Tomas Lindqvist")
+    assert confirmed(archive, batch[1]) == {"SPEAKER_02": "Tomas Lindqvist"}
+    expect(page.get_by_role("option", name="SPEAKER_00 in 2024-01-12-owls")).not_to_contain_text("Lindqvist")
+    assert [each.label for each in archive.decisions.history() if each.ruled_out] == ["SPEAKER_00"]
+
+
+def test_a_doubtful_link_starts_unticked(page, serve, archive):
+    vectors = [(1.0, 0.0), (1.0, 0.0), (0.87, 0.49)]
+    calls = [
+        replace(talk(f"A: {text}", id=f"call-{number}"), voices={"test/2": {"A": vector}})
+        for number, (text, vector) in enumerate(
+            zip(["Is it on? Good.", "Me again.", "Hello."], vectors, strict=True)
+        )
+    ]
+    page.goto(serve(calls))
+    settle(page)
+    expect(page.get_by_role("checkbox", name="A in call-1")).to_be_checked()
+    expect(page.get_by_role("checkbox", name="A in call-2")).not_to_be_checked()
+    name(page, "Len Dacre")
+    assert [confirmed(archive, call) for call in calls] == [{"A": "Len Dacre"}, {"A": "Len Dacre"}, {}]
