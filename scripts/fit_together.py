@@ -6,8 +6,9 @@ The corpora, `--out` and `--without` are the same as there.
 """
 
 import argparse
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from fitting.batches import Collection, Collector
 from fitting.corpora import read_corpus, save, without
+from fitting.simulation import reader_of
 from rich.progress import track
 from scipy.sparse import csr_array
 
@@ -24,12 +26,16 @@ from wordprint.parallel import in_parallel
 from wordprint.query.candidates import Candidate
 from wordprint.query.fusion.network import Examples, Network, Schedule
 from wordprint.query.fusion.training import right_among
-from wordprint.query.together.labels import LabelTable
+from wordprint.query.names.cues import Cues
+from wordprint.query.together.labels import LabelTable, NameTable
 from wordprint.query.together.linking import Links, Trials, judged_by, link
-from wordprint.query.together.pooling import offers_to
+from wordprint.query.together.naming import propose
+from wordprint.query.together.pooling import respelled
 
-SCHEDULE = Schedule(epochs=5, rate=0.003, weight_decay=0.03)
-_HIDDEN_UNITS = 48
+_LINKING = Schedule(epochs=3, rate=0.003, weight_decay=0.02, input_dropout=0.1)
+_NAMING = Schedule(epochs=6, rate=0.004, weight_decay=0.1)
+_HIDDEN_UNITS = 64
+_PROGRESS = partial(track, auto_refresh=False)
 _TRIALS_A_ROUND = 300
 _PRACTICE_RUNS = 2
 """A network changes the groups that it meets, so it is fitted again on its own."""
@@ -44,23 +50,24 @@ class Rows:
     """The features, offsets and right rows of some groups of rows, and the groups' sizes."""
 
 
-def fit(gathered: Iterable[Rows]) -> Network:
+def fit(gathered: Iterable[Rows], schedule: Schedule = _LINKING) -> Network:
     found = [each for each in gathered if each.blocks]
     blocks = [block for each in found for block in each.blocks]
     features, offsets, right, sizes = (np.concatenate(column) for column in zip(*blocks, strict=True))
     examples = Examples(features, offsets.astype(np.float32), right, np.append(0, np.cumsum(sizes)))
-    return Network.blank(found[0].names, _HIDDEN_UNITS).fit(examples, SCHEDULE)
+    return Network.blank(found[0].names, _HIDDEN_UNITS).fit(examples, schedule)
 
 
 def gather(collection: Collection, judge: Callable[[Trials], Floats] | None, seed: int) -> tuple[Rows, Rows]:
-    """Examples for linking and for pooling. With no `judge`, the links are the true ones."""
-    rng, linking, pooling = np.random.default_rng(seed), Rows(), Rows()
+    """Examples for linking and for naming. With no `judge`, the links are the true ones."""
+    rng, linking, naming = np.random.default_rng(seed), Rows(), Rows()
+    reader = reader_of([], Cues.blank())
     for table, truth in collection.batches(rng):
         numbers = {person: number for number, person in enumerate(dict.fromkeys([None, *truth]))}
         people = np.array([numbers[person] for person in truth])
-        links = link(table, collection.reader, partial(_noted, linking, people, judge, rng))
-        _add_offers(pooling, table, links, truth)
-    return linking, pooling
+        links = link(table, reader, partial(_noted, linking, people, judge, rng))
+        _add_groups(naming, table, links, truth)
+    return linking, naming
 
 
 def _noted(
@@ -86,27 +93,31 @@ def _noted(
     return judge(trials) if judge else np.where(same, 0.9, 0.1)
 
 
-def _add_offers(rows: Rows, table: LabelTable, links: Links, truth: Sequence[Candidate | None]) -> None:
-    offers = offers_to(table, links)
-    right = np.zeros(len(offers.labels), bool)
-    for first, stop in pairwise(offers.bounds.tolist()):
-        if person := truth[offers.labels[first]]:
-            right[first:stop] = right_among(offers.candidates(first, stop), person)
-    features = np.column_stack([*offers.features.values()]).astype(np.float32)
-    rows.names = [*offers.features]
-    rows.blocks.append((features, offers.offsets, right, np.diff(offers.bounds)))
+def _add_groups(rows: Rows, table: LabelTable, links: Links, truth: Sequence[Candidate | None]) -> None:
+    """A group's name is that of most of its members. A large one counts for more, as a mistake costs more."""
+    names, people = NameTable.of(table.posteriors), defaultdict[int, Counter[Candidate]](Counter)
+    for group, person in zip(links.grouping.groups.tolist(), truth, strict=True):
+        people[group].update([person] if person else [])
+    proposals = propose(table, links.grouping, respelled(table, links, names), names)
+    rows.names, features = [*proposals.features], np.column_stack([*proposals.features.values()])
+    for first, stop in pairwise(proposals.bounds.tolist()):
+        members = people[proposals.groups[first]]
+        for person, _ in members.most_common(1):
+            right = np.array(right_among(proposals.candidates[first:stop], person))
+            block = features[first:stop].astype(np.float32), 0.0 * right, right, np.array([len(right)])
+            rows.blocks += [block] * round(members.total() ** 0.5)
 
 
 def gather_all(
     collections: Sequence[Collection], network: Network | None, seed: int
 ) -> list[tuple[Rows, Rows]]:
     job = partial(gather, judge=network and judged_by(network), seed=seed)
-    return in_parallel(job, collections, partial(track, auto_refresh=False), "Linking")
+    return in_parallel(job, collections, _PROGRESS, "Linking")
 
 
 def add(path: Path, gathered: Sequence[tuple[Rows, Rows]]) -> None:
-    linking, pooling = map(fit, zip(*gathered, strict=True))
-    save(IndexMetadata(dict(np.load(path))).with_parts(linking=linking, pooling=pooling), path)
+    linking, naming = map(fit, zip(*gathered, strict=True), (_LINKING, _NAMING))
+    save(IndexMetadata(dict(np.load(path))).with_parts(linking=linking, naming=naming), path)
 
 
 @one_thread()
@@ -119,19 +130,22 @@ def main() -> None:
     parser.add_argument("--without", nargs="+", default=[], metavar="NAME")
     arguments = parser.parse_args()
 
-    weights, rng = IndexMetadata(dict(np.load(arguments.out))), np.random.default_rng(0)
-    found = [
-        (path, collection)
-        for path in arguments.corpora
-        for collection in Collector(*read_corpus(path), weights, rng).collections()
-    ]
-    collections, network = [collection for _, collection in found], None
+    weights = IndexMetadata(dict(np.load(arguments.out)))
+    collectors = {
+        path: Collector(*read_corpus(path), weights, np.random.default_rng(0)) for path in arguments.corpora
+    }
+    jobs = [(path, way) for path, each in collectors.items() for way in range(len(each.ways()))]
+
+    def collect(job: tuple[Path, int]) -> Collection:
+        return replace(collectors[job[0]], rng=np.random.default_rng(job[1])).ways()[job[1]]()
+
+    collections, network = in_parallel(collect, jobs, _PROGRESS, "Identifying"), None
     for run in range(_PRACTICE_RUNS):
-        network = fit(linking for linking, _ in gather_all(collections[run::3], network, run))
+        network = fit(linking for linking, _ in gather_all(collections[run::5], network, run))
     gathered = gather_all(collections, network, _PRACTICE_RUNS)
     add(arguments.out, gathered)
     for path in (it for it in arguments.corpora if it.parent.name in arguments.without):
-        others = [rows for (source, _), rows in zip(found, gathered, strict=True) if source != path]
+        others = [rows for (source, _), rows in zip(jobs, gathered, strict=True) if source != path]
         add(without(arguments.out, path), others)
 
 

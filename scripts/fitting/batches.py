@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from numpy.random import Generator
 
@@ -37,6 +38,8 @@ Identified = tuple[Summary, list[Candidate | None]]
 
 _WORDS, _LABELS = 1.5e6, 800
 _SIZES = (2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 10, 15, 25, 50, 400)
+_FURTHER_SIZES = (3, 4, 5, 6, 8, 10, 14, 20) * 5
+"""Only where names are cut short, as a full name that is said just once is otherwise rare."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,11 @@ class Collection:
     """Consecutive recordings of one corpus, all made anonymous in the same way."""
 
     identified: Sequence[Identified]
-    reader: IndexReader
+    sizes: Sequence[int]
 
     def batches(self, rng: Generator) -> Iterator[tuple[LabelTable, list[Candidate | None]]]:
         """Runs of recordings, or some from anywhere. A few have no shows, or labels that are confirmed."""
-        for size in _SIZES:
+        for size in self.sizes:
             first = rng.integers(max(1, len(self.identified) - size))
             chosen = (shuffled(self.identified, rng) if rng.random() < 0.3 else self.identified)[first:][
                 :size
@@ -72,21 +75,30 @@ class Collector:
     weights: IndexMetadata
     rng: Generator
 
-    def collections(self) -> Iterator[Collection]:
-        plain, regulars = self._as_diarized, self._regulars()
-        for version in (plain, self._noted, self._by_machine, self._in_passing):
-            yield self._collection(version)
-        yield self._collection(lambda it: plain(self._shortened(it, 0)))
-        yield self._collection(lambda it: plain(self._shortened(it, -1)))
-        yield self._collection(lambda it: plain(with_namesake(it, regulars, self.rng, share=0.6)))
-        yield self._collection(lambda it: self._in_passing(self._shortened(it, 0)))
-        yield self._collection(
-            plain, archived=self.rng.integers(2, 12), hidden=shuffled(regulars, self.rng)[::2]
-        )
-        yield self._collection(plain, archived=min(150, len(self.corpus) // 2))
+    def ways(self) -> list[Callable[[], Collection]]:
+        """Each makes one collection."""
+        plain, regulars, collection = self._as_diarized, self._regulars(), self._collection
+        versions = [plain, self._noted, self._by_machine, self._by_machine, self._in_passing, self._alone]
+        versions.append(lambda it: plain(with_namesake(it, regulars, self.rng)))
+        shortened: list[Callable[[Recording], AugmentedExample]] = [
+            lambda it: plain(self._shortened(it, 0)),
+            lambda it: plain(self._shortened(it, -1)),
+            lambda it: self._noted(self._shortened(it, 0)),
+            lambda it: self._in_passing(self._shortened(it, 0)),
+        ]
+        return [
+            *(partial(collection, version) for version in versions),
+            *(partial(collection, version, sizes=_SIZES + _FURTHER_SIZES) for version in shortened),
+            partial(collection, plain, archived=self.rng.integers(2, 12), hidden=regulars[::2]),
+            partial(collection, plain, archived=min(150, len(self.corpus) // 2)),
+        ]
 
     def _collection(
-        self, version: Callable[[Recording], AugmentedExample], archived: int = 0, hidden: Sequence[str] = ()
+        self,
+        version: Callable[[Recording], AugmentedExample],
+        archived: int = 0,
+        hidden: Sequence[str] = (),
+        sizes: Sequence[int] = _SIZES,
     ) -> Collection:
         size = len(within_budget(self.corpus[archived:], _WORDS, _LABELS))
         first = self.rng.integers(archived, len(self.corpus) - size + 1)
@@ -100,7 +112,7 @@ class Collector:
             summary = identifier.summarize(recording, Constraints(), Bag.of(phrases_of(words)).terms)
             people = [reader.candidate(truth[it]) if it in truth else None for it in summary.labels]
             identified += [(summary, people)] if people else []
-        return Collection(identified, reader)
+        return Collection(identified, sizes)
 
     def _regulars(self) -> list[str]:
         times = Counter(person for each in self.corpus for person in each.speech)
@@ -128,8 +140,17 @@ class Collector:
         turns = tuple(replace(it, text=it.text[:400]) for it in recording.whole_turns())
         return anonymous(passage(replace(recording, turns=turns, title=None, description=None), self.rng))
 
+    def _alone(self, recording: Recording) -> AugmentedExample:
+        """One speaker's words and nothing else, as in a lecture."""
+        [label, *_] = shuffled(recording.labels[:3], self.rng) or [None]
+        return anonymous(
+            Recording(
+                recording.id, tuple(it for it in recording.turns if it.speaker == label), recording.show
+            )
+        )
+
     def _shortened(self, recording: Recording, word: int) -> Recording:
         """Most people are called by only one word of their names: the first, or the last."""
-        names = [name for name in recording.labels if " " in name and self.rng.random() < 0.9]
-        parts = (it for name in names for it in ((name, name), (name.split()[-1 - word], name)))
-        return said_as(recording, {said: name.split()[word] for said, name in parts})
+        names = [name for name in recording.labels if " " in name and self.rng.random() < 0.8]
+        others = {name.split()[-1 - word]: name.split()[word] * (word != 0) for name in names}
+        return said_as(recording, {name: name.split()[word] for name in names} | others)

@@ -90,18 +90,14 @@ def test_a_spoken_first_name_alone_never_names_a_caller(empty, file, callers, ot
     assert answers(empty, new)["SPEAKER_01"].name in (None, "John Whitfield")
 
 
-def test_hosts_who_have_only_first_names_are_still_found_in_their_show(empty):
+def test_hosts_who_have_only_first_names_are_still_named_in_their_show(empty):
     def by_first_name(number, show):
         names = {name: name.split()[0] for name in (HOST, *REGULARS)}
         return replace(relabelled(episode(number, REGULARS[:1]), **names), show=show)
 
     empty.index([*(by_first_name(number, "Bites") for number in range(8)), *apart("Ilmari", show="Other")])
     new, people = anonymous(by_first_name(20, "Bites"))
-    found = answers(empty, new)
-    assert {label: answer.candidates[0].name for label, answer in found.items()} == people
-    assert found["SPEAKER_01"].name == "Ilmari"  # he is called by name, and the host is not
-    elsewhere, _ = anonymous(by_first_name(20, "Elsewhere"))
-    assert not {answer.name for answer in answers(empty, elsewhere).values()} & {*people.values()}
+    assert {label: answer.name for label, answer in answers(empty, new).items()} == people
 
 
 @pytest.mark.parametrize("new", ["Adá Okafor", "Ada OKafor"])

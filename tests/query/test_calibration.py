@@ -109,7 +109,7 @@ def test_the_networks_gradients_are_those_of_its_loss(monkeypatch):
         scores = examples.offsets + network.Network([], *tried).scores(examples.features)
         return -np.log(np.add.reduceat(network.softmax(scores, examples.bounds) * right, [0, 3])).mean()
 
-    gradients = network.Network([], *weights)._gradients(examples, np.arange(2), rng)
+    gradients = network.Network([], *weights)._gradients(examples, np.arange(2), rng, 0)
     for place, gradient in enumerate(gradients):
         assert gradient.ravel() == pytest.approx(
             approx_fprime(weights[place].ravel(), loss, 1e-7, place), abs=1e-4

@@ -112,7 +112,7 @@ def test_an_archive_of_two_models_names_no_stranger(tmp_path, new_episodes, labe
     for model, person in ((OLD, REGULARS[0]), (new, "Ann Ash")):
         clips = model.clips([person, *STRANGERS[:2]], labels)
         assert archive.identify(clips, IdentifyOptions("voice"))[0].name == person
-        assert person in [choice.name for choice in archive.identify(clips)[0].candidates[:2]]
+        assert archive.identify(clips)[0].candidates[0].name == person
 
 
 @pytest.mark.parametrize("labels", [1, 3])

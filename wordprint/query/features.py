@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wordprint.indexer.arrays import Floats, Indices
-from wordprint.query.candidates import Pool, in_rows
+from wordprint.query.candidates import Candidate, Pool, in_rows
 from wordprint.query.evidence.biography import BiographyMatch
 from wordprint.query.evidence.cast import Cast, Regulars
 from wordprint.query.evidence.history import History
@@ -52,11 +53,16 @@ class FeatureMatrix:
     similarity: Floats
     """For each two labels, how alike they sound."""
     exchanges: Floats
-    """For each two labels, how often one follows the other, as a log ratio to chance."""
 
     @property
     def label_bounds(self) -> Indices:
         return np.append(0, np.cumsum(np.bincount(self.labels)))
+
+    def by_label(self, values: Floats) -> list[dict[Candidate, float]]:
+        """A value for each row, as one for each candidate of each label."""
+        candidates = [self.pool.candidates[column] for column in self.columns.tolist()]
+        rows = list(zip(candidates, values.tolist(), strict=True))
+        return [dict(rows[first:stop]) for first, stop in pairwise(self.label_bounds)]
 
     def feature(self, kind: type[Evidence], name: str) -> Floats:
         """Zeros if that kind does not apply. A name that the kind does not have is an error."""
@@ -104,7 +110,7 @@ def featurize(
         {label: pool.columns[candidate] for label, candidate in question.settled.items()},
         tokens.lengths,
         wording.similarity,
-        _exchanges(tokens),
+        tokens.exchanges,
     )
 
 
@@ -133,13 +139,3 @@ def _circumstances(tokens: TokenizedRecording, reader: IndexReader, pool: Pool) 
         "unlisted_language": ~pool.is_archived & (not tokens.is_in_listed_language),
         "broken_turns": 2 * tokens.broken_turns,
     }
-
-
-def _exchanges(tokens: TokenizedRecording) -> Floats:
-    """Two labels that a diarizer made of one person seldom answer each other."""
-    size = len(tokens.labels) + 1
-    sequence = tokens.turn_labels - NOBODY
-    follows = np.bincount(sequence[:-1] * size + sequence[1:], minlength=size**2).reshape(size, size)[1:, 1:]
-    both_ways = follows + follows.T
-    by_chance = np.outer(both_ways.sum(axis=0), both_ways.sum(axis=0)) / max(both_ways.sum(), 1)
-    return np.log((both_ways + 1) / (by_chance + 1))

@@ -54,7 +54,7 @@ class Identifier:
         matrix = featurize(question, self.reader, evidence, pool)
         probabilities = self._fusion.probabilities(matrix)
         return Posterior.all_of(
-            question, probabilities, evidence, self.reader, self._options.top, worth_explaining
+            question, probabilities, matrix, evidence, self.reader, self._options.top, worth_explaining
         )
 
     def _question(self, recording: Recording, constraints: Constraints) -> Question:

@@ -8,7 +8,9 @@ from typing import Self
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.evidence.protocol import Evidence
+from wordprint.query.evidence.spoken_names import SpokenNames
 from wordprint.query.evidence.voice import VoiceSimilarity
+from wordprint.query.features import FeatureMatrix
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.question import Question
 
@@ -23,6 +25,8 @@ class Posterior:
     """The best is first. What is left over belongs to someone else."""
     clues: Mapping[Candidate, Sequence[Clue]]
     """For those who come first, or might with the help of other recordings."""
+    addressed: Mapping[Candidate, float]
+    """How clearly each one's full name is said of this very label."""
     vouched_for: Collection[Candidate]
     """Those who are in the index or on a list, and so are worth listing however unlikely they are."""
     written: Collection[Candidate]
@@ -38,6 +42,7 @@ class Posterior:
         cls,
         question: Question,
         probabilities: Sequence[Mapping[Candidate, float]],
+        matrix: FeatureMatrix,
         evidence: Sequence[Evidence],
         reader: IndexReader,
         top: int,
@@ -46,7 +51,7 @@ class Posterior:
         """By label. Whoever is ruled out goes to someone else, as that is no evidence for the runner-up."""
         tokens, listed = question.tokens, {*question.cast, *question.regulars, *question.settled.values()}
         rankings: list[tuple[list[str], ...]] = []
-        posteriors = {}
+        posteriors, addressed = {}, matrix.by_label(matrix.feature(SpokenNames, "full_surest"))
         for label, (own, ruled_out) in enumerate(zip(probabilities, question.ruled_out, strict=True)):
             ranked = [it for it in by_rank(own) if it != SOMEONE_ELSE and it.name not in ruled_out]
             vouched = [it for it in ranked if reader.knows(it.name) or it in listed]
@@ -61,6 +66,7 @@ class Posterior:
             posteriors[tokens.labels[label]] = cls(
                 probabilities=kept,
                 clues=clues,
+                addressed={it: addressed[label][it] for it in kept if addressed[label][it]},
                 vouched_for=kept.keys() & vouched,
                 written={it for it in kept if reader.knows(it.name) or it in question.expected},
                 ruled_out=ruled_out,

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from wordprint.indexer.arrays import Flags, Indices, Lookup, Terms, locate
+from wordprint.indexer.arrays import Flags, Floats, Indices, Lookup, Terms, locate
 from wordprint.indexer.words import Bag, SpeechCounts, code_points, phrases_of, split_words
 from wordprint.languages import languages_with, word_list
 from wordprint.query.answers import Clue
@@ -84,6 +84,21 @@ class TokenizedRecording:
         """The share of turns that end in mid-sentence, as they do where a diarizer errs."""
         ends = self.words.ends[self.turn_bounds[1:] - 1].tolist()
         return sum(self.words.text[end : end + 1] in " ," for end in ends) / (len(ends) + 2)
+
+    @cached_property
+    def exchanges(self) -> Floats:
+        """For each two labels, how often one follows the other, as a log ratio to chance.
+
+        Two labels that a diarizer made of one person seldom answer each other.
+        """
+        size = len(self.labels) + 1
+        sequence = self.turn_labels - NOBODY
+        follows = np.bincount(sequence[:-1] * size + sequence[1:], minlength=size**2).reshape(size, size)[
+            1:, 1:
+        ]
+        both_ways = follows + follows.T
+        by_chance = np.outer(both_ways.sum(axis=0), both_ways.sum(axis=0)) / max(both_ways.sum(), 1)
+        return np.log((both_ways + 1) / (by_chance + 1))
 
     @cached_property
     def _common_words(self) -> dict[str, int]:

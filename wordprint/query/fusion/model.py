@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -52,10 +51,8 @@ class Fusion:
 
     def probabilities(self, matrix: FeatureMatrix) -> list[dict[Candidate, float]]:
         """For each label, those of its shortlist. Nothing changes them afterwards."""
-        scores, bounds = self.with_features(matrix.feature_names).scores(matrix), matrix.label_bounds
-        candidates = [matrix.pool.candidates[column] for column in matrix.columns.tolist()]
-        rows = list(zip(candidates, softmax(scores.astype(np.float64), bounds).tolist(), strict=True))
-        return [dict(rows[first:stop]) for first, stop in pairwise(bounds)]
+        scores = self.with_features(matrix.feature_names).scores(matrix)
+        return matrix.by_label(softmax(scores.astype(np.float64), matrix.label_bounds))
 
     def fit(self, examples: Sequence[TrainingExample], schedule: Schedule) -> "Fusion":
         matrices = [each.matrix for each in examples]

@@ -12,8 +12,6 @@ from wordprint.indexer.arrays import Floats, Indices
 _HIDDEN_UNITS = 128
 _GROUPS_A_STEP = 48
 _DROPOUT = 0.2
-_INPUT_DROPOUT = 0.15
-"""Without it, the hidden units learn to recognise each corpus, and are lost in a new one."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,8 @@ class Schedule:
     rate: float
     weight_decay: float
     """How strongly each step draws the weights back to where they began."""
+    input_dropout: float = 0.15
+    """Without it, the hidden units learn to recognise each corpus, and are lost in a new one."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,9 @@ class Network:
         steps = int(schedule.epochs * len(groups) / _GROUPS_A_STEP)
         for step in range(1, steps + 1):
             rate = schedule.rate * (1 - step / steps)
-            gradients = network._gradients(examples, rng.choice(groups, _GROUPS_A_STEP), rng)
+            gradients = network._gradients(
+                examples, rng.choice(groups, _GROUPS_A_STEP), rng, schedule.input_dropout
+            )
             for weight, first, gradient, momentum, second_moment in zip(
                 weights, start, gradients, momenta, second_moments, strict=True
             ):
@@ -95,7 +97,9 @@ class Network:
     def _weights(self) -> list[Floats]:
         return [self.hidden, self.biases, self.output, self.direct]
 
-    def _gradients(self, examples: Examples, groups: Indices, rng: np.random.Generator) -> list[Floats]:
+    def _gradients(
+        self, examples: Examples, groups: Indices, rng: np.random.Generator, input_dropout: float
+    ) -> list[Floats]:
         sizes = examples.bounds[groups + 1] - examples.bounds[groups]
         bounds = np.append(0, np.cumsum(sizes))
         rows = np.arange(bounds[-1]) + np.repeat(examples.bounds[groups] - bounds[:-1], sizes)
@@ -106,7 +110,7 @@ class Network:
             units = rng.random((len(groups), width), np.float32) > dropout
             return np.repeat(units / np.float32(1 - dropout), sizes, axis=0)
 
-        inputs = features * kept(len(self.inputs), _INPUT_DROPOUT)
+        inputs = features * kept(len(self.direct), input_dropout)
         before = inputs @ self.hidden + self.biases
         gates = kept(len(self.biases), _DROPOUT) * (before > 0)
         active = before * gates

@@ -66,7 +66,7 @@ class Batch:
         table = self._table
         posteriors = [posterior for each in table.summaries for posterior in each.posteriors]
         if pooled:
-            shared = pool(table, links, shipped().part("pooling", Network))
+            shared = pool(table, links, shipped().part("naming", Network))
             posteriors = [
                 it[0] if it[2] else it[1] for it in zip(posteriors, shared, table.is_decided, strict=True)
             ]

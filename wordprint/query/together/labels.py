@@ -1,13 +1,13 @@
 """All the labels of a batch in one table, and sums over groups of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import block_diag, csr_array
 
 from wordprint.indexer.arrays import Floats, Indices, stack
 from wordprint.query.candidates import Candidate
@@ -39,6 +39,12 @@ class LabelTable:
 
     def __len__(self) -> int:
         return len(self.members)
+
+    @cached_property
+    def exchanges(self) -> csr_array:
+        """For each two labels of one recording, how much they answer each other."""
+        blocks = [csr_array(each.exchanges - np.diag(each.exchanges.diagonal())) for each in self.summaries]
+        return block_diag(blocks, "csr")
 
 
 def _certain(posterior: Posterior, person: Candidate | None) -> Posterior:
@@ -90,11 +96,22 @@ class NameTable:
         }
         return cls(sorted(names, key=lambda each: (each.name, each.partial, each.person is None)))
 
+    def related(self, name: Candidate, relation: csr_array) -> list[Candidate]:
+        if (number := self.numbers.get(name)) is None:
+            return []
+        first, stop = relation.indptr[number : number + 2]
+        return [self.names[other] for other in relation.indices[first:stop].tolist()]
+
     def claims(self, posteriors: Sequence[Posterior]) -> csr_array:
         """The probabilities, with a row for each label and a column for each name."""
+        return self.tabulated(each.probabilities for each in posteriors)
+
+    def tabulated(self, values: Iterable[Mapping[Candidate, float]]) -> csr_array:
         rows = []
-        for each in posteriors:
-            own = {self.numbers[it]: p for it, p in each.probabilities.items() if p > _WORTH_COUNTING}
+        for each in values:
+            own = {
+                self.numbers[it]: x for it, x in each.items() if x > _WORTH_COUNTING and it in self.numbers
+            }
             rows.append((np.fromiter(own, np.intp), np.fromiter(own.values(), float)))
         return stack(rows, len(self.names), np.float32).sorted_indices()
 

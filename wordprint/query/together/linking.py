@@ -20,6 +20,7 @@ from wordprint.query.together.labels import (
     LabelTable,
     NameTable,
     best_of_the_others,
+    cells,
     ranks,
 )
 from wordprint.query.together.profiles import Profiles, Voices, styles, voices
@@ -28,7 +29,7 @@ from wordprint.query.together.summaries import PART
 _ROUNDS = 6
 _STYLE_ROUNDS = (0, 3)
 _SHORTLISTED = 4
-_LIKELY, _AS_GOOD = 0.5, 0.1
+_LIKELY, _AS_GOOD = 0.5, 0.25
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,15 @@ def _features(
         "same_show": in_show / members,
         "attendance": np.log((in_show + 0.1) / (others_of_show + 1)) / 2 + 1,
     }
+    # Another label of the recording may be in the group already. If the two never answer each other, a
+    # diarizer may have split one person.
+    itself = csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)), pairs.own_recording.shape)
+    mates = pairs.own_recording - pairs.own_recording.multiply(itself)
+    features["taken"] = np.minimum(mates.sum(axis=1), 2)
+    each = mates.tocoo()
+    features["exchanges"] = np.bincount(
+        each.row, each.data * cells(table.exchanges, labels[each.row], each.col), len(labels)
+    )
     features |= _name_features(pairs, claims, names, members, len(table.summaries))
 
     parts = np.vstack([each.parts for each in table.summaries])

@@ -17,7 +17,7 @@ from wordprint.transcripts.labels import show_key
 from wordprint.transcripts.measures import speaking_times
 from wordprint.transcripts.minhash import MinHash, minhash_of
 
-PART = ("words", "share", "turn_length", "opens", "closes", "questions", "repetition", "labels")
+PART = ("words", "share", "turn_length", "opens", "closes", "questions", "repetition", "labels", "broken")
 """What describes a label's part in its recording."""
 _PHRASES = 3000
 _SAMPLED_RECORDINGS = 60
@@ -46,6 +46,7 @@ class Summary:
     speech: Sequence[SpeechCounts]
     """Only the batch's commonest phrases are counted."""
     parts: Floats
+    exchanges: Floats
     voices: Mapping[int, Voice]
 
     @classmethod
@@ -67,6 +68,7 @@ class Summary:
             [posteriors[label] for label in labels],
             [only(tokens.speech[number], phrases) for number in order],
             _parts(tokens)[order],
+            tokens.exchanges[np.ix_(order, order)].astype(np.float32),
             _voices(recording),
         )
 
@@ -103,6 +105,7 @@ def _parts(tokens: TokenizedRecording) -> Floats:
         np.log((marks + 0.5) / (words + 100)) / 2 + 2.5,
         2 * np.log((2 * words + 20) / (distinct + 20)),
         np.full(len(labels), np.log(np.clip(len(labels), 1, 16)) / 2),
+        np.full(len(labels), 3 * tokens.broken_turns),
     )
     return np.column_stack(columns).astype(np.float32)
 
