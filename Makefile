@@ -6,9 +6,7 @@ INSTALLED := $(VENV)/installed
 .PHONY: demo test test-package lint
 
 demo: $(INSTALLED)
-	$(BIN)/wordprint identify examples/unnamed --metadata examples/feed.xml --top 1
-	$(BIN)/wordprint index examples/night-desk --show "Night Desk" --archive build/demo
-	$(BIN)/wordprint identify examples/2024-03-22-weather.srt --show "Night Desk" --archive build/demo --top 2
+	$(BIN)/wordprint identify examples/unnamed --metadata examples/feed.xml --top 1 --together
 
 test: $(INSTALLED)
 	$(BIN)/pytest

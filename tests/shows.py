@@ -38,6 +38,13 @@ def speech(person, length, rng):
     return " ".join(words).capitalize() + "."
 
 
+def interview(host, number):
+    """Label A is the host and B a guest who never returns. No name is said."""
+    rng, people = random.Random(900 + number), {"A": host, "B": f"guest {number}"}
+    lines = (f"{label}: {speech(people[label], 200, rng)}" for label in "AB" * 10)
+    return talk(*lines, id=f"interview-{number:02}")
+
+
 def invented_name(rng):
     return " ".join(
         "".join(rng.choices("bdfghjklmnprstvz", k=1) + rng.choices(_WORDS[600:])).title() for _ in "12"

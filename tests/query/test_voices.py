@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.shows import HOST, REGULARS, anonymous, episode, speech, talk
+from tests.shows import HOST, REGULARS, anonymous, episode, interview, speech, talk
 from wordprint import Archive, IdentifyOptions, WordprintError
 from wordprint.acoustic.baselines import Calibration
 
@@ -122,15 +122,13 @@ def test_posteriors_are_equation_11(scores, slope, intercept):
 
 @pytest.mark.parametrize("by_voice", [True, False])
 def test_recurring_unknowns_are_linked_and_no_answer_changes(archive, by_voice):
-    def stranger(person, number):
-        if by_voice:
-            return clip(person, id=f"clip-{number}")
-        return talk(f"A: {speech(person, 2000, random.Random(900 + number))}", id=f"clip-{number}")
-
-    batch = [stranger(person, number) for number, person in enumerate(["X", "Y", "X", "Z", "X", "Y"])]
+    people = list(enumerate("XYXZXY" * 2))
+    batch = [clip(who, id=f"clip-{at}") if by_voice else interview(who, at) for at, who in people]
     linked = archive.identify(batch, IdentifyOptions(link=True))
-    assert [answer.group for answer in linked] == [1, 2, 1, None, 1, 2]
-    assert [replace(answer, group=None) for answer in linked] == archive.identify(batch)
+    groups = [answer.group for answer in linked if answer.label != "B"]
+    assert [groups[at] for at, who in people if who != "Z"] == [1, 2, 1, 1, 2] * 2
+    assert not {groups[3], groups[9]} & {1, 2}
+    assert [replace(answer, group=None, goes_by=None) for answer in linked] == archive.identify(batch)
 
 
 def test_whisperx_embeddings_work_without_importing_the_sidecar(tmp_path):

@@ -14,8 +14,8 @@ from wordprint.query.question import Question
 _FIELD = AsStored("biography_phrases")
 _DEPTH = 20
 _HALF_TRUST_WORDS = 1000
-_SLOPE, _MOST_LOG_RATIO = 2.2, 8
-"""Fitted to the scores that French deputies' biographies get from their subjects and from others."""
+_SLOPE, _MOST_LOG_RATIO = 2.2, 6.5
+"""The slope is fitted on French deputies. The limit is low, as a biographer speaks of the same things."""
 _SHARED_PHRASES = 6
 
 
