@@ -23,7 +23,7 @@ def test_the_table_ends_with_a_command_that_names_the_first_group(run, tmp_path,
     (tmp_path / "all.jsonl").write_text(run("convert", "my tapes", "--to", "jsonl").out)
     table = run("identify", path, "--metadata", "feed.xml").out
     assert "group 1: Tomas   5" in table
-    _, *arguments = shlex.split(table.splitlines()[-1].replace("Full Name", "Tomas Lindqvist"))
+    _, *arguments = shlex.split(table.splitlines()[-1].replace("= ", "='Tomas Lindqvist' "))
     assert run(*arguments).code == 0
     assert confirmed(run, path) == ["Tomas Lindqvist"] * 5
     assert run("undo").code == 0

@@ -56,7 +56,7 @@ def print_questions(asked: Sequence[OpenQuestion], paths: Sequence[Path], contex
         return
     rows = [
         (
-            _group(it.group, it.goes_by) if it.group else it.goes_by or "",
+            _group(it.group, it.goes_by) if it.group else it.goes_by or "one label",
             f"{it.labels:,}",
             _clock(it.seconds),
             f"{it.label} in {it.recording.id}",
@@ -69,14 +69,15 @@ def print_questions(asked: Sequence[OpenQuestion], paths: Sequence[Path], contex
     first = asked[0]
     if not any(first.recording.source and first.recording.source.is_relative_to(path) for path in paths):
         return  # it was transcribed from audio just now
-    words = ["wordprint", "confirm", str(first.recording.source), f"{first.label}=Full Name"]
+    words = ["wordprint", "confirm", str(first.recording.source), f"{first.label}="]
     words += [] if first.recording.named_after_file else ["--recording", first.recording.id]
     words += [word for path in paths if first.group for word in ("--group", str(path))]
     for option in context.command.params:
         if option.name in _SHARED_WITH_CONFIRM and (value := context.params[option.name]):
             for each in value if isinstance(value, list | tuple) else [value]:
                 words += [option.opts[0], str(each)]
-    print(f"\nAnswer them in `wordprint review`, or by command:\n{printable(shlex.join(words))}")
+    print("\nAnswer them in `wordprint review`, or by command, with the name after the = sign:")
+    print(printable(shlex.join(words)))
 
 
 def _csv_row(answer: Answer) -> list[object]:

@@ -106,6 +106,8 @@ def confirm(
         if group:
             how = IdentifyOptions(cast=guests, hosts=hosts or ())
             records = target.confirm_group(recordings, chosen, *made, options=how)
+            if len({record.recording for record in records}) == 1:
+                tell("No unnamed label of another recording is in the same group.")
         else:
             records = target.decisions.confirm(chosen, *made)
         if is_new:

@@ -29,7 +29,12 @@ def pool(table: LabelTable, links: Links, network: Network) -> list[Posterior]:
     for label in np.flatnonzero((links.probabilities > _WORTH_POOLING) & ~table.is_decided).tolist():
         if not (theirs := of_groups.get(links.closest[label])):
             continue
-        own, share = posteriors[label], float(links.probabilities[label])
+        own = posteriors[label]
+        # An archive knows its people better than a batch does, so a link counts as far as it agrees.
+        surplus = (
+            value - theirs.get(it, 0) for it, value in own.probabilities.items() if it.person is not None
+        )
+        share = float(links.probabilities[label]) * (1 - sum(max(each, 0) for each in surplus))
         mixed = defaultdict(float, {it: (1 - share) * value for it, value in own.probabilities.items()})
         for name, value in theirs.items():
             if name != SOMEONE_ELSE and name.name not in own.ruled_out:

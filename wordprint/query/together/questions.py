@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from wordprint.archive.decisions import checked_decision
 from wordprint.archive.versions import Decision
@@ -21,7 +21,7 @@ class OpenQuestion:
     goes_by: str | None
     labels: int
     seconds: float
-    recording: Recording
+    recording: Recording = field(repr=False)
     label: str
 
 
