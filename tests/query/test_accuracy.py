@@ -23,6 +23,5 @@ def test_the_newest_fifth_of_a_show_is_named_from_the_rest(tmp_path):
     ]
     given = [is_same_name(name, true) for name, true in pairs if name]
     named_right, precision = 100 * sum(given) / len(pairs), 100 * sum(given) / len(given)
-    print(named_right, precision)
-    assert named_right > 74.5  # 75.7 when this was set. One of the 334 labels is 0.3.
-    assert precision > 93.8  # 94.8, where Joe for Joseph and the shortest labels count as wrong too
+    assert named_right > 77.5  # 78.7 when this was set. One of the 334 labels is 0.3.
+    assert precision > 94.6  # 95.6, where Joe for Joseph and the shortest labels count as wrong too

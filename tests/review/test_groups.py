@@ -34,7 +34,9 @@ def confirmed_in(archive, batch):
 
 
 def test_the_largest_group_comes_first_and_is_named_in_one_step(page, batch, archive):
-    expect(page.get_by_role("option", selected=True).first).to_contain_text("and 4 more")
+    expect(page.get_by_role("listbox", name="Labels").get_by_role("option").first).to_contain_text(
+        "and 4 more"
+    )
     group = page.get_by_role("group", name="Seems to speak in 4 other recordings")
     expect(group.get_by_role("checkbox", checked=True)).to_have_count(4)
     expect(group.get_by_role("listitem").filter(has_text="Tomas").filter(has_text="%")).to_have_count(4)
@@ -66,7 +68,7 @@ def test_a_group_is_pruned_and_added_to_by_hand(page, batch, archive):
 
 
 def test_a_doubtful_link_starts_unticked(page, serve, archive):
-    vectors = [(1.0, 0.0), (1.0, 0.0), (0.87, 0.49)]
+    vectors = [(1.0, 0.0), (1.0, 0.0), (0.84, 0.54)]
     calls = [
         replace(talk(f"A: {text}", id=f"call-{number}"), voices={"test/2": {"A": vector}})
         for number, (text, vector) in enumerate(

@@ -1,7 +1,7 @@
 """Pooling the evidence of a group, so that a name which is said or written once serves all its members."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -30,22 +30,28 @@ def pool(table: LabelTable, links: Links, network: Network) -> list[Posterior]:
         if not (theirs := of_groups.get(links.closest[label])):
             continue
         own = posteriors[label]
-        # An archive knows its people better than a batch does, so a link counts as far as it agrees.
-        surplus = (
-            value - theirs.get(it, 0) for it, value in own.probabilities.items() if it.person is not None
-        )
-        share = float(links.probabilities[label]) * (1 - sum(max(each, 0) for each in surplus))
-        mixed = defaultdict(float, {it: (1 - share) * value for it, value in own.probabilities.items()})
-        for name, value in theirs.items():
-            if name != SOMEONE_ELSE and name.name not in own.ruled_out:
-                mixed[name] += share * value
-        pooled[label] = replace(own, probabilities=by_rank(mixed))
+        pooled[label] = replace(own, probabilities=_mixed(own, theirs, float(links.probabilities[label])))
         for best in pooled[label].shortlist[:1]:
             compatible = names.related(best, names.compatible)
             alike = (clues for it, clues in own.clues.items() if it in compatible)
             clues = [*(own.clues.get(best) or next(alike, ())), *sources.clues(label, best)]
             pooled[label] = replace(pooled[label], clues={best: clues})
     return pooled
+
+
+def _mixed(own: Posterior, theirs: Mapping[Candidate, float], link: float) -> dict[Candidate, float]:
+    """A group that agrees with a label's own full name, but is less sure of it, takes nothing away."""
+    mine = own.probabilities
+    # An archive knows its people better than a batch does, so a link counts as far as it agrees.
+    surplus = sum(max(value - theirs.get(it, 0), 0) for it, value in mine.items() if it.person is not None)
+    share, best = link * (1 - surplus), max(theirs, key=theirs.__getitem__)
+    if not best.partial and mine.get(best, 0) > theirs[best]:
+        return dict(mine)
+    mixed = defaultdict(float, {it: (1 - share) * value for it, value in mine.items()})
+    for name, value in theirs.items():
+        if name != SOMEONE_ELSE and name.name not in own.ruled_out:
+            mixed[name] += share * value
+    return by_rank(mixed)
 
 
 def respelled(table: LabelTable, links: Links, names: NameTable) -> list[Posterior]:
