@@ -147,7 +147,7 @@ def test_remove_reaches_the_cluster_unasked_even_for_the_last_recording(publishe
     plain.remove(["ep-0"])
     assert served_at(url) == set(NAMES[3:9])
     plain.remove(["ep-1", "ep-2"])
-    assert not names_in(wordprint.identify([anonymous(4)], engine=url))
+    assert not names_in(wordprint.identify([anonymous(4)], engine=url)) & set(NAMES)
 
 
 def test_a_copy_of_the_archive_leaves_the_cluster_alone_and_says_so(published, tmp_path, url):

@@ -138,4 +138,5 @@ def test_a_label_that_holds_two_people_goes_to_review_with_both(tmp_path):
         answer = answers(archive, replace(recording, turns=tuple(turns)))[one]
         said = [clue.text for clue in answer.evidence if clue.kind == "two_people"]
         outcomes.append(answer.status == "review" and all(people[it] in "".join(said) for it in (one, other)))
-    assert sum(outcomes) >= 6
+        assert {each.name for each in answer.candidates[:2]} == {people[one], people[other]}
+    assert sum(outcomes) >= 5

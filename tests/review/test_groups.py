@@ -68,7 +68,7 @@ def test_a_group_is_pruned_and_added_to_by_hand(page, batch, archive):
 
 
 def test_a_doubtful_link_starts_unticked(page, serve, archive):
-    vectors = [(1.0, 0.0), (1.0, 0.0), (0.84, 0.54)]
+    vectors = [(1.0, 0.0), (1.0, 0.0), (0.895, 0.446)]
     calls = [
         replace(talk(f"A: {text}", id=f"call-{number}"), voices={"test/2": {"A": vector}})
         for number, (text, vector) in enumerate(

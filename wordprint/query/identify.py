@@ -19,7 +19,7 @@ from wordprint.query.options import IdentifyOptions
 from wordprint.query.posterior import Posterior
 from wordprint.query.question import Question
 from wordprint.query.rankers import Ranker, ranker_for
-from wordprint.query.together.batch import Asked, Batch
+from wordprint.query.together.batch import Asked, LinkedBatch
 from wordprint.query.together.pooling import WORTH_SHARING
 from wordprint.query.together.summaries import Summary, common_phrases
 from wordprint.transcripts import Recording, entry_for, regulars_for
@@ -78,7 +78,7 @@ class Identifier:
         if self._ranker or len(pairs) < 2 or not (is_together or options.link):
             return list(chain.from_iterable(self._for_each(self.identify, pairs, progress)))
         summarize = partial(self.summarize, phrases=common_phrases(recordings))
-        batch = Batch(pairs, self._for_each(summarize, pairs, progress), self.reader)
+        batch = LinkedBatch(pairs, self._for_each(summarize, pairs, progress), self.reader)
         return list(chain.from_iterable(batch.answers(batch.link(), options, pooled=is_together)))
 
     def _for_each(

@@ -19,7 +19,7 @@ from wordprint.query.evidence.wording import phrase_match
 from wordprint.query.identify import Identifier
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.options import IdentifyOptions
-from wordprint.query.together.batch import Batch, Membership
+from wordprint.query.together.batch import LinkedBatch, Membership
 from wordprint.query.together.summaries import Summary, common_phrases
 from wordprint.query.tokenized import TokenizedRecording
 from wordprint.transcripts import Recording, Turn
@@ -159,7 +159,7 @@ class LiveAnswers:
                 time.sleep(_PAUSE_FOR_OTHER_THREADS)
         if len(summaries) < len(self.items):
             return
-        links = Batch(asked, summaries, identifier.reader).link()
+        links = LinkedBatch(asked, summaries, identifier.reader).link()
         with self.lock:
             self._identifier, self._summaries, self._links = identifier, summaries, links
             for item, (_, constraints) in zip(self.items, asked, strict=True):
@@ -170,7 +170,7 @@ class LiveAnswers:
 
     def _share(self) -> None:
         asked = [(item.recording, self._as_indexed(item.constraints)) for item in self.items]
-        batch = Batch(asked, self._summaries, self._identifier.reader)
+        batch = LinkedBatch(asked, self._summaries, self._identifier.reader)
         self.passes += 1
         answered = batch.answers(self._links, self._options), batch.memberships(self._links)
         for item, answers, memberships in zip(self.items, *answered, strict=True):

@@ -38,7 +38,7 @@ class Membership:
     is_sure: bool
 
 
-class Batch:
+class LinkedBatch:
     """Recordings are taken in the order of their ids, so that the order of the files does not matter."""
 
     def __init__(self, asked: Sequence[Asked], summaries: Sequence[Summary], reader: IndexReader) -> None:

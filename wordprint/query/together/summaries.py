@@ -26,7 +26,7 @@ _NO_WORDS = Bag(np.zeros(0, np.uint64), np.zeros(0, np.float32))
 
 
 @dataclass(frozen=True)
-class Voice:
+class LabelVoice:
     model: str
     vector: Floats
     seconds: float
@@ -47,7 +47,7 @@ class Summary:
     """Only the batch's commonest phrases are counted."""
     parts: Floats
     exchanges: Floats
-    voices: Mapping[int, Voice]
+    voices: Mapping[int, LabelVoice]
 
     @classmethod
     def of(
@@ -110,7 +110,7 @@ def _parts(tokens: TokenizedRecording) -> Floats:
     return np.column_stack(columns).astype(np.float32)
 
 
-def _voices(recording: Recording) -> dict[int, Voice]:
+def _voices(recording: Recording) -> dict[int, LabelVoice]:
     """Each label's voice in the first model that has it, unless it says too little to tell."""
     if not recording.voices:
         return {}
@@ -119,5 +119,7 @@ def _voices(recording: Recording) -> dict[int, Voice]:
         level = strangers_in_file(vectors)
         for number, label in enumerate(recording.labels):
             if label in vectors and not (is_timed and seconds[label] < _FEWEST_SECONDS):
-                voices[number] = Voice(model, np.array(vectors[label], np.float32), seconds[label], level)
+                voices[number] = LabelVoice(
+                    model, np.array(vectors[label], np.float32), seconds[label], level
+                )
     return voices
