@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import ThreadpoolController
 
@@ -28,6 +28,20 @@ def highest(values: Floats, count: int) -> Indices:
     chosen = values > lowest
     chosen[np.flatnonzero(values == lowest)[: count - np.count_nonzero(chosen)]] = True
     return np.flatnonzero(chosen)
+
+
+def ranks(keys: Indices, *scores: ArrayLike) -> Indices:
+    """Each item's place among those with its key, from 0 for the highest scores. Equals stay in order.
+
+    >>> ranks(np.array([7, 3, 7, 7]), [0.1, 0.2, 0.9, 0.5]).tolist()
+    [2, 0, 0, 1]
+    >>> ranks(np.array([4, 2, 4, 4])).tolist()
+    [0, 0, 1, 2]
+    """
+    order = np.lexsort((*(-np.asarray(each) for each in reversed(scores)), keys))
+    places = np.empty(len(keys), np.intp)
+    places[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return places
 
 
 def unit(vectors: Floats) -> Floats:

@@ -20,7 +20,7 @@ from wordprint.query.evidence.voice import VoiceSimilarity
 from wordprint.query.evidence.wording import Wording
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.question import Question
-from wordprint.query.tokenized import NOBODY, TokenizedRecording
+from wordprint.query.tokenized import TokenizedRecording
 
 KINDS: list[type[Evidence]] = [
     SpokenNames,
@@ -121,7 +121,7 @@ def _circumstances(tokens: TokenizedRecording, reader: IndexReader, pool: Pool) 
     then takes probability from a newcomer only by offering someone better.
     """
     labels = len(tokens.labels)
-    turns = np.bincount(tokens.turn_labels - NOBODY, minlength=labels + 1)[1:]
+    turns = tokens.turn_counts
     someone_else = np.arange(len(pool)) == 0
     return {
         "someone_else": someone_else,

@@ -71,7 +71,7 @@ class Posterior:
                 written={it for it in kept if reader.knows(it.name) or it in question.expected},
                 ruled_out=ruled_out,
                 further=[name for name in dict.fromkeys(hits) if name and name not in ruled_out],
-                turns=int((tokens.turn_labels == label).sum()),
+                turns=int(tokens.turn_counts[label]),
                 is_heard=bool(tokens.lengths[label]) or is_voiced,
             )
         return posteriors

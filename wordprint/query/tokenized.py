@@ -79,6 +79,10 @@ class TokenizedRecording:
         """Whether capitals mean anything: some recognisers write none, and some captions nothing else."""
         return bool(0.005 * len(self.words) < self.words.capitalised.sum() < 0.9 * len(self.words))
 
+    @cached_property
+    def turn_counts(self) -> Indices:
+        return np.bincount(self.turn_labels - NOBODY, minlength=len(self.labels) + 1)[1:]
+
     @property
     def broken_turns(self) -> float:
         """The share of turns that end in mid-sentence, as they do where a diarizer errs."""

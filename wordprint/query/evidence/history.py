@@ -12,7 +12,6 @@ from wordprint.query.candidates import Candidate, Pool, best_few
 from wordprint.query.evidence.protocol import Evidence, Findings
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.question import Question
-from wordprint.query.tokenized import NOBODY
 
 _REGULARS = 40
 _SHORTLISTED = 8
@@ -59,7 +58,7 @@ class History(Evidence):
         shortlist = np.tile(best_few(regularity, _SHORTLISTED, above=0), (len(tokens.labels), 1))
 
         if len(tokens.labels) > 1:
-            turns = np.bincount(tokens.turn_labels - NOBODY, minlength=len(tokens.labels) + 1)[1:]
+            turns = tokens.turn_counts
             habits = {
                 "share": (np.log((tokens.lengths + 1) / (len(tokens.words) + 1)), np.log(past.word_shares)),
                 "turn_length": (np.log((tokens.lengths + 1) / np.maximum(turns, 1)), np.log(past.turn_words)),

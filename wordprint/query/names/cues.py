@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from wordprint.indexer.arrays import Flags, Floats, Indices, Lookup, Terms
+from wordprint.indexer.arrays import Flags, Floats, Indices, Lookup, Terms, ranks
 from wordprint.indexer.logistic import fit_logistic, sigmoid
 from wordprint.indexer.words import paired
 from wordprint.query.names.contexts import Contexts, Target, class_number
@@ -135,11 +135,11 @@ def structure(contexts: Contexts) -> Terms:
     cue_before, cue_after = contexts.cue_before, contexts.cue_after
     entries = mentions.entries
     kinds = 4 * np.minimum(entries.first_name, 3) + 2 * entries.surname + entries.ordinary
-    times_so_far = np.minimum(_occurrences_so_far(mentions.numbers), 3)
+    times_so_far = np.minimum(ranks(mentions.numbers), 3)
     times = _octaves(np.bincount(mentions.numbers)[mentions.numbers])
     lists, list_cue = contexts.lists, contexts.list_cue
-    in_list, list_size = np.minimum(_occurrences_so_far(lists), 3), np.minimum(np.bincount(lists)[lists], 3)
-    speaker_turns = np.minimum(_occurrences_so_far(tokens.turn_labels + 1), 3)
+    in_list, list_size = np.minimum(ranks(lists), 3), np.minimum(np.bincount(lists)[lists], 3)
+    speaker_turns = np.minimum(ranks(tokens.turn_labels + 1), 3)
 
     turn_sizes = _padded(_octaves(np.diff(tokens.turn_bounds)) // 2)
     previous_turns = _padded(speaker_turns + 1)[turns + 1]
@@ -222,18 +222,6 @@ def own_name(contexts: Contexts) -> Terms:
     """The name itself, which only an archive's own cues have a weight for."""
     terms, mentions = contexts.tokens.words.terms, contexts.mentions
     return _hashed(name=(terms[mentions.firsts], terms[mentions.stops - 1]))
-
-
-def _occurrences_so_far(numbers: Indices) -> Indices:
-    """How often each number has come before.
-
-    >>> _occurrences_so_far(np.array([4, 2, 4, 4])).tolist()
-    [0, 0, 1, 2]
-    """
-    order = np.argsort(numbers, kind="stable")
-    counts = np.empty(len(numbers), np.intp)
-    counts[order] = np.arange(len(numbers)) - np.searchsorted(numbers[order], numbers[order])
-    return counts
 
 
 def _padded(by_turn: Indices) -> Indices:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import block_diag, csr_array
 
-from wordprint.indexer.arrays import Floats, Indices, stack
+from wordprint.indexer.arrays import Floats, Indices, ranks, stack
 from wordprint.query.candidates import Candidate
 from wordprint.query.names.roster import Link, Roster, spoken
 from wordprint.query.posterior import Posterior
@@ -165,18 +165,6 @@ class HeldOut:
 def cells(matrix: csr_array, rows: Indices, columns: Indices) -> Floats:
     matrix.sum_duplicates()  # so that each is found by bisecting
     return matrix[rows, columns] if len(rows) else np.zeros(0)
-
-
-def ranks(keys: Indices, *scores: ArrayLike) -> Indices:
-    """Each item's place among those with its key, from 0 for the highest scores.
-
-    >>> ranks(np.array([7, 3, 7, 7]), [0.1, 0.2, 0.9, 0.5]).tolist()
-    [2, 0, 0, 1]
-    """
-    order = np.lexsort((*(-np.asarray(each) for each in reversed(scores)), keys))
-    places = np.empty(len(keys), np.intp)
-    places[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    return places
 
 
 def best_of_the_others(keys: Indices, scores: Floats) -> Floats:

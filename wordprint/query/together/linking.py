@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordprint.indexer.arrays import Floats, Indices
+from wordprint.indexer.arrays import Floats, Indices, ranks
 from wordprint.indexer.logistic import sigmoid
 from wordprint.query.fusion.network import Network
 from wordprint.query.index_reader import IndexReader
@@ -21,7 +21,6 @@ from wordprint.query.together.labels import (
     NameTable,
     best_of_the_others,
     cells,
-    ranks,
 )
 from wordprint.query.together.profiles import Profiles, Voices, styles, voices
 from wordprint.query.together.summaries import PART

@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordprint.indexer.arrays import Floats, Indices
+from wordprint.indexer.arrays import Floats, Indices, ranks
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.fusion.network import Network, softmax
 from wordprint.query.posterior import Posterior
-from wordprint.query.together.labels import Grouping, LabelTable, NameTable, best_of_the_others, cells, ranks
+from wordprint.query.together.labels import Grouping, LabelTable, NameTable, best_of_the_others, cells
 
 _CONSIDERED = 3
 """Of a group's full names, and of its first names or surnames."""

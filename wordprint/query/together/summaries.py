@@ -29,7 +29,6 @@ _NO_WORDS = Bag(np.zeros(0, np.uint64), np.zeros(0, np.float32))
 class LabelVoice:
     model: str
     vector: Floats
-    seconds: float
     strangers: float | None
     """The usual cosine between the labels of its file."""
 
@@ -93,7 +92,7 @@ def only(speech: SpeechCounts, phrases: Terms) -> SpeechCounts:
 
 def _parts(tokens: TokenizedRecording) -> Floats:
     labels, words = np.arange(len(tokens.labels)), tokens.lengths + 1
-    turns = np.bincount(tokens.turn_labels - NOBODY, minlength=len(labels) + 1)[1:]
+    turns = tokens.turn_counts
     marks = np.bincount(tokens.word_labels - NOBODY, tokens.marks == Mark.QUESTION, len(labels) + 1)[1:]
     distinct = np.array([len(speech.phrases.terms) for speech in tokens.speech])
     columns = (
@@ -119,7 +118,5 @@ def _voices(recording: Recording) -> dict[int, LabelVoice]:
         level = strangers_in_file(vectors)
         for number, label in enumerate(recording.labels):
             if label in vectors and not (is_timed and seconds[label] < _FEWEST_SECONDS):
-                voices[number] = LabelVoice(
-                    model, np.array(vectors[label], np.float32), seconds[label], level
-                )
+                voices[number] = LabelVoice(model, np.array(vectors[label], np.float32), level)
     return voices
