@@ -32,11 +32,11 @@ from wordprint.query.together.linking import Links, Trials, judged_by, link
 from wordprint.query.together.naming import propose
 from wordprint.query.together.pooling import respelled
 
-_LINKING = Schedule(epochs=3, rate=0.003, weight_decay=0.02, input_dropout=0.1)
-_NAMING = Schedule(epochs=6, rate=0.004, weight_decay=0.1)
+_LINKING = Schedule(epochs=4, rate=0.003, weight_decay=0.02, input_dropout=0.1)
+_NAMING = Schedule(epochs=6, rate=0.004, weight_decay=0.4)
 _HIDDEN_UNITS = 64
 _PROGRESS = partial(track, auto_refresh=False)
-_TRIALS_A_ROUND = 300
+_TRIALS_A_ROUND = 120
 _PRACTICE_RUNS = 2
 """A network changes the groups that it meets, so it is fitted again on its own."""
 
@@ -141,7 +141,7 @@ def main() -> None:
 
     collections, network = in_parallel(collect, jobs, _PROGRESS, "Identifying"), None
     for run in range(_PRACTICE_RUNS):
-        network = fit(linking for linking, _ in gather_all(collections[run::5], network, run))
+        network = fit(linking for linking, _ in gather_all(collections[run::8], network, run))
     gathered = gather_all(collections, network, _PRACTICE_RUNS)
     add(arguments.out, gathered)
     for path in (it for it in arguments.corpora if it.parent.name in arguments.without):

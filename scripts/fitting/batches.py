@@ -1,5 +1,6 @@
 """Batches of anonymous recordings, drawn from a named corpus, in which it is known who recurs."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from numpy.random import Generator
 
 from fitting.invention import with_notes
 from fitting.simulation import Corpus
-from wordprint import IdentifyOptions, Recording
+from wordprint import IdentifyOptions, Recording, Turn
 from wordprint.archive import Settings
 from wordprint.indexer.documents import build_index
 from wordprint.indexer.engines.embedded import EmbeddedEngine
@@ -32,11 +33,14 @@ from wordprint.query.identify import Identifier
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.together.labels import LabelTable
 from wordprint.query.together.summaries import Summary, commonest, only
+from wordprint.transcripts.sentences import split
 
 Identified = tuple[Summary, list[Candidate | None]]
 """A recording as it was identified by itself, and the true person of each label."""
 
 _WORDS, _LABELS = 1.5e6, 800
+_BRIEF_TURNS = 20
+_WORD = re.compile(r"\w+")
 _SIZES = (2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 10, 15, 25, 50, 400)
 _FURTHER_SIZES = (3, 4, 5, 6, 8, 10, 14, 20) * 5
 """Only where names are cut short, as a full name that is said just once is otherwise rare."""
@@ -51,7 +55,7 @@ class Collection:
 
     def batches(self, rng: Generator) -> Iterator[tuple[LabelTable, list[Candidate | None]]]:
         """Runs of recordings, or some from anywhere. A few have no shows, or labels that are confirmed."""
-        for size in self.sizes:
+        for size in self.sizes if self.identified else ():
             first = rng.integers(max(1, len(self.identified) - size))
             chosen = (shuffled(self.identified, rng) if rng.random() < 0.3 else self.identified)[first:][
                 :size
@@ -85,6 +89,10 @@ class Collector:
             lambda it: plain(self._shortened(it, -1)),
             lambda it: self._noted(self._shortened(it, 0)),
             lambda it: self._in_passing(self._shortened(it, 0)),
+            lambda it: plain(self._shortened(it, 0, share=0.95)),
+            lambda it: self._by_machine(self._shortened(it, 0)),
+            lambda it: self._briefly(self._shortened(it, 0)),
+            lambda it: self._briefly(self._shortened(it, -1)),
         ]
         return [
             *(partial(collection, version) for version in versions),
@@ -140,6 +148,21 @@ class Collector:
         turns = tuple(replace(it, text=it.text[:400]) for it in recording.whole_turns())
         return anonymous(passage(replace(recording, turns=turns, title=None, description=None), self.rng))
 
+    def _briefly(self, recording: Recording) -> AugmentedExample:
+        """Only a few short turns around the places where a speaker is called by name."""
+        words = {word for label in recording.labels for word in label.split()}
+        turns, kept = recording.whole_turns(), dict[int, Turn]()
+        for place, turn in enumerate(turns):
+            if len(kept) < _BRIEF_TURNS and not words.isdisjoint(_WORD.findall(turn.text)):
+                kept |= dict(list(enumerate(turns))[max(place - 1, 0) : place + 2])
+
+        def cut(turn: Turn) -> Turn:
+            first, *others = (sentence.text for _, sentence in split(turn))
+            naming = (it for it in others if not words.isdisjoint(_WORD.findall(it)))
+            return replace(turn, text=" ".join([first, *naming]))
+
+        return anonymous(Recording(recording.id, tuple(map(cut, kept.values())), recording.show))
+
     def _alone(self, recording: Recording) -> AugmentedExample:
         """One speaker's words and nothing else, as in a lecture."""
         [label, *_] = shuffled(recording.labels[:3], self.rng) or [None]
@@ -149,8 +172,8 @@ class Collector:
             )
         )
 
-    def _shortened(self, recording: Recording, word: int) -> Recording:
+    def _shortened(self, recording: Recording, word: int, share: float = 0.8) -> Recording:
         """Most people are called by only one word of their names: the first, or the last."""
-        names = [name for name in recording.labels if " " in name and self.rng.random() < 0.8]
+        names = [name for name in recording.labels if " " in name and self.rng.random() < share]
         others = {name.split()[-1 - word]: name.split()[word] * (word != 0) for name in names}
         return said_as(recording, {name: name.split()[word] for name in names} | others)

@@ -71,7 +71,7 @@ class StyleSpace:
         for profile, own in zip(profiles, people, strict=True):
             total = np.zeros(len(self.rates), np.float32)
             for some in batches(own, _APPEARANCES_AT_ONCE):
-                total += _reliability(some) @ self.residuals(some)
+                total += reliability(some) @ self.residuals(some)
             profile[:] = np.round(total * (127 / np.abs(total).max(initial=1e-9)))
         return profiles
 
@@ -111,7 +111,7 @@ def fit_style(people: People, phrases: Vocabulary) -> StyleSpace:
     return StyleSpace(terms, rates, directions[:-1], damping)
 
 
-def _reliability(speeches: Sequence[SpeechCounts]) -> Floats:
+def reliability(speeches: Sequence[SpeechCounts]) -> Floats:
     lengths = np.array([speech.length for speech in speeches], np.float32)
     return np.sqrt(lengths / (lengths + _HALF_WEIGHT_WORDS))
 
@@ -126,7 +126,7 @@ def _deviations(people: People, space: StyleSpace) -> Floats:
     deviations = np.empty((bounds[-1], len(space.terms)), np.float32)
     for own, (first, stop) in zip(sample, pairwise(bounds), strict=True):
         vectors = space.residuals(own)
-        weights = _reliability(own)
+        weights = reliability(own)
         vectors -= weights @ vectors / weights.sum()
         np.multiply(vectors, weights[:, None], out=deviations[first:stop])
     return deviations

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Self
 
+import numpy as np
+
+from wordprint.indexer.arrays import Floats
 from wordprint.query.answers import Clue
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.evidence.protocol import Evidence
@@ -14,6 +17,8 @@ from wordprint.query.features import FeatureMatrix
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.question import Question
 
+MENTIONS = ("surest", "self", "own_sayings", "present", "elsewhere")
+"""The features of a spoken full name that are kept, as other recordings may shed another light on them."""
 _NEGLIGIBLE = 1e-5
 _WORTH_LISTING = 0.05
 """A name that only the recording or its notes offer is left off the shortlist below this probability."""
@@ -25,8 +30,8 @@ class Posterior:
     """The best is first. What is left over belongs to someone else."""
     clues: Mapping[Candidate, Sequence[Clue]]
     """For those who come first, or might with the help of other recordings."""
-    addressed: Mapping[Candidate, float]
-    """How clearly each one's full name is said of this very label."""
+    mentions: Mapping[Candidate, Floats]
+    """The MENTIONS of those whose full name is said."""
     vouched_for: Collection[Candidate]
     """Those who are in the index or on a list, and so are worth listing however unlikely they are."""
     written: Collection[Candidate]
@@ -51,7 +56,7 @@ class Posterior:
         """By label. Whoever is ruled out goes to someone else, as that is no evidence for the runner-up."""
         tokens, listed = question.tokens, {*question.cast, *question.regulars, *question.settled.values()}
         rankings: list[tuple[list[str], ...]] = []
-        posteriors, addressed = {}, matrix.by_label(matrix.feature(SpokenNames, "full_surest"))
+        posteriors, mentions = {}, _mentions(matrix)
         for label, (own, ruled_out) in enumerate(zip(probabilities, question.ruled_out, strict=True)):
             ranked = [it for it in by_rank(own) if it != SOMEONE_ELSE and it.name not in ruled_out]
             vouched = [it for it in ranked if reader.knows(it.name) or it in listed]
@@ -66,7 +71,7 @@ class Posterior:
             posteriors[tokens.labels[label]] = cls(
                 probabilities=kept,
                 clues=clues,
-                addressed={it: addressed[label][it] for it in kept if addressed[label][it]},
+                mentions=mentions[label],
                 vouched_for=kept.keys() & vouched,
                 written={it for it in kept if reader.knows(it.name) or it in question.expected},
                 ruled_out=ruled_out,
@@ -83,6 +88,14 @@ class Posterior:
 
 def by_rank(probabilities: Mapping[Candidate, float]) -> dict[Candidate, float]:
     return dict(sorted(probabilities.items(), key=lambda item: -item[1]))
+
+
+def _mentions(matrix: FeatureMatrix) -> list[dict[Candidate, Floats]]:
+    values = np.column_stack([matrix.feature(SpokenNames, f"full_{name}") for name in MENTIONS])
+    mentions: list[dict[Candidate, Floats]] = [{} for _ in matrix.lengths]
+    for row in np.flatnonzero(values.any(axis=1)).tolist():
+        mentions[matrix.labels[row]][matrix.pool.candidates[matrix.columns[row]]] = values[row]
+    return mentions
 
 
 def _shortlist(

@@ -23,7 +23,7 @@ TOLERANCE = 0.1
 _LEAST_KEPT_TRIPLES = 0.25
 _LEAST_KEPT_OF_A_TURN = 0.5
 _LONGEST_CORRECTION = 8
-_TELLING_TURN_WORDS = 5
+TELLING_TURN_WORDS = 5
 
 
 class Fingerprint(NamedTuple):
@@ -125,7 +125,7 @@ class Speech:
             if label in holders:
                 return self.label_places[label]
             alike = [self.label_places[each] for each in holders]
-        return alike[0] if len(alike) == 1 and fingerprint.length >= _TELLING_TURN_WORDS else []
+        return alike[0] if len(alike) == 1 and fingerprint.length >= TELLING_TURN_WORDS else []
 
     def _holds(self, label: str, fingerprint: Fingerprint) -> bool:
         """A triple that has vanished was corrected. One that another label has changed hands."""
@@ -154,7 +154,7 @@ def is_same_text(old: Speech, new: Speech) -> bool:
     if one == other or one.encode("ascii", "replace") != other.encode("ascii", "replace"):
         return one == other
     letters = set(zip(one, other, strict=True))
-    return len(letters) == len(set(one)) == len(set(other)) and one.count(" ") >= _TELLING_TURN_WORDS
+    return len(letters) == len(set(one)) == len(set(other)) and one.count(" ") >= TELLING_TURN_WORDS
 
 
 def align(old: Speech, new: Speech) -> Alignment:

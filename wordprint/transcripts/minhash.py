@@ -16,6 +16,8 @@ from wordprint.transcripts.model import Turn
 MinHash = tuple[int, ...]
 Value = TypeVar("Value")
 
+TELLING_TRIPLES = 8
+"""Two texts with fewer may be equal by chance."""
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = {code: chr(code) if chr(code).isalnum() else " " for code in range(128)}
 """Gives the same words, four times as fast."""

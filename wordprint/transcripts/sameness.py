@@ -5,15 +5,13 @@ from itertools import chain
 
 from wordprint.transcripts.labels import fold, person_key, show_key
 from wordprint.transcripts.matching import TOLERANCE, Speech, align, is_same_text
-from wordprint.transcripts.minhash import containment, resemble
+from wordprint.transcripts.minhash import TELLING_TRIPLES, containment, resemble
 from wordprint.transcripts.model import Recording
 
 _MOST = 0.85
 _LEAST_LEFT_BY_CUTS = 0.3
 _TELLING_WORDS = 40
 """Two recordings with fewer words than this may be alike by chance."""
-_TELLING_TRIPLES = 8
-"""With fewer, they may even be equal."""
 _NOTABLE_SHARE = 0.02
 _LEAST_KEPT_TRIPLES = 0.35
 _ALIKE_SPELLING = 0.8
@@ -48,7 +46,7 @@ def is_version_of(new: Speech, old: Speech, decided: Collection[str] = ()) -> bo
     shows, dates = {show_key(one.show), show_key(other.show)} - {""}, {one.date, other.date} - {None}
     is_elsewhere, is_file = max(len(shows), len(dates)) > 1, one.named_after_file or other.named_after_file
     if new.fingerprint == old.fingerprint or is_same_text(old, new):
-        is_telling = len(new.fingerprint.hashes) >= _TELLING_TRIPLES
+        is_telling = len(new.fingerprint.hashes) >= TELLING_TRIPLES
         return is_namesake or (is_telling and (is_file or not is_elsewhere))
     is_short = min(new.fingerprint.length, old.fingerprint.length) < _TELLING_WORDS
     if is_short + is_elsewhere + (not is_namesake) > 1:

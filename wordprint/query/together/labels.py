@@ -10,14 +10,15 @@ from numpy.typing import ArrayLike
 from scipy.sparse import block_diag, csr_array
 
 from wordprint.indexer.arrays import Floats, Indices, ranks, stack
+from wordprint.indexer.words import split_words
 from wordprint.query.candidates import Candidate
+from wordprint.query.names.lexicon import Entries
 from wordprint.query.names.roster import Link, Roster, spoken
 from wordprint.query.posterior import Posterior
 from wordprint.query.together.summaries import Summary
-from wordprint.transcripts.minhash import MinHashIndex, resemble
+from wordprint.transcripts.minhash import TELLING_TRIPLES, MinHashIndex, resemble
 
 _WORTH_COUNTING = 0.01
-_TELLING_HASHES = 8
 
 
 class LabelTable:
@@ -55,7 +56,7 @@ def _certain(posterior: Posterior, person: Candidate | None) -> Posterior:
 def _originals(summaries: Sequence[Summary]) -> Iterator[int]:
     index, originals = MinHashIndex[int](), list[int]()
     for number, each in enumerate(summaries):
-        near = index.near(each.minhash) if len(each.minhash) >= _TELLING_HASHES else []
+        near = index.near(each.minhash) if len(each.minhash) >= TELLING_TRIPLES else []
         earlier = (originals[it] for it in near if resemble(each.minhash, summaries[it].minhash))
         originals.append(next(earlier, number))
         index.add(each.minhash, number)
@@ -88,6 +89,12 @@ class NameTable:
         """One is the other's first name or surname, or both are that same word."""
         self.compatible = related(*Link)
         """Either of those, or a nickname or a mishearing."""
+
+    @cached_property
+    def last_words(self) -> Entries:
+        """What the lexicon says of each surname, or of a name that is only one word."""
+        terms = [split_words(each.name).terms[-1:].sum() for each in self.names]
+        return Entries.of(np.array(terms, np.uint64))
 
     @classmethod
     def of(cls, posteriors: Sequence[Posterior]) -> Self:
@@ -128,6 +135,15 @@ class Grouping:
     def sizes(self) -> Indices:
         return np.bincount(self.groups, minlength=len(self.groups))
 
+    @cached_property
+    def members(self) -> csr_array:
+        """The weights, with a row for each group and a column for each label."""
+        size = len(self.groups)
+        return csr_array((self.weights.astype(np.float32), (self.groups, np.arange(size))), (size, size))
+
+    def weighted(self, factors: ArrayLike) -> "Grouping":
+        return Grouping(self.groups, self.weights * np.asarray(factors))
+
 
 class HeldOut:
     """For pairs of a label and a group, sums over the group's members in other recordings.
@@ -138,13 +154,13 @@ class HeldOut:
     def __init__(self, table: LabelTable, grouping: Grouping, labels: Indices, groups: Indices) -> None:
         size, everyone = len(table), np.arange(len(table))
         self.labels, self.groups = labels, groups
-        weights = (grouping.weights * (table.originals == table.recordings)).astype(np.float32)
+        grouping = grouping.weighted(table.originals == table.recordings)
         keys = np.append(table.originals * size + grouping.groups, table.originals[labels] * size + groups)
         distinct, places = np.unique(keys, return_inverse=True)
-        self.by_group = csr_array((weights, (grouping.groups, everyone)), (size, size))
-        self.own_recording = csr_array((weights, (places[:size], everyone)), (len(distinct), size))[
-            places[size:]
-        ]
+        self.by_group = grouping.members
+        weights = grouping.weights.astype(np.float32)
+        by_recording = csr_array((weights, (places[:size], everyone)), (len(distinct), size))
+        self.own_recording = by_recording[places[size:]]
         """For each pair, the members to leave out."""
 
     def sums(self, values: ArrayLike) -> Floats:

@@ -4,13 +4,13 @@ Every label begins as a group of its own. In each round, a model says how likely
 each of a few groups, and the label joins the largest one that fits. Profiles are then made afresh.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordprint.indexer.arrays import Floats, Indices, ranks
+from wordprint.indexer.arrays import Flags, Floats, Indices, ranks
 from wordprint.indexer.logistic import sigmoid
 from wordprint.query.fusion.network import Network
 from wordprint.query.index_reader import IndexReader
@@ -29,6 +29,9 @@ _ROUNDS = 6
 _STYLE_ROUNDS = (0, 3)
 _SHORTLISTED = 4
 _LIKELY, _AS_GOOD = 0.5, 0.25
+_FEW_WORDS = 300
+_NAMESAKE_LOG_ODDS = 0.8
+"""In the corpora such labels are nearly always one person, but none of those is a phone-in."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Trials:
     pairs: HeldOut
     features: dict[str, Floats]
     log_ratios: Floats
+    may_be_namesakes: Flags
+    """The label says little, and nothing but a first name and its part in the show ties it to the group."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ def link(table: LabelTable, reader: IndexReader, judge: Callable[[Trials], Float
     """`judge` gives the probability of each pair."""
     names, everyone = NameTable.of(table.posteriors), np.arange(len(table))
     claims, heard = names.claims(table.posteriors), list(voices(table, reader))
+    is_brief = np.array([speech.length < _FEW_WORDS for each in table.summaries for speech in each.speech])
     grouping = Grouping(everyone, np.ones(len(table)))
     for number in range(_ROUNDS + 1):
         if number in _STYLE_ROUNDS:
@@ -60,7 +66,8 @@ def link(table: LabelTable, reader: IndexReader, judge: Callable[[Trials], Float
         profiles = [*filter(None, [wording]), *(each.profiles for each in heard)]
         pairs = _shortlist(table, grouping, claims, names, profiles)
         features = _features(table, grouping, pairs, claims, names, wording)
-        probabilities = judge(Trials(pairs, features, _log_ratios(pairs, heard)))
+        doubts = is_brief[pairs.labels] & _by_first_name_alone(features)
+        probabilities = judge(Trials(pairs, features, _log_ratios(pairs, heard), doubts))
         if number < _ROUNDS:
             grouping = _regrouped(grouping, pairs, probabilities)
 
@@ -78,7 +85,9 @@ def judged_by(network: Network) -> Callable[[Trials], Floats]:
     def judge(trials: Trials) -> Floats:
         rows = network.arranged([*trials.features], np.column_stack([*trials.features.values()]))
         apart = network.scores(np.zeros(len(network.inputs), np.float32))
-        return sigmoid(network.scores(rows) - apart + trials.log_ratios)
+        log_odds = network.scores(rows) - apart
+        log_odds = np.where(trials.may_be_namesakes, np.minimum(log_odds, _NAMESAKE_LOG_ODDS), log_odds)
+        return sigmoid(log_odds + trials.log_ratios)
 
     return judge
 
@@ -88,10 +97,9 @@ def _shortlist(
 ) -> HeldOut:
     """Each label's own group, the largest of its show, and the closest by name, wording and voice."""
     size, everyone = len(table), np.arange(len(table))
-    members = csr_array((grouping.weights, (grouping.groups, everyone)), (size, size))
 
     def largest_with(own: csr_array, theirs: csr_array) -> tuple[Indices, Indices]:
-        totals = (members @ theirs).tocoo()
+        totals = (grouping.members @ theirs).tocoo()
         kept = ranks(totals.col, totals.data, -totals.row) < _SHORTLISTED
         found = (
             own @ csr_array((totals.data[kept], (totals.col[kept], totals.row[kept])), totals.shape[::-1])
@@ -190,7 +198,10 @@ def _name_features(
     totals = claims.sum(axis=0)
     called_alike = own @ (names.compatible @ totals) / (own_named + 0.05)
     full_names = own @ (names.compatible @ (np.minimum(totals, 1) * names.is_full)) / (own_named + 0.05)
+    first_names = claims @ (np.log1p(names.last_words.first_name) * (1 - names.is_full))
     return {
+        "own_first_name": first_names[pairs.labels],
+        "their_first_name": pairs.sums(first_names) / members,
         "own_named": 2 * own_named,
         "own_full": 2 * own_full,
         "their_named": 2 * their_named / members,
@@ -205,6 +216,11 @@ def _name_features(
         "name_frequency": np.log1p(20 * called_alike / (recordings + 1)),
         "namesakes": np.log1p(full_names),
     }
+
+
+def _by_first_name_alone(features: Mapping[str, Floats]) -> Flags:
+    has_first_name = features["own_first_name"] + features["their_first_name"] > 1
+    return has_first_name & (features["full_agrees"] < 1) & (features["style_lead"] <= 0)
 
 
 def _log_ratios(pairs: HeldOut, heard: Sequence[Voices]) -> Floats:

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordprint.indexer.arrays import Floats, Indices, ranks
+from wordprint.indexer.arrays import Flags, Floats, Indices, ranks
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.fusion.network import Network, softmax
-from wordprint.query.posterior import Posterior
+from wordprint.query.posterior import MENTIONS, Posterior
 from wordprint.query.together.labels import Grouping, LabelTable, NameTable, best_of_the_others, cells
 
 _CONSIDERED = 3
@@ -44,10 +44,10 @@ def propose(
     table: LabelTable, grouping: Grouping, posteriors: Sequence[Posterior], names: NameTable
 ) -> Proposals:
     """For the groups that are in more than one recording."""
-    size, weights = len(table), grouping.weights * (table.originals == table.recordings)
+    size = len(table)
     recordings = np.bincount(np.unique(grouping.groups * size + table.originals) // size, minlength=size)
-    weights = weights * (recordings[grouping.groups] > 1)
-    members = csr_array((weights, (grouping.groups, np.arange(size))), (size, size))
+    grouping = grouping.weighted((table.originals == table.recordings) & (recordings[grouping.groups] > 1))
+    members, weights = grouping.members, grouping.weights
     claims = names.claims(posteriors)
     mass = members @ claims
     found = mass.tocoo()
@@ -63,22 +63,26 @@ def propose(
         values[is_name] = cells(matrix, groups[is_name], columns[is_name])
         return values
 
-    def of_name(values: Floats) -> Floats:
+    def of_name(values: Floats | Flags) -> Floats:
         return np.append(values, 0)[columns]
 
     each = claims.tocoo()
     # A host is easily given the full name of a guest with the same first name, so a rival counts against.
     rivals = best_of_the_others(table.recordings[each.row] * len(names.names) + each.col, each.data)
-    clear = each.data * (1 - rivals)
-    addressed = each.data * cells(names.tabulated(it.addressed for it in posteriors), each.row, each.col)
+    clear = csr_array((each.data * (1 - rivals), each.coords), claims.shape)
+    said = {
+        key: names.tabulated({it: own[column] for it, own in each.mentions.items()} for each in posteriors)
+        for column, key in enumerate(MENTIONS)
+    }
 
-    def summed(values: Floats) -> Floats:
-        return at(members @ csr_array((values, each.coords), claims.shape))
+    def summed(values: csr_array) -> Floats:
+        return at(members @ values)
 
-    def most(values: Floats) -> Floats:
-        values, keys = values * weights[each.row], grouping.groups[each.row] * len(names.names) + each.col
-        best = ranks(keys, values) == 0
-        return at(csr_array((values[best], (grouping.groups[each.row][best], each.col[best])), claims.shape))
+    def most(values: csr_array) -> Floats:
+        each = values.tocoo()
+        rows, data = grouping.groups[each.row], each.data * weights[each.row]
+        best = ranks(rows * len(names.names) + each.col, data) == 0
+        return at(csr_array((data[best], (rows[best], each.col[best])), claims.shape))
 
     is_full, own = of_name(names.is_full), at(mass)
     sizes, any_name, in_full = (
@@ -88,13 +92,11 @@ def propose(
     evidence = {
         "mass": np.log1p(2 * own),
         "clearest": -np.log(1.01 - most(clear)) / 2,
-        "strength": np.log1p(summed(-np.log1p(-0.99 * clear))),
-        "clear_members": np.log1p(summed(clear**4)),
-        "mean_claim": 2 * own / (summed(np.ones(len(clear))) + 0.1),
+        "strength": np.log1p(summed(-(-0.99 * clear).log1p())),
+        "clear_members": np.log1p(summed(clear.power(4))),
+        "mean_claim": 2 * own / (summed(claims.sign()) + 0.1),
         "share_of_members": 2 * own / (sizes[groups] + 0.5),
-        "addressed": np.log1p(summed(addressed)),
-        "best_addressed": np.log1p(2 * most(addressed)),
-        "confirmed": 3 * np.minimum(summed(each.data * table.is_decided[each.row]), 1),
+        "confirmed": 3 * np.minimum(summed(claims.multiply(table.is_decided[:, None])), 1),
         "agreement": 2 * at(mass @ names.compatible) / (any_name[groups] + 0.3),
         "share_of_full": 2 * is_full * own / (in_full[groups] + 0.1),
         "outside": np.log1p(2 * np.maximum(of_name(claims.sum(axis=0)) - own, 0)),
@@ -105,7 +107,18 @@ def propose(
     features = {"full": is_full, "short": is_name - is_full}
     for key, values in evidence.items():
         features |= {f"full_{key}": values * is_full, f"short_{key}": values * (1 - is_full)}
-    for key in ("full_clearest", "full_strength", "full_best_addressed"):
+    features |= {f"said_{key}": np.log1p(2 * summed(it)) * is_full for key, it in said.items()}
+    times, addressed = summed(said["present"].sign()), claims * said["surest"]
+    features |= {
+        "said_recordings": np.log1p(times) * is_full,
+        "said_unclaimed": np.log1p(np.maximum(times - own, 0)) * is_full,
+        "addressed": np.log1p(summed(addressed)) * is_full,
+        "best_addressed": np.log1p(2 * most(addressed)) * is_full,
+        "best_self": most(claims * said["self"]) * is_full,
+        "surname": of_name(names.last_words.surname) * is_full,
+        "ordinary_word": of_name(names.last_words.ordinary & ~names.last_words.surname) * is_full,
+    }
+    for key in ("full_clearest", "full_strength", "best_addressed"):
         features[f"rival_{key}"] = best_of_the_others(groups, features[key]) * is_full
     return Proposals(
         groups, [names.names[it] if it >= 0 else SOMEONE_ELSE for it in columns.tolist()], features

@@ -44,8 +44,10 @@ def _mixed(own: Posterior, theirs: Mapping[Candidate, float], link: float) -> di
     mine = own.probabilities
     # An archive knows its people better than a batch does, so a link counts as far as it agrees.
     surplus = sum(max(value - theirs.get(it, 0), 0) for it, value in mine.items() if it.person is not None)
-    share, best = link * (1 - surplus), max(theirs, key=theirs.__getitem__)
-    if not best.partial and mine.get(best, 0) > theirs[best]:
+    share, full = link * (1 - surplus), [it for it in theirs if it != SOMEONE_ELSE and not it.partial]
+    best = max(full, key=theirs.__getitem__, default=SOMEONE_ELSE)
+    agrees = best.person is not None or theirs[best] == max(theirs.values())
+    if agrees and mine.get(best, 0) > theirs[best]:
         return dict(mine)
     mixed = defaultdict(float, {it: (1 - share) * value for it, value in mine.items()})
     for name, value in theirs.items():
@@ -82,8 +84,8 @@ def _renamed(posterior: Posterior, spellings: dict[Candidate, Candidate]) -> Pos
         probabilities[new := name if new.name in posterior.ruled_out else new] += probability
         if name in posterior.clues:
             clues.setdefault(new, posterior.clues[name])
-    addressed = {spellings.get(it, it): value for it, value in reversed([*posterior.addressed.items()])}
-    return replace(posterior, probabilities=by_rank(probabilities), clues=clues, addressed=addressed)
+    mentions = {spellings.get(it, it): values for it, values in posterior.mentions.items()}
+    return replace(posterior, probabilities=by_rank(probabilities), clues=clues, mentions=mentions)
 
 
 class _Sources:

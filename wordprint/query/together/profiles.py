@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from wordprint.indexer.arrays import Floats, Indices, lengths_of, unit
-from wordprint.indexer.style import fit_style
+from wordprint.indexer.style import fit_style, reliability
 from wordprint.indexer.vocabulary import tabulate
 from wordprint.indexer.voices import VoiceScale, field_for
 from wordprint.query.index_reader import IndexReader
@@ -16,7 +16,6 @@ from wordprint.query.together.labels import Grouping, HeldOut, LabelTable
 from wordprint.transcripts.model import is_unnamed_model
 
 _FEWEST_WORDS = 30
-_HALF_WEIGHT_WORDS = 1000
 _SEARCHED_NUMBERS = 1_500_000
 """Only the largest groups are searched, so that the cost grows no faster than the batch."""
 _AT_ONCE = 64
@@ -37,10 +36,9 @@ class Profiles:
     def nearest(self, grouping: Grouping, count: int) -> tuple[Indices, Indices]:
         """Pairs of a label and each of its closest groups."""
         groups, members = np.unique(grouping.groups[self.labels], return_inverse=True)
-        weights = grouping.weights[self.labels].astype(np.float32)
-        mass = np.bincount(members, weights * lengths_of(self.vectors))
+        mass = np.bincount(members, grouping.weights[self.labels] * lengths_of(self.vectors))
         largest = np.argsort(-mass, kind="stable")[: _SEARCHED_NUMBERS // self.vectors.shape[1]]
-        centres = unit(csr_array((weights, (members, np.arange(len(members)))))[largest] @ self.vectors)
+        centres = unit(grouping.members[groups[largest]][:, self.labels] @ self.vectors)
         count = min(count, len(largest))
         found = [
             np.argpartition(-(self.vectors[first : first + 1024] @ centres.T), count - 1)[:, :count]
@@ -75,7 +73,7 @@ def _chunks(places: Indices) -> list[Indices]:
 
 
 def styles(table: LabelTable, grouping: Grouping) -> Profiles | None:
-    """Wording, less the ways in which the sure members of a group differ, which are mostly their topics."""
+    """Wording, less its topics: how a group's sure members differ, and how the rest of a recording talks."""
     speeches = [speech for each in table.summaries for speech in each.speech]
     labels = np.flatnonzero([speech.length >= _FEWEST_WORDS for speech in speeches])
     if not len(labels):
@@ -88,12 +86,13 @@ def styles(table: LabelTable, grouping: Grouping) -> Profiles | None:
     phrases, _ = tabulate([[speeches[label].phrases for label in labels]])
     space = fit_style([*people.values()], phrases)
     vectors = np.empty((len(labels), len(space.terms)), np.float32)
-    for rows in _chunks(np.arange(len(labels))):
-        some = [speeches[label] for label in labels[rows]]
-        words = np.array([[speech.length] for speech in some])
-        vectors[rows] = unit(space.damped(space.residuals(some))) * np.sqrt(
-            words / (words + _HALF_WEIGHT_WORDS)
-        )
+    for first, stop in pairwise(np.flatnonzero(np.diff(table.recordings[labels], prepend=-1, append=-1))):
+        some = [speeches[label] for label in labels[first:stop]]
+        own = unit(space.damped(space.residuals(some)))
+        # This also takes out the words of others that a diarizer gave to the label.
+        weighted = own * np.array([[speech.length] for speech in some], np.float32)
+        rest = unit(weighted.sum(axis=0) - weighted)
+        vectors[first:stop] = unit(own - rest * np.vecdot(own, rest)[:, None]) * reliability(some)[:, None]
     return Profiles(len(table), labels, vectors) if len(space.terms) else None
 
 

@@ -1,0 +1,153 @@
+"""Runs of sentences within a turn, and cutting a recording so that each run has segments of its own.
+
+A turn's sentences are numbered from 1. The end of a segment ends a sentence, so cutting changes no number.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from wordprint.languages import any_of
+from wordprint.transcripts.matching import TELLING_TURN_WORDS, Fingerprint, Passage, Speech
+from wordprint.transcripts.minhash import containment
+from wordprint.transcripts.model import Recording, Turn
+
+_MOST_OF_A_SENTENCE = 0.5
+_END = re.compile(
+    rf"""(?P<title>\b(?=[A-Z])(?i:{any_of("dialogue.titles")})\. )"""
+    r"""|[.!?…।؟]["'”’»)\]]*+\s++|[。？！][」』”）]*+\s*+"""
+)
+
+
+class Run(NamedTuple):
+    turn: int
+    sentences: tuple[int, int] | None = None
+    """The first and the last, or None for the whole turn."""
+
+    def __str__(self) -> str:
+        if not self.sentences:
+            return f"turn {self.turn}"
+        first, last = self.sentences
+        return (
+            f"{f'sentence {first}' if first == last else f'sentences {first} to {last}'} of turn {self.turn}"
+        )
+
+    @property
+    def verb(self) -> str:
+        return "are" if self.sentences and len(set(self.sentences)) > 1 else "is"
+
+
+@dataclass(frozen=True)
+class Move:
+    """Speech that has left its label for another label, or else for a name or nobody."""
+
+    run: Run
+    name: str | None
+    to: str | None = None
+
+
+class Sentence(NamedTuple):
+    place: int
+    """Of its segment."""
+    offset: int
+    speech: Turn
+
+
+def split(segment: Turn) -> list[tuple[int, Turn]]:
+    """Each sentence, after its offset.
+
+    >>> [each.text for _, each in split(Turn("A", "Thanks, Dr. Lee. Why? Well... because."))]
+    ['Thanks, Dr. Lee.', 'Why?', 'Well... because.']
+    """
+    text, starts = segment.text, [0]
+    for end in _END.finditer(text):
+        following = text[end.end() : end.end() + 3].lstrip("\"'“‘«„([¿¡-–— 「『")[:1]
+        if not end["title"] and following.isalnum() and not following.islower():
+            starts.append(end.end())
+    return [(start, part(segment, start, stop)) for start, stop in pairwise([*starts, len(text)])]
+
+
+def part(segment: Turn, start: int, stop: int) -> Turn:
+    """Some of a segment's characters. Its time is shared out evenly among them."""
+    text, begins, ends = segment.text, segment.start, segment.end
+    if begins is not None and ends is not None:
+        pace = (ends - begins) / (len(text) or 1)
+        ends = ends if stop == len(text) else round(begins + pace * stop, 3)
+        begins = round(begins + pace * start, 3) if start else begins
+    return replace(segment, text=text[start:stop].strip(), start=begins, end=ends)
+
+
+def sentences_of(speech: Speech, turn: int) -> list[Sentence]:
+    segments, places = speech.recording.turns, speech.turn_places.get(turn, ())
+    return [Sentence(place, *each) for place in places for each in split(segments[place])]
+
+
+def places_of(speech: Speech, run: Run) -> list[int]:
+    """The segments that hold any of it."""
+    if not run.sentences:
+        return speech.turn_places.get(run.turn, [])
+    first, last = run.sentences
+    return list(dict.fromkeys(each.place for each in sentences_of(speech, run.turn)[first - 1 : last]))
+
+
+def run_at(speech: Speech, places: Sequence[int]) -> Run:
+    """The run of some segments that follow each other in one turn."""
+    turn = speech.turn_numbers[places[0]]
+    if len(places) == len(speech.turn_places[turn]):
+        return Run(turn)
+    held = [
+        n for n, each in enumerate(sentences_of(speech, turn), 1) if places[0] <= each.place <= places[-1]
+    ]
+    return Run(turn, (held[0], held[-1]))
+
+
+def find(speech: Speech, run: Run, fingerprint: Fingerprint) -> Run | None:
+    """Some sentences that were at `run`: there still, or else in the only run that is like them."""
+    first, last = run.sentences or (1, 1)
+
+    def alike(turns: Iterable[int], firsts: Collection[int] = ()) -> Iterator[Run]:
+        for turn in turns:
+            own = [each.speech for each in sentences_of(speech, turn)]
+            for start in firsts or range(1, len(own) + 1):
+                stop = start + last - first
+                if stop <= len(own) and Passage(own[start - 1 : stop]).matches(fingerprint):
+                    yield Run(turn, (start, stop))
+
+    found = list(alike([run.turn], [first]))
+    if not found and fingerprint.length >= TELLING_TURN_WORDS:
+        found = list(alike(speech.turn_places))
+    return found[0] if len(found) == 1 else None
+
+
+def holding(speech: Speech, turn: int, fingerprint: Fingerprint) -> list[int]:
+    """The segments of a turn that have any sentence of some speech."""
+    own = ((each.place, Passage([each.speech]).fingerprint) for each in sentences_of(speech, turn))
+    return [place for place, it in own if containment(it.hashes, fingerprint.hashes) > _MOST_OF_A_SENTENCE]
+
+
+def cut(speech: Speech, runs: Iterable[Run]) -> tuple[Speech, Sequence[int]]:
+    """The speech with its segments cut around the runs, and the old place of each new segment."""
+    offsets, segments = defaultdict(set), speech.recording.turns
+    for turn, (first, last) in ((run.turn, run.sentences) for run in runs if run.sentences):
+        for number, each in enumerate(sentences_of(speech, turn), 1):
+            if number in (first, last + 1) and each.offset:
+                offsets[each.place].add(each.offset)
+    if not offsets:
+        return speech, range(len(segments))
+    parts = [
+        (place, part(segment, *bounds) if place in offsets else segment)
+        for place, segment in enumerate(segments)
+        for bounds in pairwise([0, *sorted(offsets.get(place, ())), len(segment.text)])
+    ]
+    recording = replace(speech.recording, turns=tuple(each for _, each in parts))
+    return speech.of(recording), [place for place, _ in parts]
+
+
+def with_moves(recording: Recording, moves: Sequence[Move]) -> list[tuple[Turn, Move | None]]:
+    """The segments, cut as far as need be, each with the move that it is part of."""
+    speech, _ = cut(Speech(recording), (move.run for move in moves))
+    moved = {place: move for move in moves for place in places_of(speech, move.run)}
+    return [(segment, moved.get(place)) for place, segment in enumerate(speech.recording.turns)]
