@@ -10,13 +10,23 @@ from wordprint.archive.indexing import Importer, is_renamed
 from wordprint.archive.opening import reading
 from wordprint.archive.people import checked_name
 from wordprint.archive.store import Store, Transaction
-from wordprint.archive.versions import DETAILS, OUTDATED, Decision, Record, Version, carry, time_after
+from wordprint.archive.versions import (
+    DETAILS,
+    OUTDATED,
+    Decision,
+    Record,
+    Version,
+    carry,
+    runs_in,
+    time_after,
+)
 from wordprint.arguments import several, several_of
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
-from wordprint.transcripts.labels import display_name, letters_of, person_key
+from wordprint.transcripts.labels import display_name, is_placeholder, letters_of, person_key
 from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.namesakes import bare, key_of, scoped, unscoped
+from wordprint.transcripts.sentences import Run, places_of, sentences_of
 
 
 class Decisions:
@@ -29,14 +39,21 @@ class Decisions:
         """Record decisions about one recording. The speech of a confirmed label joins its person's."""
         return self.confirm_all([(recording, made)])
 
-    def confirm_all(self, made: Iterable[tuple[Recording, Sequence[Decision]]]) -> list[Record]:
-        """Record decisions about several recordings as one step: all of them or none."""
+    def confirm_all(
+        self, made: Iterable[tuple[Recording, Sequence[Decision]]], *, revision: str | None = None
+    ) -> list[Record]:
+        """Record decisions about several recordings as one step: all of them or none.
+
+        With a `revision`, they are refused if the archive has changed since it had that one.
+        """
         checked = []
         for recording, own in made:  # before a new archive is made for them
             several_of(Recording, [recording], "decide about one recording at a time")
             speech = Speech(recording)
             checked += [(recording, [checked_decision(speech, each) for each in own])] if own else []
         with self._transaction(create=True) as store:
+            if revision not in (None, store.revision):
+                raise WordprintError("Nothing was saved, as the archive changed at that moment: try again.")
             importer, time, last = Importer(store), _now(store), _last_step(store)
             for recording, own in checked:
                 _decide(importer, located(recording), own, time)
@@ -79,48 +96,73 @@ def _substance(record: Record) -> Record:
 
 
 def checked_decision(speech: Speech, decision: Decision) -> Decision:
-    """The decision with its label and name as they are kept. This needs no archive."""
-    recording = speech.recording
-    name = decision.name
-    labels = list(speech.label_places)
-    typed = letters_of(display_name(label := decision.label))
-    spellings = {**recording.spellings, **{it: it for it in labels}}
-    alike = {its for it, its in spellings.items() if letters_of(display_name(it)) == typed and its in labels}
-    alike = {label} if label in labels else alike
-    if len(alike) != 1:
-        raise WordprintError(f"{recording.id} has no label “{label}”: its labels are {', '.join(labels)}.")
-    [label] = alike
+    """The decision with its labels and name as they are kept. This needs no archive."""
+    label, name, to, run = _label(speech, decision.label), decision.name, decision.to, decision.run
+    if decision.turn is None and (decision.sentences or to):
+        raise WordprintError("Only a turn has sentences, or can go to another label: say which turn.")
     if decision.turn is not None:
         if decision.ruled_out:
             raise WordprintError("A turn cannot be ruled out: give it to a person, or to nobody.")
-        own = list(dict.fromkeys(speech.turn_numbers[place] for place in speech.label_places[label]))
-        if decision.turn not in own:
-            raise WordprintError(
-                f"Turn {decision.turn} of {recording.id} is not one of {label}'s: "
-                f"those are {', '.join(map(str, own[:20]))}{' and more' * (len(own) > 20)}."
-            )
+        if name and to:
+            raise WordprintError(f"Give {run} either to {name} or to {to}.")
+        run = _checked_run(speech, label, Run(decision.turn, decision.sentences))
+        if name and is_placeholder(name.strip()):
+            to, name = name.strip(), None
     if name is not None or decision.ruled_out:
         name = checked_name(name or "")
-    return Decision(label, name, decision.ruled_out, decision.turn)
+    to = to and _label(speech, to)
+    return Decision(label, name, decision.ruled_out, decision.turn, run and run.sentences, to)
 
 
-def _decide(importer: Importer, speech: Speech, decisions: Sequence[Decision], made: str) -> None:
-    old, directory = importer.finder.find(speech), importer.directory
-    new = importer.tombstones.erase(carry(old, speech, directory))
+def _label(speech: Speech, typed: str) -> str:
+    recording, labels = speech.recording, speech.label_places
+    if typed in labels:
+        return typed
+    letters, spellings = letters_of(display_name(typed)), {**recording.spellings, **{it: it for it in labels}}
+    alike = {
+        its for it, its in spellings.items() if letters_of(display_name(it)) == letters and its in labels
+    }
+    if len(alike) != 1:
+        raise WordprintError(f"{recording.id} has no label “{typed}”: its labels are {', '.join(labels)}.")
+    return alike.pop()
+
+
+def _checked_run(speech: Speech, label: str, run: Run) -> Run:
+    id = speech.recording.id
+    own = list(dict.fromkeys(speech.turn_numbers[place] for place in speech.label_places[label]))
+    if run.turn not in own:
+        raise WordprintError(
+            f"Turn {run.turn} of {id} is not one of {label}'s: "
+            f"those are {', '.join(map(str, own[:20]))}{' and more' * (len(own) > 20)}."
+        )
+    count = len(sentences_of(speech, run.turn))
+    first, last = run.sentences or (1, count)
+    if not 1 <= first <= last <= count:
+        raise WordprintError(f"Turn {run.turn} of {id} has only sentences 1 to {count}: choose among those.")
+    return Run(run.turn) if (first, last) == (1, count) else run
+
+
+def _decide(importer: Importer, given: Speech, decisions: Sequence[Decision], made: str) -> None:
+    old, directory, tombstones = importer.finder.find(given), importer.directory, importer.tombstones
+    new = carry(old, given, directory).cut(each.run for each in decisions if each.run)
+    speech, new = new.speech, tombstones.erase(new)
     show, records = new.recording.show, []
     for each in decisions:
-        label = importer.tombstones.label(each.label, show)
-        name = _spelled(importer, each.name, show)
-        places = speech.turn_places[each.turn] if each.turn else speech.label_places[each.label]
-        records.append(Record.of(replace(each, label=label, name=name), speech, places, made))
+        label, to = tombstones.label(each.label, show), each.to and tombstones.label(each.to, show)
+        kept = replace(each, label=label, name=_spelled(importer, each.name, show), to=to)
+        places = places_of(speech, each.run) if each.run else speech.label_places[each.label]
+        records.append(Record.of(kept, speech, places, made))
     if old and old.written:
-        back = carry(Version(speech, new.written, records, new.voices), old.speech, directory, by_label=False)
-        if not _should_replace(old, new, records, back):
-            kept = new.recording if is_renamed(old.recording, new.recording) else old.recording
+        stored = old.cut(runs_in(old.speech, records))
+        back = carry(
+            Version(speech, new.written, records, new.voices), stored.speech, directory, by_label=False
+        )
+        if not _should_replace(stored, new, records, back):
+            file = new.recording if is_renamed(old.recording, new.recording) else old.recording
             details = {key: getattr(new.recording, key) for key in DETAILS}
-            kept = replace(kept, turns=old.recording.turns, **details)
-            heard = voices.placed([*old.voices, *back.voices], kept)
-            new = replace(old, speech=old.speech.of(kept), voices=heard)
+            file = replace(file, turns=stored.recording.turns, **details)
+            heard = voices.placed([*old.voices, *back.voices], file)
+            new = replace(stored, speech=stored.speech.of(file), voices=heard)
             records = [*back.records]
         elif any(old.written):
             new = replace(new, digest=OUTDATED)  # its names have not been indexed

@@ -148,7 +148,7 @@ class Importer:
         report.guesses.update(labels - {label for label, written, name in rows if written or name})
         if any(written and not is_same(written, name) for _, written, name in rows):
             report.overruled.append(id)
-        if [turn.text for turn in turns] != [turn.text for turn in given.turns]:
+        if sum(not turn.text for turn in turns) > sum(not turn.text for turn in given.turns):
             report.erased.append(id)
         if old:
             before = set(filter(None, old.names(self.directory)))

@@ -54,14 +54,16 @@ def load_all(store: Store, condition: str = "true", *values: object) -> Iterator
 def history(store: Store, condition: str = "true", *values: object) -> list[Record]:
     """The decisions that meet an SQL condition, oldest first, with the names as they were typed."""
     query = f"""
-        SELECT label, name, ruled_out, turn, decisions.fingerprint, made, undone, places, decisions.number, id
+        SELECT label, name, ruled_out, turn, sentences, to_label, decisions.fingerprint, made, undone, places,
+            decisions.number, id
         FROM decisions JOIN recordings ON recordings.number = recording
         WHERE {condition} ORDER BY made, decisions.number
     """
+    rows = store.sql.execute(query, values)
     return [
-        Record(label, name, bool(no), turn, fingerprint=mark, made=made, undone=undone,
-               places=orjson.loads(places), number=number, recording=id)
-        for label, name, no, turn, mark, made, undone, places, number, id in store.sql.execute(query, values)
+        Record(label, name, bool(no), turn, span and orjson.loads(span), to, fingerprint=mark, made=made,
+               undone=undone, places=orjson.loads(places), number=number, recording=id)
+        for label, name, no, turn, span, to, mark, made, undone, places, number, id in rows
     ]  # fmt: skip
 
 
@@ -87,7 +89,7 @@ def save(store: Store, version: Version, directory: Directory) -> int:
         ],
         "decisions": [
             (r.number or None, number, r.label, r.name, r.ruled_out, r.turn, r.fingerprint, r.made, r.undone,
-             orjson.dumps(r.places).decode())
+             orjson.dumps(r.places).decode(), r.sentences and orjson.dumps(r.sentences).decode(), r.to)
             for r in version.records
         ],
     }  # fmt: skip

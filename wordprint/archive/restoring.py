@@ -21,7 +21,7 @@ from wordprint.archive.exporting import FORMAT, Row
 from wordprint.archive.indexing import Change, Importer, Indexed
 from wordprint.archive.store import Settings, Store
 from wordprint.archive.tombstones import Tombstones
-from wordprint.archive.versions import DETAILS, Record, Version, carry, with_speakers
+from wordprint.archive.versions import DETAILS, Record, Version, carry, runs_in, with_speakers
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording, Turn, read_text
 from wordprint.transcripts.folders import EXPORT_FILE
@@ -39,7 +39,8 @@ _Seconds = Annotated[float, Meta(ge=0, lt=2.0**63)]
 _Offset = Annotated[float, Meta(gt=-(2.0**62), lt=2.0**62)]
 _Hashes = Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{8})+\Z")]
 _Time = Annotated[str, Meta(pattern=r"^(?!000[01]|9999)\d{4}")]  # those years could overflow in another zone
-_DECIDED = {"label": str, "name": _Name | None, "ruled_out": bool, "turn": _Count | None}
+_DECIDED: dict[str, Any] = {"label": str, "name": _Name | None, "ruled_out": bool, "turn": _Count | None}
+_DECIDED |= {"sentences": tuple[_Count, _Count] | None, "to": str | None}
 _DECIDED |= {"fingerprint": _Hashes, "made": _Time, "undone": _Time | None, "number": _Count | None}
 _DECISION: Any = object_with(**_DECIDED)
 _FORGOTTEN: Any = object_with(fingerprint=_Hashes, turn=_Count, person=str, label=str | None)
@@ -244,6 +245,7 @@ def _restore_people(store: Store, export: Export) -> Iterator[str]:
 def _merged(old: Version, new: Version, directory: Directory) -> tuple[Version, bool]:
     """The stored version with what it lacks, and whether the two contradict each other."""
     ours = old if old.written else carry(old, new.speech, directory)
+    ours = ours.cut(runs_in(ours.speech, new.records))
     theirs, show = carry(new, ours.speech, directory), ours.recording.show
     merged = replace(
         ours.with_recording(**{key: getattr(theirs.recording, key) for key in DETAILS}),

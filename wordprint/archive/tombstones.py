@@ -31,6 +31,7 @@ from wordprint.transcripts.matching import Fingerprint
 from wordprint.transcripts.namesakes import bare, key_of, scoped
 from wordprint.transcripts.quotations import DISTINCTIVE_WORDS, Run, quoting, runs_of
 from wordprint.transcripts.roles import labels_with_roles
+from wordprint.transcripts.sentences import holding
 
 TABLES = "forgotten_names", "forgotten_labels", "forgotten_runs"
 """The last column of each says whose the row is."""
@@ -102,7 +103,10 @@ class Tombstones:
             for it in (version.recording.title, version.recording.description)
         )
         erased = version.with_recording(turns=tuple(kept), title=title, description=text)
-        return replace(erased, written=written, records=records, voices=heard)
+        # Segments that were cut for a decision which has gone no longer match the file's.
+        is_recut = len(records) < len(version.records) and any(each.sentences for each in version.records)
+        digest = OUTDATED if is_recut else version.digest
+        return replace(erased, written=written, records=records, voices=heard, digest=digest)
 
     def _without_names(self, text: str, show: str | None) -> str:
         """Only digests of the names are kept, so every short run of words is tried."""
@@ -132,7 +136,8 @@ class Tombstones:
                 overruled.update(record.places if is_naming else ())
                 continue
             undone = time_after(record.made) if is_naming and overruled.issuperset(record.places) else None
-            kept.append(replace(record, label=self.label(record.label, show), undone=undone or record.undone))
+            label, to = self.label(record.label, show), record.to and self.label(record.to, show)
+            kept.append(replace(record, label=label, to=to, undone=undone or record.undone))
         return kept[::-1]
 
     def _heard_in(self, version: Version, speakers: Sequence[Attribution]) -> set[int]:
@@ -148,7 +153,10 @@ class Tombstones:
             return set()
         found = quoting(speech, self._runs)
         for mark, turn, label in own:
-            found.update(speech.find(Fingerprint.parse(mark), labels.get(label), turn))
+            fingerprint = Fingerprint.parse(mark)
+            found.update(
+                speech.find(fingerprint, labels.get(label), turn) or holding(speech, turn, fingerprint)
+            )
         for (mark,) in sql.execute("SELECT fingerprint FROM forgotten_labels"):
             alike = [each for each, its in speech.labels.items() if its.matches(Fingerprint.parse(mark))]
             found.update(*(speech.label_places[each] for each in alike))

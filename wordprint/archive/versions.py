@@ -17,10 +17,11 @@ import orjson
 from wordprint.archive import voices
 from wordprint.archive.directory import Directory
 from wordprint.archive.voices import Voice
-from wordprint.transcripts import Recording
+from wordprint.transcripts import Recording, Turn, sentences
 from wordprint.transcripts.labels import is_placeholder, person_key
-from wordprint.transcripts.matching import Fingerprint, Speech, align, follow_label
+from wordprint.transcripts.matching import TOLERANCE, Fingerprint, Speech, align, follow_label
 from wordprint.transcripts.roles import is_qualifier, labels_with_roles
+from wordprint.transcripts.sentences import Run
 
 Value = TypeVar("Value", bound=Hashable)
 
@@ -41,11 +42,22 @@ class Decision:
     ruled_out: bool = False
     """Says instead that the label is not that person."""
     turn: int | None = None
-    """Makes it about one whole turn of the label. A recording's turns are numbered from 1."""
+    """Makes it about one turn of the label. A recording's turns are numbered from 1."""
+    sentences: tuple[int, int] | None = None
+    """Makes it about part of that turn: its first sentence and its last, which are numbered from 1."""
+    to: str | None = None
+    """In place of a name, the label whose speech that is, whoever that turns out to be."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sentences", self.sentences and tuple(self.sentences))
+
+    @property
+    def run(self) -> Run | None:
+        return Run(self.turn, self.sentences) if self.turn else None
 
     def __str__(self) -> str:
-        subject = f"turn {self.turn} of {self.label}" if self.turn else self.label
-        return f"{subject} is {'not ' * self.ruled_out}{self.name or 'nobody'}"
+        subject = f"{self.run} of {self.label} {self.run.verb}" if self.run else f"{self.label} is"
+        return f"{subject} {'not ' * self.ruled_out}{self.to or self.name or 'nobody'}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +88,10 @@ class Attribution(NamedTuple):
     """The decision that says so."""
     ruled_out: tuple[str, ...] = ()
 
+    @property
+    def is_moved(self) -> bool:
+        return bool(self.record and self.record.turn)
+
 
 @dataclass(frozen=True)
 class Version:
@@ -101,6 +117,18 @@ class Version:
     def differs_from(self, other: "Version") -> bool:
         return bool(_CONTENTS(self) != _CONTENTS(other))
 
+    def cut(self, runs: Iterable[Run]) -> "Version":
+        """With segments of their own for these runs, so that a decision can be about just them."""
+        speech, origins = sentences.cut(self.speech, runs)
+        if speech is self.speech:
+            return self
+
+        def placed(places: set[int]) -> list[int]:
+            return [place for place, origin in enumerate(origins) if origin in places]
+
+        records = [replace(each, places=placed({*each.places})) for each in self.records]
+        return replace(self, speech=speech, written=[self.written[it] for it in origins], records=records)
+
     def attribute(self, directory: Directory) -> list[Attribution]:
         """Play the decisions in force over the written names, oldest first."""
         is_same = cache(partial(directory.is_same, show=self.recording.show))
@@ -121,7 +149,30 @@ class Version:
                     name = None if any(is_same(written, each) for each in refused) else written
                     last = None
                 found[place] = Attribution(name, last, refused)
+        if any(record.to for record in self.in_force):
+            return self._following_labels(found, directory)
         return found
+
+    def _following_labels(self, found: list[Attribution], directory: Directory) -> list[Attribution]:
+        """Speech that went to a label is whose that label's own speech is."""
+        unmoved = replace(self, records=[it for it in self.records if not it.turn]).attribute(directory)
+
+        @cache
+        def own(label: str) -> Attribution:
+            places = self.speech.label_places.get(label, [])
+            staying, names = (
+                [it for it in places if not found[it].is_moved] or places,
+                [it.name for it in unmoved],
+            )
+            name = self.majority(names, staying) if staying else None
+            return next((unmoved[place] for place in staying if names[place] == name), Attribution(None))
+
+        def followed(turn: Turn, each: Attribution) -> Attribution:
+            if not (to := each.record and each.record.to):
+                return each
+            return own(to) if to == turn.speaker else each._replace(name=own(to).name)
+
+        return list(map(followed, self.recording.turns, found))
 
     def names(self, directory: Directory) -> list[str | None]:
         """Whose each segment is. One that was erased is nobody's."""
@@ -166,6 +217,11 @@ def with_details_of(old: Recording, new: Recording) -> Recording:
     return replace(with_notes_of(old, new), show=new.show or old.show, date=new.date or old.date)
 
 
+def runs_in(speech: Speech, records: Iterable[Record]) -> list[Run]:
+    """Where the parts of turns are that some decisions are about."""
+    return [run for record in records if (run := _run_in(speech, record))]
+
+
 def carry(old: Version | None, new: Speech, directory: Directory, *, by_label: bool = True) -> Version:
     """The new speech with the old version's names, decisions and voices, wherever their speech is now.
 
@@ -174,7 +230,8 @@ def carry(old: Version | None, new: Speech, directory: Directory, *, by_label: b
     recording, digest = new.recording, digest_of(new.recording)
     if not old:
         return Version(new, [None] * len(recording.turns), [], voices.in_recording(recording), digest)
-    new = new.of(with_details_of(old.recording, recording))
+    new, _ = sentences.cut(new.of(with_details_of(old.recording, recording)), runs_in(new, old.records))
+    recording = new.recording
     sources: _Sources = range(len(old.written))
     records = old.records
     if old.digest != digest and old.recording.turns != recording.turns:
@@ -183,6 +240,7 @@ def carry(old: Version | None, new: Speech, directory: Directory, *, by_label: b
         records = [
             replace(each, places=_places(each, new, sources, moved, directory, by_label)) for each in records
         ]
+        records = [_retargeted(each, old, new, sources, moved) if each.to else each for each in records]
     written = [
         None if each is None else old.written[each] for each in sources or [None] * len(recording.turns)
     ]
@@ -254,7 +312,7 @@ def with_speakers(
     records = list(version.records)
     for (overruled, name), places in edits.items():
         if (record := found[places[0]].record) and len(places) == sizes[overruled]:
-            records.append(replace(record, name=name, made=made, number=0))
+            records.append(replace(record, name=name, to=None, made=made, number=0))
             continue
         for turn in dict.fromkeys(speech.turn_numbers[place] for place in places):
             own = [place for place in speech.turn_places[turn] if place in places]
@@ -272,20 +330,43 @@ def written_names(recording: Recording, directory: Directory) -> dict[str, str]:
     }
 
 
+def _run_in(speech: Speech, record: Record) -> Run | None:
+    if not (record.run and record.sentences):
+        return None
+    return sentences.find(speech, record.run, Fingerprint.parse(record.fingerprint))
+
+
+def _retargeted(record: Record, old: Version, new: Speech, sources: _Sources, moved: set[int]) -> Record:
+    """The label that the speech went to may have a name by now, or have been cut differently."""
+    was = set(old.speech.label_places.get(record.to or "", ())) - moved
+    sizes = Counter[str | None]()
+    for place in (place for place, source in enumerate(sources) if source in was):
+        sizes[new.recording.turns[place].speaker] += len(new.words[place]) + 1
+    [(label, size)] = sizes.most_common(1) or [(None, 0)]
+    is_whole = label and size >= (1 - TOLERANCE) * sizes.total()
+    return replace(record, to=label) if is_whole else replace(record, places=[])
+
+
 def _places(
     record: Record, new: Speech, sources: _Sources, moved: set[int], directory: Directory, by_label: bool
 ) -> list[int]:
     fingerprint, was = Fingerprint.parse(record.fingerprint), set(record.places)
+    if run := _run_in(new, record):
+        return sentences.places_of(new, run)
     own = new.turn_places.get(record.turn) if record.turn else new.label_places.get(record.label)
     if own and fingerprint.length and new.passage(own).fingerprint == fingerprint:
         return own
     bearers = _bearers(record, new.recording, directory)
     if aligned := [place for place, source in enumerate(sources) if source in was]:
+        if record.sentences and new.length(aligned) > (1 + TOLERANCE) * fingerprint.length + 1:
+            return []  # they share a segment with other speech
         if record.turn or not by_label:
             return aligned
         given_away = {place for place in aligned if sources[place] in moved}
         return sorted(given_away | follow_label(new, sources, set(aligned), bearers))
     # Without the older text there is only the fingerprint, and a copy may have joined it to other speech.
+    if record.sentences:
+        return []
     groups = new.turn_places if record.turn else new.label_places
     return new.find(fingerprint, record.label, record.turn) or [
         place
@@ -297,6 +378,8 @@ def _places(
 
 def _bearers(record: Record, recording: Recording, directory: Directory) -> set[str]:
     """The labels that are the name which a decision is about."""
+    if record.to:
+        return {record.to}
     return {
         label
         for label, (_, whole) in labels_with_roles(recording.turns).items()

@@ -1,9 +1,8 @@
 """The commands that record, list and undo decisions."""
 
-import re
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from operator import attrgetter
 from pathlib import Path
 from typing import Annotated
@@ -11,24 +10,26 @@ from typing import Annotated
 from typer import Argument, Option
 
 import wordprint
-from wordprint import Archive, Decision, IdentifyOptions, ReadOptions, Recording, Turn, WordprintError
+from wordprint import Archive, IdentifyOptions, ReadOptions, Recording, WordprintError
 from wordprint.acoustic.listening import PLAYABLE_FIRST, beside, pair
 from wordprint.api import Record
 from wordprint.cli import options
+from wordprint.cli.decision_syntax import parse_decisions
 from wordprint.cli.inputs import recordings_heard, tell_if_unused
 from wordprint.cli.options import open_archive, tell_unused
 from wordprint.cli.tables import OutputFormat, print_rows, print_table
 from wordprint.cli.terminal import some_of, tell, tell_each
-from wordprint.transcripts.labels import is_same_name
-from wordprint.transcripts.values import parse_seconds
-
-_NOBODY = ("nobody", "unknown", "none")
 
 
 def review(
     target: Archive,
     reading: ReadOptions,
-    paths: options.Paths,
+    paths: Annotated[
+        list[Path] | None,
+        Argument(
+            help="Transcripts, or folders of them. Without any, it shows the people.", metavar="[PATH]..."
+        ),
+    ] = None,
     audio: options.AudioFolder = None,
     voices: Annotated[bool, Option("--voices", help="Weigh and learn the voices in --audio too.")] = False,
     voice_model: options.VoiceModel = None,
@@ -48,7 +49,11 @@ def review(
         raise WordprintError("--voices needs the audio: name its folder with --audio.")
     guests = wordprint.read_cast(cast, reading.encoding) if cast else {}
     how = IdentifyOptions(min_probability=min_probability, cast=guests, relabel=relabel, hosts=hosts or ())
-    with recordings_heard(paths, reading, audio if voices else None, voice_model) as recordings:
+    if not paths:
+        target.require()
+    with ExitStack() as stack:
+        heard = recordings_heard(paths or (), reading, audio if voices else None, voice_model)
+        recordings = stack.enter_context(heard) if paths else []
         sounds = pair(recordings, audio, PLAYABLE_FIRST) if audio else beside(recordings)
         if audio and not voices and (silent := [each.id for each in recordings if each.id not in sounds]):
             tell(f"{audio} has no audio for {some_of(silent)}.")
@@ -68,7 +73,8 @@ def confirm(
     decisions: Annotated[
         list[str],
         Argument(
-            help="LABEL=NAME, LABEL=nobody or LABEL!=NAME. For one turn, @12=NAME or @3:05=NAME.",
+            help="LABEL=NAME, LABEL=nobody or LABEL!=NAME. To move speech to a name or a label: "
+            "@12=NAME for a turn, @3:05-3:20=NAME for a time, or @WORDS=NAME for a quote.",
             metavar="LABEL=NAME...",
         ),
     ],
@@ -95,8 +101,7 @@ def confirm(
     ) as recordings:
         own = [each for each in recordings if not group or _is_at(each, path)]
         chosen = _one_of(own, recording, path)
-        made = [_parse(text, chosen) for text in decisions]
-        _refuse_contradictions(made)
+        made = parse_decisions(decisions, chosen)
         if audio and not group:
             listened = wordprint.listen([chosen], audio, model=voice_model)
             if listened.failures:
@@ -140,8 +145,9 @@ def history(
         cells = [(str(r.number), _minute(r.made), r.recording, str(r), _minute(r.undone)) for r in records]
         print_table(("Number", "Made (UTC)", "Recording", "Decision", "Undone"), cells)
     else:
-        fields = ("number", "made", "recording", "label", "turn", "name", "ruled_out", "undone")
-        print_rows(format, fields, map(attrgetter(*fields), records))
+        fields = ("number", "made", "recording", "label", "turn", "name", "ruled_out", "undone", "to")
+        rows = [(*attrgetter(*fields)(it), *(it.sentences or (None, None))) for it in records]
+        print_rows(format, (*fields, "first_sentence", "last_sentence"), rows)
 
 
 def _is_at(recording: Recording, path: Path) -> bool:
@@ -162,41 +168,3 @@ def _tell_of(records: Sequence[Record], outcome: str) -> None:
 
 def _minute(time: str | None) -> str:
     return (time or "")[:16].replace("T", " ")
-
-
-def _parse(text: str, recording: Recording) -> Decision:
-    """`LABEL=NAME`, `LABEL!=NAME`, `@12=NAME` or `@3:05=NAME`. A label may itself hold an equals sign."""
-    known = [label for label in recording.labels if text.startswith((f"{label}=", f"{label}!="))]
-    subject = re.escape(max(known, key=len)) if known else ".+?"
-    if not (parts := re.fullmatch(rf"({subject})\s*(!?=)(.*)", text.strip(), re.DOTALL)):
-        raise WordprintError(f"“{text}” is not a decision: write LABEL=NAME, in quotes if it has spaces.")
-    label, ruled_out = parts[1], parts[2] == "!="
-    if not parts[3].strip():
-        raise WordprintError(f"“{text}” has no name: give one, or write {label}=nobody.")
-    name = None if parts[3].strip().casefold() in _NOBODY else parts[3]
-    if known or not label.startswith("@"):
-        return Decision(label, name, ruled_out)
-    turns = dict(enumerate(recording.whole_turns(), 1))
-    number = int(label[1:]) if label[1:].isdecimal() else _turn_at(parse_seconds(label[1:]), turns)
-    if number is None or number not in turns or not turns[number].speaker:
-        raise WordprintError(
-            f"{recording.id} has no labelled turn {label}: "
-            f"give a time within one, or a number from 1 to {len(turns)}."
-        )
-    return Decision(turns[number].speaker or "", name, ruled_out, number)
-
-
-def _turn_at(time: float | None, turns: Mapping[int, Turn]) -> int | None:
-    """A time copied from a player is rounded down, so a turn that starts within that second is meant."""
-    if time is None:
-        return None
-    begun = [n for n, turn in turns.items() if turn.start is not None and turn.start < time + 1]
-    return begun[-1] if begun and time <= (turns[begun[-1]].end or time) else None
-
-
-def _refuse_contradictions(decisions: Sequence[Decision]) -> None:
-    firsts: dict[tuple[str, int | None], Decision] = {}
-    for each in (each for each in decisions if not each.ruled_out):
-        first = firsts.setdefault((each.label, each.turn), each)
-        if not is_same_name(first.name or "", each.name or ""):
-            raise WordprintError(f"“{first}” and “{each}” cannot both hold: give one of them.")

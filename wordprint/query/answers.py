@@ -4,6 +4,8 @@ from dataclasses import InitVar, dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from wordprint.transcripts.sentences import Move, Run
+
 Status = Literal["named", "confirmed", "review", "unknown"]
 
 STALE = "stale_decision"
@@ -44,12 +46,18 @@ class Clue:
 
 @dataclass(frozen=True, kw_only=True)
 class MovedTurn(Clue):
-    """One of the label's turns was given to someone else."""
+    """One of the label's turns, or a part of it, was given to someone else."""
 
     number: int
+    sentences: tuple[int, int] | None
+    """The first and the last, unless it is the whole turn."""
     name: str | None
-    places: list[int]
-    """Of its segments, counted from 0. They are only part of the turn if a copy joined two speakers."""
+    to: str | None
+    """The label that it went to, if it went to one."""
+
+    @property
+    def move(self) -> Move:
+        return Move(Run(self.number, self.sentences), self.name, self.to)
 
 
 @dataclass(frozen=True)

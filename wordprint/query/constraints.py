@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Self
 
 from wordprint.archive.decision_log import DecisionLog
@@ -9,7 +10,9 @@ from wordprint.archive.directory import Directory
 from wordprint.archive.versions import Attribution, Record, Version
 from wordprint.transcripts import Recording
 from wordprint.transcripts.labels import display_name, is_placeholder, show_key, spelling_of, without_titles
+from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.namesakes import bare, form_of, key_of
+from wordprint.transcripts.sentences import Move, run_at, with_moves
 
 _OPEN = ""
 """Stands for speech that has neither a name nor a decision."""
@@ -21,8 +24,8 @@ class Constraints:
     """The person behind each label that is decided or named in the file, or None for nobody."""
     ruled_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The people whom each label is not."""
-    segments: Mapping[int, str | None] = field(default_factory=dict)
-    """By their places, the segments that were decided apart from their label."""
+    moves: Sequence[Move] = ()
+    """The speech that was decided apart from its label, in order."""
     stale: Sequence[Record] = ()
     """The decisions in force whose speech was not found."""
     unconfirmed: Sequence[str] = ()
@@ -36,23 +39,37 @@ class Constraints:
         found = counted.attribute(directory)
         people = _people(found, directory, show)
         speakers = [people[each.name] if each.name else None if each.record else _OPEN for each in found]
-        is_moved = [bool(each.record and each.record.turn) for each in found]
-        names, ruled_out, segments, unconfirmed = {}, {}, {}, []
+        targets = [each.record.to if each.record else None for each in found]
+        names, ruled_out, moved, unconfirmed = {}, {}, {}, []
         for label, places in speech.label_places.items():
-            if staying := [place for place in places if not is_moved[place]]:
+            if staying := [place for place in places if not found[place].is_moved]:
                 name = version.majority(speakers, staying)
                 if refused := version.majority([each.ruled_out for each in found], staying):
                     ruled_out[label] = [directory.resolve(each, show) for each in refused]
             else:
                 name = speakers[places[0]] if len({speakers[place] for place in places}) == 1 else None
             for place in places:
-                if is_moved[place] or speakers[place] != name:
-                    segments[place] = speakers[place] or None
+                if found[place].is_moved or speakers[place] != name:
+                    moved[place] = speakers[place] or None, targets[place]
             if name != _OPEN:
                 names[label] = name
             elif not (is_placeholder(label) or version.written[places[0]]):
                 unconfirmed.append(label)
-        return cls(names, ruled_out, segments, _stale(version), unconfirmed)
+        return cls(names, ruled_out, _moves(speech, moved), _stale(version), unconfirmed)
+
+    def label_for(self, move: Move) -> str | None:
+        """The label of whomever some speech went to, if they have one."""
+        return move.to or next((it for it, name in self.names.items() if name and name == move.name), None)
+
+    def corrected(self, recording: Recording) -> Recording:
+        """With moved speech under the label of its speaker, or under none if they have no label."""
+        if not self.moves:
+            return recording
+        turns = (
+            replace(turn, speaker=self.label_for(move)) if move else turn
+            for turn, move in with_moves(recording, self.moves)
+        )
+        return replace(recording, turns=tuple(turns))
 
     @classmethod
     def on(cls, recordings: Iterable[Recording], log: DecisionLog, *, relabel: bool = False) -> list[Self]:
@@ -62,6 +79,14 @@ class Constraints:
 def shown(name: str, show: str | None) -> str:
     """In their own show, a one-word name needs no show beside it."""
     return bare(name) if key_of(name)[1] == show_key(show) else name
+
+
+def _moves(speech: Speech, moved: Mapping[int, tuple[str | None, str | None]]) -> list[Move]:
+    moves = []
+    for turn in sorted({speech.turn_numbers[place] for place in moved}):
+        for speaker, places in groupby(speech.turn_places[turn], moved.get):
+            moves += [Move(run_at(speech, [*places]), *speaker)] if speaker else []
+    return moves
 
 
 def _people(found: Sequence[Attribution], directory: Directory, show: str | None) -> dict[str, str]:
@@ -84,7 +109,7 @@ def _people(found: Sequence[Attribution], directory: Directory, show: str | None
 
 def _stale(version: Version) -> list[Record]:
     """Not those that a later one replaced, nor a name ruled out for a label that has gone."""
-    last = {(each.label, each.turn): each for each in version.in_force if not each.ruled_out}
+    last = {(each.label, each.run): each for each in version.in_force if not each.ruled_out}
     refusals = [
         each for each in version.in_force if each.ruled_out and each.label in version.speech.label_places
     ]

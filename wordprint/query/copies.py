@@ -1,10 +1,8 @@
 """Named copies of transcripts, from answers and the decisions behind them."""
 
-import gzip
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,16 +14,12 @@ from wordprint.errors import WordprintError
 from wordprint.parallel import in_parallel
 from wordprint.progress import silent
 from wordprint.query.answers import REFUTED, UNCONFIRMED, Answer, MovedTurn
-from wordprint.transcripts import ReadOptions, Recording, write_named_copies
-from wordprint.transcripts.destination import Destination
-from wordprint.transcripts.folders import as_id, stem_of, suffix_of
+from wordprint.transcripts import ReadOptions, Recording, Turn, write_named_copies
 from wordprint.transcripts.labels import NOBODY, display_name, is_placeholder, person_key
-from wordprint.transcripts.manifest import Guesses
 from wordprint.transcripts.matching import Speech
-from wordprint.transcripts.minhash import minhash, minhash_of, sample, to_hex
-from wordprint.transcripts.problems import blaming
+from wordprint.transcripts.minhash import minhash, sample, to_hex
 from wordprint.transcripts.roles import labels_with_roles
-from wordprint.transcripts.writing import WRITABLE_FORMATS, WouldBeMisreadError, write_transcripts
+from wordprint.transcripts.sentences import Move, with_moves
 
 
 class _Naming:
@@ -34,13 +28,13 @@ class _Naming:
     def __init__(self, recording: Recording, answers: Sequence[Answer]) -> None:
         self.names: dict[str, str] = {}
         self.confirmed: set[str] = set()
-        self.moved: dict[int, str | None] = {}
+        self.moves: list[Move] = []
         labels, guessed = labels_with_roles(recording.turns), set(recording.guesses)
         for answer in (each for each in answers if each.label in labels):
             label, kinds = answer.label, {clue.kind for clue in answer.evidence}
             for clue in answer.evidence:
                 if isinstance(clue, MovedTurn):
-                    self.moved |= dict.fromkeys(clue.places, clue.name)
+                    self.moves.append(clue.move)
             if UNCONFIRMED in kinds:  # a guess stays one in a copy of a copy
                 guessed.add(label)
             if answer.status == "confirmed":
@@ -53,22 +47,13 @@ class _Naming:
                 self.names[label] = answer.name
         self.recording = replace(recording, guesses=frozenset(guessed))
 
-    def whole_labels(self) -> dict[str, str]:
-        """The names of the labels that have lost no turn."""
-        mixed = {turn.speaker for place, turn in enumerate(self.recording.turns) if place in self.moved}
-        return {label: name for label, name in self.names.items() if label not in mixed}
+    def moved(self) -> list[tuple[Turn, str | None]]:
+        """Each segment, with what to write before it if it has left its label."""
 
-    def named(self) -> Recording:
-        turns = tuple(
-            replace(turn, speaker=self.moved[place] or NOBODY, role=None)
-            if place in self.moved
-            else replace(turn, speaker=self.names.get(turn.speaker or "", turn.speaker))
-            for place, turn in enumerate(self.recording.turns)
-        )
-        guessed = {*self.names, *self.recording.guesses} - self.confirmed
-        return replace(
-            self.recording, turns=turns, guesses=frozenset(self.names.get(it, it) for it in guessed)
-        )
+        def label(move: Move) -> str:
+            return self.names.get(move.to, move.to) if move.to else move.name or NOBODY
+
+        return [(turn, label(it) if it else None) for turn, it in with_moves(self.recording, self.moves)]
 
     def guesses(self, speech: Speech, directory: Directory, earlier: Mapping[str, str | None]) -> list[Guess]:
         """The guesses, and the names that an unmerge could make wrong. The decisions tell of the rest."""
@@ -100,63 +85,22 @@ def write_copies(
     """Copy the recordings' files into `out` with the names in, beside a manifest of those that are guesses.
 
     The archive that gave the answers remembers the guesses too, so no copy of them is learned as a fact.
-
-    A file with a reassigned turn is written anew. If wordprint cannot write its format, that is done in
-    JSON Lines, and in the copy the label that lost a turn stays unnamed.
     """
-    by_id, files = defaultdict(list), defaultdict(list)
+    by_id = defaultdict(list)
     for answer in answers:
         by_id[answer.recording].append(answer)
     namings = [_Naming(each, by_id[each.id]) for each in recordings]
-    for naming in namings:
-        files[naming.recording.source].append(naming)
-    recut = {
-        source: [each.named() for each in held]
-        for source, held in files.items()
-        if source and any(each.moved for each in held)
-    }
-    rewritten = {source for source, held in recut.items() if _can_write(source, held)}
     written = write_named_copies(
-        [each.recording for each in namings if each.recording.source not in rewritten],
-        {each.recording.id: each.whole_labels() for each in namings},
+        [each.recording for each in namings],
+        {each.recording.id: each.names for each in namings},
         Path(out),
         options or ReadOptions(),
         confirmed={each.recording.id: each.confirmed for each in namings},
+        moved={each.recording.id: each.moved() for each in namings if each.moves},
     )
-    written += _write_anew(recut, Path(out)) if recut else []
     if changed := [each for each in namings if each.names or each.recording.guesses]:
         for folder in {answer.archive for answer in answers if answer.archive}:
             _remember(folder, changed)
-    return written
-
-
-def _can_write(source: Path, held: Sequence[Recording]) -> bool:
-    return suffix_of(source)[1:] in WRITABLE_FORMATS and not any(each.diarization for each in held)
-
-
-def _write_anew(files: Mapping[Path, list[Recording]], out: Path) -> list[Path]:
-    written = []
-    with blaming(out), closing(Destination(out)) as destination:
-        for source, target in destination.targets(files).items():
-            named, content = files[source], None
-            if _can_write(source, named):
-                try:
-                    content = write_transcripts(named, suffix_of(target)[1:]).encode()
-                except WouldBeMisreadError:
-                    destination.withdraw(target, source)
-            if content is None:
-                target = target.with_name(f"{stem_of(source)}.jsonl")
-                content = write_transcripts(named, "jsonl").encode()
-            if target.suffix.lower() == ".gz":
-                content = gzip.compress(content, mtime=0)
-            destination.check_free(target, source)
-            noted = [
-                Guesses(as_id(target.name), it.stated_id, tuple(sorted(it.guesses)), minhash_of(it.turns))
-                for it in named
-            ]
-            destination.stage(target, content, source, noted)
-            written.append(target)
-        destination.commit()
     return written
 
 

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 
 from wordprint.query.answers import (
     REFUTED,
@@ -27,6 +27,7 @@ from wordprint.query.question import Question
 from wordprint.query.rankers import Ranker
 from wordprint.transcripts import Recording
 from wordprint.transcripts.matching import Speech
+from wordprint.transcripts.sentences import sentences_of
 
 WORTH_REVIEWING = 0.5
 _WORTH_SUGGESTING = 0.25
@@ -137,11 +138,18 @@ def _notes(recording: Recording, constraints: Constraints, reader: IndexReader) 
             yield label, Clue(REFUTED, "the name in the file was ruled out")
     for label in set(constraints.unconfirmed) - recording.guesses:
         yield label, Clue(UNCONFIRMED, "the name in the file came from wordprint")
-    numbers = Speech(recording).turn_numbers if constraints.segments else []
-    for (number, name), run in groupby(
-        sorted(constraints.segments.items()), lambda it: (numbers[it[0]], it[1])
-    ):
-        places, name = [place for place, _ in run], name and shown(name, recording.show)
-        turn, account = recording.turns[places[0]], f"turn {number} is {name or 'nobody'}"
-        moved = MovedTurn("moved_turn", account, start=turn.start, number=number, name=name, places=places)
-        yield turn.speaker or "", moved
+    speech = Speech(recording)
+    for move in constraints.moves:
+        run, name = move.run, move.name and shown(move.name, recording.show)
+        first = sentences_of(speech, run.turn)[run.sentences[0] - 1 if run.sentences else 0].speech
+        account = f"{run} {run.verb} {name or move.to or 'nobody'}"
+        moved = MovedTurn(
+            "moved_turn",
+            account,
+            start=first.start,
+            number=run.turn,
+            sentences=run.sentences,
+            name=name,
+            to=move.to,
+        )
+        yield first.speaker or "", moved

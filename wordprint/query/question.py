@@ -36,7 +36,7 @@ class Question:
         reader: IndexReader,
         regulars: Iterable[str] = (),
     ) -> Self:
-        tokens, show = TokenizedRecording(_without_moved_turns(recording, constraints)), recording.show
+        tokens, show = TokenizedRecording(_corrected(recording, constraints)), recording.show
         names = [constraints.names.get(label) for label in tokens.labels]
         # A person who has only a one-word name is in their own show alone.
         confined = reader.directory.confined.items()
@@ -58,13 +58,11 @@ class Question:
         return dict.fromkeys([*self.cast, *self.regulars, *self.settled.values(), *noted])
 
 
-def _without_moved_turns(recording: Recording, constraints: Constraints) -> Recording:
-    """A reassigned turn is no evidence about its label, unless the label has no other."""
-    if not (moved := constraints.segments):
-        return recording
-    staying = {turn.speaker for place, turn in enumerate(recording.turns) if place not in moved}
-    turns = tuple(
-        replace(turn, speaker=None) if place in moved and turn.speaker in staying else turn
-        for place, turn in enumerate(recording.turns)
-    )
-    return replace(recording, turns=turns)
+def _corrected(recording: Recording, constraints: Constraints) -> Recording:
+    """Moved speech is no evidence about its old label, unless the label has no other."""
+    corrected = constraints.corrected(recording)
+    if corrected is recording or not (emptied := {*recording.labels} - {*corrected.labels}):
+        return corrected
+    turns = recording.whole_turns()
+    moves = [move for move in constraints.moves if turns[move.run.turn - 1].speaker not in emptied]
+    return _corrected(recording, replace(constraints, moves=moves))

@@ -14,13 +14,13 @@ NOBODY = "Unknown"
 
 _TITLES = classes("labels.titles")
 """Each stands for the titles that one person may have."""
-_UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+UNSPACED_SCRIPTS = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """The scripts in which a whole name may have no space."""
-_OPTIONAL_SPACE = re.compile(rf"(?<=[{_UNSPACED}])\s+(?=[{_UNSPACED}])")
+_OPTIONAL_SPACE = re.compile(rf"(?<=[{UNSPACED_SCRIPTS}])\s+(?=[{UNSPACED_SCRIPTS}])")
 _TITLE = "|".join(map(re.escape, sorted(_TITLES, key=len, reverse=True)))
 _OPENING_TITLE = re.compile(rf"\s*+({_TITLE})(?:\.?[\s_]++|\.|(?<=\.))(?=[^\W\d_])", re.IGNORECASE)
 _MOST_TITLES = 3
-_WORD = rf"[^\s\d({_UNSPACED}]+"
+_WORD = rf"[^\s\d({UNSPACED_SCRIPTS}]+"
 _PARTICLES = f"(?i:{any_of('labels.particles')})"
 _BEFORE_SURNAME = rf"(?:(?!(?i:{any_of('labels.also_first_names')}) ){_PARTICLES} ){{0,2}}"
 _ONE_WORD = re.compile(
@@ -43,7 +43,7 @@ _WHEREABOUTS = re.compile(rf"(?i) {any_of('labels.whereabouts')} ")
 _BOT = re.compile(any_of("labels.bot_patterns"), re.IGNORECASE)
 _SOMEONE = r"[^\Wa-z\d_][\w.'’-]{0,30}+(?: [^\Wa-z\d_][\w.'’-]{0,30}+){0,3}?"
 _SEVERAL = re.compile(rf"{_SOMEONE} (?i:{any_of('labels.conjunctions')}|&) {_SOMEONE}")
-_PIECE = re.compile(rf"\d+|[{_UNSPACED}]+|[^\d{_UNSPACED}]+")
+_PIECE = re.compile(rf"\d+|[{UNSPACED_SCRIPTS}]+|[^\d{UNSPACED_SCRIPTS}]+")
 _BEFORE_BRACKET = re.compile(r"[^(]++(?=\(.*\)$)")
 _CAPITALS = re.compile(r"(Ma?c|De|Di|La|Le|[dl]['’])?(.+)")
 _INITIAL = re.compile(r"\s*[^\W\d_]\. ?[^\W\d_]{2}")

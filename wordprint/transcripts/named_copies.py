@@ -3,7 +3,7 @@
 import gzip
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
@@ -11,23 +11,26 @@ from types import MappingProxyType
 from wordprint.errors import WordprintError, cannot_write
 from wordprint.transcripts.destination import Destination
 from wordprint.transcripts.diarization import read_diarization
-from wordprint.transcripts.folders import as_id, stem_of
-from wordprint.transcripts.formats import jsonl, pdf
-from wordprint.transcripts.formats.base import Draft, Format, Renamer, label_with_role
+from wordprint.transcripts.folders import as_id, stem_of, suffix_of
+from wordprint.transcripts.formats import pdf
+from wordprint.transcripts.formats.base import Draft, Format, label_with_role
 from wordprint.transcripts.formats.columns import as_cell
 from wordprint.transcripts.formats.detection import RUNNING_TEXT, detect
 from wordprint.transcripts.manifest import Guesses
 from wordprint.transcripts.minhash import minhash_of
-from wordprint.transcripts.model import Recording
+from wordprint.transcripts.model import Recording, Turn
 from wordprint.transcripts.options import ReadOptions
 from wordprint.transcripts.problems import UnreadableError, blaming
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.roles import name_and_role
 from wordprint.transcripts.short_labels import APART, mistaken_labels, with_speakers_resolved
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name
 from wordprint.transcripts.verification import reads_back
+from wordprint.transcripts.writing import write_transcripts
 
 _Names = Mapping[str, Mapping[str, str]]
+_Moved = Mapping[str, Sequence[tuple[Turn, str | None]]]
 
 
 @dataclass(slots=True)
@@ -52,20 +55,22 @@ def write_named_copies(
     options: ReadOptions = ReadOptions(),  # noqa: B008 (frozen)
     *,
     confirmed: Mapping[str, Collection[str]] = MappingProxyType({}),
+    moved: _Moved = MappingProxyType({}),
 ) -> list[Path]:
     """Copy each recording's file into `out`, renamed by `names` (recording id, then label), and list them.
 
     Each copy reads back as it was meant, in JSON Lines if its own format cannot hold the names.
     Every name is noted as a guess in a manifest, save for the labels in `confirmed`, which a person
     decided. Nothing is overwritten but an earlier, unedited copy of the same original.
+    Where speech has left its label, `moved` has all the recording's segments, each with any new label.
     """
     try:
         with closing(Destination(Path(out))) as destination:
-            jobs = _plan(recordings, destination, options.encoding)
+            jobs = _plan(recordings, moved, destination, options.encoding)
             originals = {job.original.resolve() for job in jobs}
             taken: dict[str, _Job] = {}
             for job in jobs:
-                target, content = _named_copy(job, _renamer(job, names, options.encoding), options.encoding)
+                target, content = _named_copy(job, names, moved, options.encoding)
                 _check_unclaimed(target, job, taken, originals)
                 destination.check_free(target, job.original)
                 for other in {job.target, job.last_resort} - {target}:
@@ -81,7 +86,9 @@ def write_named_copies(
     return [job.target for job in jobs]
 
 
-def _plan(recordings: Sequence[Recording], destination: Destination, encoding: str | None) -> list[_Job]:
+def _plan(
+    recordings: Sequence[Recording], moved: _Moved, destination: Destination, encoding: str | None
+) -> list[_Job]:
     by_source: dict[Path, list[Recording]] = defaultdict(list)
     for recording in recordings:
         if recording.source is None:
@@ -91,7 +98,8 @@ def _plan(recordings: Sequence[Recording], destination: Destination, encoding: s
         by_source[recording.source].append(recording)
     targets = destination.targets(by_source)
     jobs = [_Job(source, targets[source], held) for source, held in by_source.items()]
-    return [*jobs, *_diarization_jobs(jobs, encoding)]
+    unmoved = [job for job in jobs if not any(each.id in moved for each in job.recordings)]
+    return [*jobs, *_diarization_jobs(unmoved, encoding)]
 
 
 def _check_unclaimed(target: Path, job: _Job, taken: dict[str, _Job], originals: Collection[Path]) -> None:
@@ -117,30 +125,47 @@ def _diarization_jobs(jobs: list[_Job], encoding: str | None) -> Iterator[_Job]:
         yield _Job(original, folder / f"{stem}{suffix}", [one for _, one in using], is_diarization=True)
 
 
-def _named_copy(job: _Job, renamer: Renamer, encoding: str | None) -> tuple[Path, bytes]:
+def _named_copy(job: _Job, names: _Names, moved: _Moved, encoding: str | None) -> tuple[Path, bytes]:
     """The place and content of the copy that is closest to the original, of those that read back."""
     with blaming(job.original):
-        source = Source(job.original, encoding)
+        source, renamer = Source(job.original, encoding), _renamer(job, names, moved, encoding)
         format = detect(source)
         job.target = job.target.with_name(f"{stem_of(job.target)}.txt") if format is pdf else job.target
         meant = [_renamed(draft, renamer) for draft in format.read(source)]
-        for content in _in_own_format(source, format, renamer):
+        if renamer.moves:
+            own = {each.stated_id: _as_meant(each, renamer, moved) for each in job.recordings}
+            meant = [replace(each, turns=own.get(each.id, each.turns)) for each in meant]
+        for content in _in_own_format(source, format, renamer, meant):
             if reads_back(job.target, content, meant):
                 packed = source.gzipped and not job.is_diarization and format is not pdf
                 return job.target, gzip.compress(content, 6, mtime=0) if packed else content
-        if not job.is_diarization and reads_back(job.last_resort, content := _in_json_lines(meant), meant):
+        if not job.is_diarization and reads_back(job.last_resort, content := _written(meant, "jsonl"), meant):
             return job.last_resort, content
         raise UnreadableError("its copy would read back with other speakers; convert the transcript to jsonl")
 
 
-def _in_own_format(source: Source, format: Format, renamer: Renamer) -> Iterator[bytes]:
+def _in_own_format(
+    source: Source, format: Format, renamer: Renamer, meant: Sequence[Draft]
+) -> Iterator[bytes]:
     yield format.rename(source, renamer)
     yield from (text.rename(source, renamer, explicit=True) for text in RUNNING_TEXT if text is format)
+    if renamer.moves:
+        with suppress(WordprintError):  # wordprint writes only some formats from scratch
+            yield _written(meant, suffix_of(source.path)[1:])
 
 
-def _in_json_lines(drafts: Sequence[Draft]) -> bytes:
+def _written(drafts: Sequence[Draft], to: str) -> bytes:
     recordings = [Recording(one.id or "", tuple(one.turns), one.show, one.date) for one in drafts]
-    return jsonl.write(recordings).encode()
+    return write_transcripts(recordings, to).encode()
+
+
+def _as_meant(recording: Recording, renamer: Renamer, moved: _Moved) -> list[Turn]:
+    return [
+        replace(turn, speaker=label, role=None)
+        if label
+        else replace(turn, speaker=renamer(recording.stated_id, turn.speaker) or turn.speaker)
+        for turn, label in moved.get(recording.id, [(turn, None) for turn in recording.turns])
+    ]
 
 
 def _renamed(draft: Draft, renamer: Renamer) -> Draft:
@@ -151,13 +176,18 @@ def _renamed(draft: Draft, renamer: Renamer) -> Draft:
     return replace(draft, turns=turns)
 
 
-def _renamer(job: _Job, names: _Names, encoding: str | None) -> Renamer:
+def _renamer(job: _Job, names: _Names, moved: _Moved, encoding: str | None) -> Renamer:
     by_id = {recording.stated_id: recording for recording in job.recordings}
     if job.is_diarization:
         ids = list(read_diarization(job.original, encoding))
         by_id = {ids[0] if len(ids) == 1 else as_cell(one.given_id): one for one in job.recordings}
     renamings = {key: _new_labels(recording, names) for key, recording in by_id.items()}
-    return lambda recording, label: renamings.get(recording, {}).get(label or "")
+    moves = {
+        key: [Turn(label, turn.text) for turn, label in moved[recording.id]]
+        for key, recording in by_id.items()
+        if recording.id in moved
+    }
+    return Renamer(renamings, moves)
 
 
 def _new_labels(recording: Recording, names: _Names) -> dict[str, str]:

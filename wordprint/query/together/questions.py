@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 from wordprint.archive.decisions import checked_decision
 from wordprint.archive.versions import Decision
 from wordprint.errors import WordprintError
-from wordprint.query.answers import Answer
+from wordprint.query.answers import Answer, MovedTurn
+from wordprint.query.constraints import Constraints
 from wordprint.transcripts import Recording
 from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.measures import speaking_times
+from wordprint.transcripts.sentences import Move
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,13 @@ class OpenQuestion:
 
 def questions(recordings: Iterable[Recording], answers: Iterable[Answer]) -> list[OpenQuestion]:
     """One for each unnamed group or label. The one that would name the most speech is first."""
-    by_id = {each.id: (each, speaking_times(each)) for each in recordings}
-    members = defaultdict(list)
+    answers, moves, members = list(answers), defaultdict[str, list[Move]](list), defaultdict(list)
+    for answer in answers:
+        moves[answer.recording] += [it.move for it in answer.evidence if isinstance(it, MovedTurn)]
+    by_id = {it.id: (it, speaking_times(Constraints(moves=moves[it.id]).corrected(it))) for it in recordings}
     for answer in answers:
         if answer.status in ("review", "unknown"):
-            seconds = by_id[answer.recording][1][answer.label]
+            seconds = by_id[answer.recording][1].get(answer.label, 0)
             members[answer.group or (answer.recording, answer.label)].append((seconds, answer))
     asked = []
     for own in members.values():

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from wordprint.transcripts.formats.base import Draft, Renamer, edited, line_number, lines_of
+from wordprint.transcripts.formats.base import Draft, edited, line_number, lines_of
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError, at_line
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.times import seconds_or_none
 from wordprint.transcripts.values import clean_name, clean_text
@@ -40,10 +41,12 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer) -> bytes:
+    events = list(_events(source.text))
+    moved = renamer.parts(None, [turn.text for *_, turn in events])
     edits = [
         (start, end, new.replace(",", ";"))  # as Aegisub writes a comma in a field
-        for start, end, turn in _events(source.text)
-        if (new := renamer(None, turn.speaker))
+        for number, (start, end, turn) in enumerate(events)
+        if (new := (number in moved and moved[number][0].name) or renamer(None, turn.speaker))
     ]
     return source.encode(edited(source.text, edits))
 

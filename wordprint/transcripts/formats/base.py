@@ -11,12 +11,10 @@ from typing import NamedTuple, Protocol
 from wordprint.errors import WordprintError
 from wordprint.transcripts.formats.wording import could_be_speaker
 from wordprint.transcripts.model import Recording, Turn
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.roles import name_and_note
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name
-
-Renamer = Callable[[str | None, str | None], str | None]
-"""From a draft's id and one of its labels to the new label, or to None if the label stays."""
 
 Edit = tuple[int, int, str]
 """The start and end of a stretch of text, and what replaces it."""
@@ -67,13 +65,6 @@ class Scan:
     explicit_sites: list[Site] = field(default_factory=list)
     """Where to write all the labels so that none is read by its wording or by the habits of the file."""
     escape: Callable[[str], str] = str
-
-    def edits(self, renamer: Renamer, *, explicit: bool) -> list[Edit]:
-        return sorted(
-            (site.start, site.end, site.spell(self.escape(new or site.label)))
-            for site in (self.explicit_sites if explicit else self.sites)
-            if (new := renamer(None, site.label)) or explicit
-        )
 
 
 def site_before(offset: int, line: str, label: str, spell: Callable[[str], str]) -> Site:

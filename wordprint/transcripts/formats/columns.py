@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from wordprint.transcripts.formats.base import Draft, Renamer, edited, line_number, lines_of
+from wordprint.transcripts.formats.base import Draft, edited, line_number, lines_of
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError, at_line
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name, parse_seconds
 

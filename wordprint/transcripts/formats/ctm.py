@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.formats.columns import NO_VALUE, Layout, has_times_at, lasting
 from wordprint.transcripts.model import Turn
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_text
 

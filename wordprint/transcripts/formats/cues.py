@@ -9,11 +9,9 @@ from itertools import groupby, islice
 
 from wordprint.transcripts.formats.base import (
     Draft,
-    Renamer,
     Scan,
     Site,
     carried_forward,
-    edited,
     line_number,
     marks_a_change,
     site_before,
@@ -30,11 +28,13 @@ from wordprint.transcripts.formats.captions import (
 )
 from wordprint.transcripts.formats.lines import Line as PrintedLine
 from wordprint.transcripts.formats.prefixes import as_prefix, cut_at_changes, in_brackets, speaker_prefixes
+from wordprint.transcripts.formats.relabelling import relabelled
 from wordprint.transcripts.formats.run_in import may_hold_a_label, parts_between_labels
 from wordprint.transcripts.formats.wording import could_be_label, could_be_speaker, is_name_shaped, is_sound
 from wordprint.transcripts.labels import is_generic
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError, at_line
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.roles import is_manner, name_and_role
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import ENTITY, clean_name, parse_seconds, unescape
@@ -65,7 +65,7 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes:
-    return source.encode(edited(source.text, scan(source.text).edits(renamer, explicit=explicit)))
+    return source.encode(relabelled(source.text, scan(source.text), renamer, explicit))
 
 
 def scan(text: str) -> Scan:

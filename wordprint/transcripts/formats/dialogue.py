@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from wordprint.transcripts.folders import suffix_of
-from wordprint.transcripts.formats.base import Draft, Renamer, edited, only_one
+from wordprint.transcripts.formats.base import Draft, only_one
 from wordprint.transcripts.formats.passages import scan
 from wordprint.transcripts.formats.prefixes import prefixed_lines
+from wordprint.transcripts.formats.relabelling import relabelled
 from wordprint.transcripts.model import Recording
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 
 SUFFIXES: tuple[str, ...] = (".txt", ".text", ".md", ".markdown", "")
@@ -24,7 +26,7 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes:
-    return source.encode(edited(source.text, scan(source.text).edits(renamer, explicit=explicit)))
+    return source.encode(relabelled(source.text, scan(source.text), renamer, explicit))
 
 
 def versions(recordings: Sequence[Recording]) -> Iterator[str]:

@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from wordprint.transcripts.formats import records
-from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.formats.base import Draft
+from wordprint.transcripts.formats.moved_objects import moved_objects
 from wordprint.transcripts.formats.objects import (
     Objects,
     all_objects,
@@ -21,9 +22,10 @@ from wordprint.transcripts.formats.objects import (
 from wordprint.transcripts.formats.speech_lists import SpeechList
 from wordprint.transcripts.formats.titles import title_in_json
 from wordprint.transcripts.formats.tools import TOOLS, Tool
-from wordprint.transcripts.json_text import Place, edit_json
+from wordprint.transcripts.json_text import Place, edit_json, parse_json
 from wordprint.transcripts.model import voice_model
 from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import clean_name
 
@@ -69,10 +71,11 @@ def rename(source: Source, renamer: Renamer) -> bytes:
     declared = _declared(data)
     values = {place: new for place, name in declared.values() if (new := renamer(None, name))}
     if speech := _speech(data):
-        values |= _new_labels(
-            data, speech, lambda _, label: None if label in declared else renamer(None, label)
-        )
-    return source.encode(edit_json(source.text, values, _new_voice_keys(data, renamer)))
+        values |= _new_labels(data, speech, renamer.without(declared))
+    text = edit_json(source.text, values, _new_voice_keys(data, renamer))
+    if renamer.moves and (speech := _speech(data := parse_json(text))):
+        text = edit_json(text, moved_objects(data, speech, renamer))
+    return source.encode(text)
 
 
 def _speech(data: Any) -> SpeechList | None:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.formats.tiers import Tier, draft_of
 from wordprint.transcripts.model import Turn
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.times import seconds_or_none
 from wordprint.transcripts.values import clean_name, clean_text

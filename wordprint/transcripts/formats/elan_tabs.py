@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from wordprint.transcripts.formats.base import Draft, Edit, Renamer, edited, line_number, lines_of
+from wordprint.transcripts.formats.base import Draft, Edit, edited, line_number, lines_of
 from wordprint.transcripts.formats.tiers import Tier, draft_of
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import at_line
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.tables import plain_cell, safe_cell
 from wordprint.transcripts.times import counts_milliseconds, seconds_or_none

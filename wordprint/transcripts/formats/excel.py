@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from wordprint.transcripts import workbooks
 from wordprint.transcripts.folders import stem_of
-from wordprint.transcripts.formats import table
-from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.formats import records, table
+from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.problems import NotATranscriptError
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.tables import Header, Row, tables_in
-from wordprint.transcripts.values import clean_name
 
 SUFFIXES = workbooks.SUFFIXES
 recognises = workbooks.is_workbook
@@ -21,18 +21,13 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer) -> bytes:
-    book = workbooks.Workbook(source)
-    return book.with_texts(
-        {
-            title: {
-                (row.line, header.positions["speaker"]): new
-                for row in rows
-                if (label := clean_name(row.cells.get("speaker")))
-                and (new := renamer(clean_name(row.cells.get("recording")), label))
-            }
-            for title, header, rows in _sheets(source, book)
-        }
-    )
+    book, texts = workbooks.Workbook(source), {}
+    for title, header, rows in _sheets(source, book):
+        names = {at: name for at, row in enumerate(rows) for _, name in records.new_label(row.cells, renamer)}
+        moved = records.moved_records([row.cells for row in rows], renamer)
+        names |= {at: parts[0]["speaker"] for at, parts in moved.items() if len(parts) == 1}
+        texts[title] = {(rows[at].line, header.positions["speaker"]): name for at, name in names.items()}
+    return book.with_texts(texts)
 
 
 def _sheets(source: Source, book: workbooks.Workbook) -> Iterator[tuple[str, Header, list[Row]]]:

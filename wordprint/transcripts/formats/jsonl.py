@@ -1,6 +1,6 @@
 """Turns as JSON Lines, the native format: one object a line, and any number of recordings a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -9,10 +9,11 @@ import orjson
 
 from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats import records
-from wordprint.transcripts.formats.base import Draft, Renamer
-from wordprint.transcripts.json_text import Place, edit_json, parse_json
+from wordprint.transcripts.formats.base import Draft
+from wordprint.transcripts.json_text import Place, edit_json, like_object, parse_json
 from wordprint.transcripts.model import Recording
 from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 
 SUFFIXES: tuple[str, ...] = (".jsonl", ".ndjson")
@@ -48,7 +49,15 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer) -> bytes:
-    return source.encode(source.line_end.join(_renamed(line, renamer) for line in source.lines()))
+    objects = dict(_objects(source)) if renamer.moves else {}
+    numbers = list(objects)
+    moved = {numbers[at]: new for at, new in records.moved_records([*objects.values()], renamer).items()}
+    lines = (
+        new
+        for number, line in enumerate(source.lines(), 1)
+        for new in [_in_place_of(line, each) for each in moved.get(number, ())] or [_renamed(line, renamer)]
+    )
+    return source.encode(source.line_end.join(lines))
 
 
 def write(recordings: Sequence[Recording]) -> str:
@@ -68,6 +77,10 @@ def _objects(source: Source) -> Iterator[tuple[int, Any]]:
 def _content(line: str) -> str:
     content = line.strip("\ufeff \t\r")  # files joined with `cat` keep a byte-order mark each
     return "" if content[:1] != "{" and content.startswith(_NOT_DATA) else content
+
+
+def _in_place_of(line: str, record: Mapping[str, Any]) -> str:
+    return line.replace(_content(line), like_object(record, _content(line)))
 
 
 def _renamed(line: str, renamer: Renamer) -> str:

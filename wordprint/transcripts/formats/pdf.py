@@ -5,9 +5,11 @@ import logging
 from typing import Any
 
 from wordprint.transcripts import limits
-from wordprint.transcripts.formats.base import Draft, Renamer, edited
+from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.formats.pieces import scan
+from wordprint.transcripts.formats.relabelling import relabelled
 from wordprint.transcripts.problems import NotATranscriptError, UnreadableError
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source, too_large, unpacks_too_far
 
 SUFFIXES: tuple[str, ...] = (".pdf",)
@@ -25,7 +27,7 @@ def read(source: Source) -> list[Draft]:
 
 def rename(source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes:
     text = _text(source)
-    return edited(text, scan(text).edits(renamer, explicit=explicit)).encode()
+    return relabelled(text, scan(text), renamer, explicit).encode()
 
 
 def _text(source: Source) -> str:

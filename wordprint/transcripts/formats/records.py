@@ -1,14 +1,16 @@
 """Turns from records with named fields: lines of JSON Lines, rows of a table, items of a JSON list."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
 from wordprint.transcripts.dates import DateColumn
-from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.formats.base import Draft
+from wordprint.transcripts.formats.splitting import Keys, split_record
 from wordprint.transcripts.model import Recording, Turn
 from wordprint.transcripts.problems import UnreadableError, shown
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.tables import match_headings
 from wordprint.transcripts.times import seconds_or_none
 from wordprint.transcripts.values import clean_name, is_blank, nfc
@@ -125,12 +127,26 @@ def _as_text(value: object) -> str:
 
 def new_label(record: Mapping[str, Any], renamer: Renamer) -> Iterator[tuple[str, str]]:
     """The key of a record's label and what to put there, unless it stays."""
-    keys = keys_of_fields(tuple(record))
-    recording, label = (
-        clean_name(record[keys[field]]) if field in keys else None for field in ("recording", "speaker")
-    )
-    if label and (new := renamer(recording, label)):
-        yield keys["speaker"], new
+    if (label := _field(record, "speaker")) and (new := renamer(_field(record, "recording"), label)):
+        yield keys_of_fields(tuple(record))["speaker"], new
+
+
+def moved_records(records: Sequence[Mapping[str, Any]], renamer: Renamer) -> dict[int, list[dict[str, Any]]]:
+    """What replaces each record that has moved speech."""
+    found = {}
+    for id in renamer.moves:
+        own = [number for number, each in enumerate(records) if each and _field(each, "recording") == id]
+        layouts = [keys_of_fields(tuple(records[number])) for number in own]
+        texts = [_as_text(records[number][keys["text"]]) for number, keys in zip(own, layouts, strict=True)]
+        for at, parts in renamer.parts(id, texts).items():
+            record, layout = records[own[at]], {"speaker": "speaker"} | layouts[at]
+            usual = renamer(id, _field(record, "speaker"))
+            found[own[at]] = list(split_record(record, Keys(*map(layout.get, Keys._fields)), parts, usual))
+    return found
+
+
+def _field(record: Mapping[str, Any], field: str) -> str | None:
+    return clean_name(record.get(keys_of_fields(tuple(record)).get(field, "")))
 
 
 def record_of(recording: Recording, turn: Turn) -> dict[str, Any]:

@@ -6,11 +6,12 @@ from typing import Any
 import orjson
 
 from wordprint.transcripts.formats import records
-from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.formats.documents import document
 from wordprint.transcripts.formats.objects import value_at
-from wordprint.transcripts.json_text import Place, edit_json
+from wordprint.transcripts.json_text import Place, Replacement, edit_json
 from wordprint.transcripts.model import Recording, Turn
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 
 SUFFIXES: tuple[str, ...] = (".json", ".seglst")
@@ -25,11 +26,12 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer) -> bytes:
-    labels: dict[Place, str] = {
+    labels: dict[Place, Replacement] = {
         (index, key): new
         for index, segment in enumerate(source.json)
         for key, new in records.new_label(segment, renamer)
     }
+    labels |= {(index,): new for index, new in records.moved_records(source.json, renamer).items()}
     return source.encode(edit_json(source.text, labels))
 
 

@@ -39,7 +39,7 @@ class SpeechList:
     @cached_property
     def texts(self) -> list[Any]:
         """The text of the turns or, if they have none, of the words."""
-        return self.turns.column(self.tool.text) if self._turns_have_text else self._word_texts
+        return self.turns.column(self.tool.text) if self._turns_have_text else self.word_texts
 
     @property
     def has_speech(self) -> bool:
@@ -60,7 +60,7 @@ class SpeechList:
         return clean_name(value)
 
     def draft(self) -> Draft:
-        words = self._timed(self.words, self._word_labels, self._word_texts)
+        words = self._timed(self.words, self._word_labels, self.word_texts)
         if not self.turns.items:
             words = self._whole_words(words, range(len(words)))
             if self.tool.repeats_words and self.has_labels:
@@ -100,7 +100,7 @@ class SpeechList:
         groups: list[list[Turn]] = []
         is_open = False
         for at in stretch:
-            piece, item, written = pieces[at], self.words.items[at], self._word_texts[at] or ""
+            piece, item, written = pieces[at], self.words.items[at], self.word_texts[at] or ""
             if self._has_own_spaces:
                 joins = is_open and not written[:1].isspace() and piece.speaker == groups[-1][0].speaker
                 is_open = bool(piece.text) and not written[-1].isspace()
@@ -118,7 +118,7 @@ class SpeechList:
 
     @cached_property
     def _has_own_spaces(self) -> bool:
-        return self.tool.writes_spaces and any(text and text != text.strip() for text in self._word_texts)
+        return self.tool.writes_spaces and any(text and text != text.strip() for text in self.word_texts)
 
     @cached_property
     def _turns_have_text(self) -> bool:
@@ -143,7 +143,7 @@ class SpeechList:
         return [objects_at(channel, place_of(self.tool.words)) for channel in self._at(self.tool.channels)]
 
     @cached_property
-    def _word_texts(self) -> list[Any]:
+    def word_texts(self) -> list[Any]:
         return self.words.column(f"{self.tool.text} word" if self._turns_have_text else self.tool.text)
 
     @cached_property
@@ -160,7 +160,7 @@ class SpeechList:
         if self.tool.labels_apart:
             apart = dict(self._labels_by_time(self.tool.labels_apart))
             values = [
-                value or apart.get(span) for value, span in zip(values, self._spans(self.words), strict=True)
+                value or apart.get(span) for value, span in zip(values, self.spans(self.words), strict=True)
             ]
         if len(self._words_by_channel) < 2:
             return list(map(self.label, values))
@@ -177,9 +177,9 @@ class SpeechList:
         labels = [
             label for label, own in zip(groups.column(self.tool.speaker), items, strict=True) for _ in own
         ]
-        return zip(self._spans(Objects([item for own in items for item in own])), labels, strict=True)
+        return zip(self.spans(Objects([item for own in items for item in own])), labels, strict=True)
 
-    def _spans(self, objects: Objects) -> Iterator[tuple[float | None, float | None]]:
+    def spans(self, objects: Objects) -> Iterator[tuple[float | None, float | None]]:
         starts, ends = (self._seconds(objects, paths) for paths in (self.tool.start, self.tool.end))
         if objects.places(self.tool.duration):
             ends = [
@@ -211,7 +211,7 @@ class SpeechList:
                 )
         return [
             Turn(label, "" if text is None else clean_text(str(text)), start, end)
-            for label, text, (start, end) in zip(labels, texts, self._spans(objects), strict=True)
+            for label, text, (start, end) in zip(labels, texts, self.spans(objects), strict=True)
         ]
 
     def _at(self, path: str) -> list[dict[str, Any]]:

@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice, pairwise
 
 from wordprint.languages import headings
 from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats import records
-from wordprint.transcripts.formats.base import Draft, Edit, Renamer, carried_forward, edited
+from wordprint.transcripts.formats.base import Draft, Edit, carried_forward, edited
 from wordprint.transcripts.formats.prefixes import prefix_of
 from wordprint.transcripts.model import Recording, Turn
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.tables import Header, Row, find_header, is_unquoted, rows_under, safe_cell
 from wordprint.transcripts.times import counts_milliseconds, names_milliseconds, seconds_or_none
@@ -59,21 +60,33 @@ def drafts_of(header: Header, rows: Sequence[Row], unit: str) -> list[Draft]:
 
 def rename(source: Source, renamer: Renamer) -> bytes:
     header, rows = _rows(source)
+    text, moved = source.text, records.moved_records([row.cells for row in rows], renamer)
+    may_quote, edits = not is_unquoted(header, text), list[Edit]()
+    for number, row in enumerate(rows):
+        versions = [row.cells | {key: name} for key, name in records.new_label(row.cells, renamer)]
+        if versions := moved.get(number, versions):
+            old = text[slice(*row.span)].rstrip("\r\n")
+            lines = (_with_cells(old, header, row, cells, may_quote) for cells in versions)
+            edits.append((row.span[0], row.span[0] + len(old), source.line_end.join(lines)))
+    return source.encode(edited(text, edits))
+
+
+def _with_cells(line: str, header: Header, row: Row, cells: Mapping[str, str], may_quote: bool) -> str:
+    """The line of a row, in which only the cells that differ are written again."""
     separator = re.escape(header.separator)
     cell = rf"[^{separator}\r\n]*+"
-    may_quote = not is_unquoted(header, source.text)
     if may_quote:
         cell = rf'(?:"(?:[^"]|"")*+"|{cell})'
-    speaker_cell = re.compile(rf"(?: *+{cell}{separator}){{{header.positions.get('speaker', 0)}}} *+({cell})")
-    edits: list[Edit] = []
-    for row in rows:
-        for _, name in records.new_label(row.cells, renamer):
-            if old := speaker_cell.match(source.text, *row.span):
-                new = safe_cell(name)
-                if may_quote and (old[1].startswith('"') or header.separator in new or '"' in new):
-                    new = '"' + new.replace('"', '""') + '"'
-                edits.append((*old.span(1), new))
-    return source.encode(edited(source.text, edits))
+    edits = []
+    for field, position in header.positions.items():
+        if cells.get(field) != row.cells.get(field) and (
+            old := re.match(rf"(?: *+{cell}{separator}){{{position}}} *+({cell})", line)
+        ):
+            new = safe_cell(cells[field])
+            if may_quote and (old[1].startswith('"') or any(it in new for it in (header.separator, *'"\n'))):
+                new = '"' + new.replace('"', '""') + '"'
+            edits.append((*old.span(1), new))
+    return edited(line, sorted(edits))
 
 
 def write(recordings: Sequence[Recording]) -> str:

@@ -2,10 +2,11 @@
 
 import re
 
-from wordprint.transcripts.formats.base import Draft, Renamer, edited
+from wordprint.transcripts.formats.base import Draft, edited
 from wordprint.transcripts.formats.tiers import Tier, draft_of
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.times import seconds_or_none
 from wordprint.transcripts.values import clean_text

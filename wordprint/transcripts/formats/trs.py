@@ -7,9 +7,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from wordprint.transcripts.dates import full_year, parse_date
-from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError, shown
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.times import seconds_or_none
 from wordprint.transcripts.values import clean_name, clean_text

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.model import Turn
 from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.times import seconds_or_none
 from wordprint.transcripts.values import clean_name, clean_text

@@ -6,11 +6,12 @@ from html.parser import HTMLParser
 
 from wordprint.transcripts.folders import suffix_of
 from wordprint.transcripts.formats import dialogue
-from wordprint.transcripts.formats.base import Draft, Renamer, edited
+from wordprint.transcripts.formats.base import Draft, edited
 from wordprint.transcripts.formats.lines import BULLET
-from wordprint.transcripts.formats.pieces import Piece, joined, renamed, scan
+from wordprint.transcripts.formats.pieces import Fragment, Piece, joined, renamed, scan
 from wordprint.transcripts.formats.titles import title_in_html
 from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 from wordprint.transcripts.values import ENTITY, clock_time, unescape
 
@@ -54,8 +55,16 @@ def read(source: Source) -> list[Draft]:
 
 
 def rename(source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes:
-    changes = renamed(_pieces(source.text), renamer, explicit)
-    return source.encode(edited(source.text, [(*span, _escaped(text)) for span, text in changes]))
+    edits = [
+        (*span, "".join(_markup(span, each) for each in fragments))
+        for span, fragments in renamed(_pieces(source.text), renamer, explicit)
+    ]
+    return source.encode(edited(source.text, edits))
+
+
+def _markup(own: _Span, fragment: Fragment[_Span]) -> str:
+    text = _escaped(fragment.text)
+    return text if fragment.like == own else text.replace("\n", "<br>")
 
 
 def _escaped(text: str) -> str:

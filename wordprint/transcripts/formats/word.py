@@ -2,15 +2,18 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
+from itertools import groupby
 from typing import Any
 
 from wordprint.transcripts import limits
-from wordprint.transcripts.formats.base import Draft, Renamer
+from wordprint.transcripts.formats.base import Draft
 from wordprint.transcripts.formats.lines import BULLET
-from wordprint.transcripts.formats.pieces import Piece, joined, renamed, scan
+from wordprint.transcripts.formats.pieces import Fragment, Piece, joined, renamed, scan
 from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source, too_large, unpacks_too_far
 
 SUFFIXES: tuple[str, ...] = (".docx",)
@@ -30,13 +33,43 @@ def read(source: Source) -> list[Draft]:
 
 def rename(source: Source, renamer: Renamer, *, explicit: bool = False) -> bytes:
     document = _open(source)
-    for run, text in renamed(list(_pieces(document)), renamer, explicit):
-        run.text = text
-        run.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+    for element, fragments in renamed(list(_pieces(document)), renamer, explicit):
+        _replace(element, fragments)
     saved = io.BytesIO()
     with _blaming_the_document():
         document.save(saved)
     return saved.getvalue()
+
+
+def _replace(element: Any, fragments: Sequence[Fragment[Any]]) -> None:
+    """Text that is styled as the element stays in it. Any other gets a run of its own."""
+    # `_pieces` sets a bold label apart with a tab beside its space, which was never in the document.
+    texts = ["", *(each.text for each in fragments), ""]
+    kept = (
+        it
+        for at, it in enumerate(fragments)
+        if it.text != "\t" or " " not in texts[at][-1:] + texts[at + 2][:1]
+    )
+    runs = groupby(kept, lambda it: it.like)
+    joined_up = [(like, "".join(it.text for it in own)) for like, own in runs]
+    if len(joined_up) == 1 and not {"\n", "\t"} & {*joined_up[0][1]} - {*element.text}:
+        element.text = joined_up[0][1]
+        element.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+        return
+    run, rest = element.getparent(), list(element.itersiblings())
+    for like, text in joined_up:
+        new = deepcopy((element if like is None else like).getparent())
+        new.text = text
+        run.addnext(new)
+        run = new
+        if like is None and (paragraph := run.getparent()).tag == f"{_W}p":
+            following = deepcopy(paragraph)
+            following.clear_content()
+            run.text = ""
+            following.extend([run, *run.itersiblings()])
+            paragraph.addnext(following)
+    run.extend(rest)
+    element.text = ""
 
 
 def _open(source: Source) -> Any:
