@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from tests.review.client import Client
+from wordprint.review.server import Server
+
 
 @pytest.fixture
 def run(wordprint_command, readers, tmp_path):
@@ -52,3 +55,52 @@ def test_each_method_names_the_readers_of_a_transcript_with_audio(
     (tmp_path / "talk.jsonl").write_text("\n".join(map(json.dumps, turns)))
     done = run("identify", "talk.jsonl", "--audio", audio.parent, "--method", method, "--format", "jsonl")
     assert [row["name"] for row in done.rows] == list(readers), done.err
+
+
+@pytest.fixture
+def two_talks(conversation, tmp_path):
+    """The two halves of the conversation, whose labels differ and whose words tell nothing."""
+    audio, reference = conversation
+    (tmp_path / "sound").mkdir()
+    for half, name in enumerate(("first", "second")):
+        (tmp_path / "sound" / f"{name}.wav").symlink_to(audio)
+        turns = (
+            {
+                "speaker": f"spk{(place + half) % 4}",
+                "text": f"{name} {place}",
+                "start": it.start,
+                "end": it.end,
+            }
+            for place, it in enumerate(reference.turns[4 * half :][:4])
+        )
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, turns)))
+
+
+def names_by_voice(run):
+    done = run("identify", "second.jsonl", "--audio", "sound", "--method", "voice", "--format", "jsonl")
+    return [row["name"] for row in done.rows]
+
+
+NAMES = ["Ann Lee", "Bo Ek", "Cy Dunn", "Di Fox"]
+
+
+def test_confirm_learns_the_voices_in_the_audio(wordprint_command, two_talks):
+    decisions = [f"spk{number}={name}" for number, name in enumerate(NAMES)]
+    assert wordprint_command("confirm", "first.jsonl", *decisions, "--audio", "sound").code == 0
+    assert names_by_voice(wordprint_command) == NAMES
+
+
+def test_review_links_by_voice_and_learns_the_voices(wordprint_command, two_talks, monkeypatch):
+    groups = []
+
+    def decide(server):
+        client = Client(server.url)
+        groups.extend(row["group"] for row in client.get("api/queue").json()["rows"])
+        for number, name in enumerate(NAMES):
+            client.decide(f"spk{number}", name).raise_for_status()
+
+    monkeypatch.setattr(Server, "wait", decide)
+    done = wordprint_command("review", "first.jsonl", "second.jsonl", "--audio", "sound", "--voices")
+    assert done.code == 0, done.err
+    assert (groups[:4], len(set(groups))) == (groups[4:], 4)
+    assert names_by_voice(wordprint_command) == NAMES

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.night_desk import night_desk
+from tests.review.browsing import settle
 from wordprint.review import ReviewSession, serving
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -27,15 +28,20 @@ def serve(archive):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
     if not os.environ.get("WORDPRINT_TEST_BROWSER"):
-        pytest.skip("needs Chromium: run `make test-browser`")
+        pytest.skip("needs browsers: run `make test-browser`")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=20_000)
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))))
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))))
+    return playwright.chromium.launch(executable_path=path, args=_QUIET)
 
 
 @pytest.fixture
@@ -48,3 +54,13 @@ def page(browser):
         yield page
     assert faults == []
     assert all(address.removeprefix("blob:").startswith("http://127.0.0.1:") for address in addresses)
+
+
+@pytest.fixture
+def visit(page, serve):
+    def visit(*recordings, **how):
+        page.goto(url := serve(recordings, **how))
+        settle(page)
+        return url
+
+    return visit

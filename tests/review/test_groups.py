@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.night_desk import confirmed
-from tests.review.test_page import press, settle, type_name
+from tests.review.browsing import alert, held, press, settle, status, type_name
 from tests.shows import EXAMPLES, talk
-from wordprint import Archive, read
+from wordprint import Archive, Decision, read
 
 
 @pytest.fixture
@@ -81,3 +81,21 @@ def test_a_doubtful_link_starts_unticked(page, serve, archive):
     expect(page.get_by_role("checkbox", name="A in call-2")).not_to_be_checked()
     name(page, "Len Dacre")
     assert [confirmed(archive, call) for call in calls] == [{"A": "Len Dacre"}, {"A": "Len Dacre"}, {}]
+
+
+def test_a_member_who_was_confirmed_elsewhere_is_not_overwritten(page, batch, archive):
+    with held(page, "progress"):
+        archive.decisions.confirm(batch[1], Decision("SPEAKER_00", "Len Dacre"))
+        press(page, "g", "g")
+        name(page, "Tomas Lindqvist")
+    expect(alert(page)).to_contain_text("in 2024-01-12-owls, SPEAKER_00 is confirmed as Len Dacre")
+    assert confirmed_in(archive, batch) == [("owls", "SPEAKER_00", "Len Dacre")]
+
+
+def test_x_keeps_the_ticks_and_u_follows_them(page, batch, archive):
+    page.get_by_role("checkbox", name="owls").uncheck()
+    press(page, "x")
+    expect(page.get_by_role("checkbox", checked=True)).to_have_count(3)
+    press(page, "u")
+    expect(status(page)).to_contain_text("in 2024-01-26-snow, SPEAKER_00 is nobody, and 3 more (4 recordings")
+    assert sorted(id for id, *_ in confirmed_in(archive, batch)) == ["bread", "clocks", "ferry", "snow"]

@@ -1,43 +1,13 @@
 """The page in real Chromium. Controls are found by role and name, as a screen reader finds them."""
 
-import wave
-
-import pytest
 from playwright.sync_api import expect
 
-from tests.night_desk import HOSTS, confirmed, weather, words_of
+from tests.night_desk import HOSTS, confirmed, weather
+from tests.review.browsing import alert, on_show, press, settle, type_name
 from wordprint import Decision, read
 from wordprint.review import ReviewSession, serving
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture
-def visit(page, serve):
-    def visit(*recordings, **how):
-        page.goto(serve(recordings, **how))
-        settle(page)
-
-    return visit
-
-
-def settle(page):
-    expect(page.get_by_role("main")).to_have_attribute("aria-busy", "false")
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        settle(page)
-
-
-def type_name(page, name, *keys):
-    page.keyboard.type(name)
-    press(page, *keys, "Enter")
-
-
-def on_show(page):
-    return page.get_by_role("heading", level=2).inner_text()
 
 
 def test_an_episode_is_reviewed_by_keyboard_kept_and_downloaded(page, visit, archive):
@@ -81,13 +51,13 @@ def test_the_token_leaves_the_address_bar_and_two_reviews_share_a_browser(page, 
         assert on_show(page) == "SPEAKER_03"
 
         page.context.clear_cookies()
-        expect(page.get_by_role("alert")).to_contain_text("open the whole address")
+        expect(alert(page)).to_contain_text("open the whole address")
 
 
 def test_enter_does_not_accept_an_unlikely_name(page, visit, archive):
     visit(weather())
     press(page, "Enter")
-    expect(page.get_by_role("alert")).to_contain_text("is only")
+    expect(alert(page)).to_contain_text("is only")
     press(page, "u")
     assert confirmed(archive, weather()) == {"SPEAKER_03": None}
 
@@ -119,34 +89,6 @@ def test_accepting_all_is_one_step(page, visit, archive):
     assert confirmed(archive, weather()) == HOSTS | {"SPEAKER_02": "Priya Raman"}
     press(page, "z")
     assert confirmed(archive, weather()) == {}
-
-
-def test_a_turn_is_played_and_reassigned(page, visit, archive, tmp_path):
-    with wave.open(str(tmp_path / "weather.wav"), "wb") as sound:
-        sound.setparams((1, 2, 8000, 0, "NONE", ""))
-        sound.writeframes(bytes(2 * 8000 * 180))
-    visit(weather(), audio={weather().id: tmp_path / "weather.wav"})
-    start = next(turn.start for turn in weather().turns if turn.speaker == "SPEAKER_03")
-    press(page, "p")
-    expect(page.get_by_role("button", name="Stop")).to_be_visible()
-    page.wait_for_function(f"() => document.querySelector('audio').currentTime > {start + 0.1}")
-    press(page, "p", "m")
-    type_name(page, "Len Dacre")
-    assert words_of(archive, "Len Dacre") == 30
-
-
-def test_people_are_shown_and_merged(page, visit, archive):
-    archive.decisions.confirm(weather(), Decision("SPEAKER_01", "Tom Lindqvist"))
-    visit(weather())
-    page.get_by_role("link", name="People").click()
-    page.get_by_role("button", name="Merge Tom Lindqvist into Tomas Lindqvist").click()
-    person = page.get_by_role("region", name="Person")
-    expect(person.get_by_role("button", name="Separate Tom Lindqvist")).to_be_visible()
-    expect(person.get_by_role("row")).to_have_count(5)
-    expect(person).to_contain_text("honestly")
-    page.get_by_role("searchbox").press_sequentially("tom l")
-    expect(page.get_by_role("listbox", name="People").get_by_role("option")).to_have_count(1)
-    assert confirmed(archive, weather()) == {"SPEAKER_01": "Tomas Lindqvist"}
 
 
 def test_markup_stays_text(page, visit, tmp_path):

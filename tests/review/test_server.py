@@ -5,7 +5,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 import webbrowser
 import zipfile
 from pathlib import Path
@@ -25,7 +24,7 @@ from wordprint.indexer.engines.elasticsearch.publishing import Publication, note
 from wordprint.review import ReviewSession, serving
 from wordprint.review.server import Server
 
-CALLER = {"decisions": [{"recording": 0, "label": "SPEAKER_03", "name": "Len Dacre"}]}
+CALLER = {"decisions": [{"recording": 0, "label": "SPEAKER_03", "name": "Len Dacre", "seen": ""}]}
 
 
 def downloaded(client):
@@ -102,7 +101,7 @@ def test_a_form_or_a_malformed_request_decides_nothing(serve, archive):
         assert client.post("api/decisions", json=body).status_code == 400
     assert (
         client.post(
-            "api/decisions", json={"decisions": [{"recording": -1, "label": "SPEAKER_03"}]}
+            "api/decisions", json={"decisions": [{"recording": -1, "label": "SPEAKER_03", "seen": ""}]}
         ).status_code
         == 404
     )
@@ -123,7 +122,7 @@ def test_only_the_given_files_are_served(serve):
 def test_a_decision_is_saved_while_another_writer_holds_the_archive(serve, archive):
     client = Client(serve([weather()]))
     with writing(archive.folder):
-        rows = client.post("api/decisions", json=CALLER, timeout=30).json()["rows"]
+        rows = client.decide("SPEAKER_03", "Len Dacre").json()["rows"]
     assert (rows[3]["status"], rows[3]["name"]) == ("confirmed", "Len Dacre")
     assert confirmed(archive, weather()) == {"SPEAKER_03": "Len Dacre"}
 
@@ -131,11 +130,8 @@ def test_a_decision_is_saved_while_another_writer_holds_the_archive(serve, archi
 def test_the_page_learns_a_newcomer_in_the_background(serve):
     again = talk("A: Hello, yes, I drive a lorry on the coast road, and the fog is in the same dip.")
     client = Client(serve([weather(), again], pause=0.1))
-    client.post("api/decisions", json=CALLER)
-    deadline = time.monotonic() + 120
-    while (progress := client.get("api/progress").json())["behind"] and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert progress["failure"] is None
+    client.decide("SPEAKER_03", "Len Dacre")
+    assert client.caught_up()["failure"] is None
     assert client.get("api/queue").json()["rows"][-1]["guess"] == "Len Dacre"
 
 
@@ -143,8 +139,53 @@ def test_undo_leaves_decisions_about_other_recordings_alone(serve, archive):
     archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
     archive.decisions.confirm(talk("A: Hello."), Decision("A", "Rob Hale"))
     client = Client(serve([weather()]))
-    assert [client.post("api/undo", json={}).json()["count"] for _ in "12"] == [1, 0]
+    assert client.get("api/last-step").json()["numbers"] == [1]
+    assert [client.post("api/undo", json={"numbers": [1, 2]}).json()["numbers"] for _ in "12"] == [[1], []]
     assert [bool(record.undone) for record in archive.decisions.history()] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "newer",
+    [
+        Decision("SPEAKER_02", "Mei Tanaka"),
+        Decision("SPEAKER_02"),
+        Decision("SPEAKER_02", "Priya Raman", True),
+    ],
+)
+def test_a_step_with_one_stale_decision_is_refused_whole(serve, archive, newer):
+    client = Client(serve([weather()]))
+    rows = [client.row(label) for label in ("SPEAKER_00", "SPEAKER_02")]
+    archive.decisions.confirm(weather(), newer)
+    reply = client.post("api/decisions", json={"decisions": [row | {"ruledOut": False} for row in rows]})
+    assert (reply.status_code, [each["label"] for each in reply.json()["stale"]]) == (409, ["SPEAKER_02"])
+    assert list(map(str, archive.decisions.history())) == [str(newer)]
+
+
+def test_a_move_is_refused_if_other_speech_has_moved_meanwhile(serve, archive):
+    client = Client(serve([weather()]))
+    seen = client.get("api/recordings/0").json()["seen"]
+    archive.decisions.confirm(weather(), Decision("SPEAKER_00", "Mei Tanaka", turn=1))
+    assert client.decide("SPEAKER_00", "Len Dacre", turn=1, seen=seen).status_code == 409
+    assert len(archive.decisions.history()) == 1
+
+
+def test_a_decision_is_refused_if_the_archive_changes_while_it_is_checked(archive):
+    revision = archive.revision
+    archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
+    with pytest.raises(WordprintError, match="changed at that moment"):
+        archive.decisions.confirm_all([(weather(), [Decision("SPEAKER_03")])], revision=revision)
+
+
+def test_phrases_survive_a_rename(serve):
+    client = Client(serve([]))
+    before = client.get("api/person", params={"name": "Lindqvist, Tomas"}).json()["phrases"]
+    client.post("api/people/rename", json={"name": "Tomas Lindqvist", "to": "Tom Berg"})
+    assert client.get("api/person", params={"name": "Tom Berg"}).json()["phrases"] == before != []
+
+
+def test_a_review_of_nothing_needs_an_archive(wordprint_command):
+    outcome = wordprint_command("review")
+    assert (outcome.code, "There is no archive" in outcome.err) == (1, True)
 
 
 def test_guesses_are_downloaded_with_their_manifest(serve):
@@ -191,8 +232,7 @@ def test_a_new_name_holds_before_the_index_has_it(serve, archive):
 def test_a_renamed_person_can_be_ruled_out_before_the_index_has_the_name(serve):
     client = Client(serve([weather()]))
     client.post("api/people/rename", json={"name": "Ada Okafor", "to": "Ada Obi"})
-    refusal = {"recording": 0, "label": "SPEAKER_00", "name": "Ada Obi", "ruledOut": True}
-    row = client.post("api/decisions", json={"decisions": [refusal]}).json()["rows"][0]
+    row = client.decide("SPEAKER_00", "Ada Obi", ruledOut=True).json()["rows"][0]
     assert (row["label"], row["name"]) == ("SPEAKER_00", None)
     assert row["guess"] != "Ada Obi"
 
@@ -226,7 +266,7 @@ def test_a_cluster_that_is_down_does_not_keep_a_review_from_starting(archive, mo
             pytest.raises(WordprintError, match="still serves what it held"),
             serving(ReviewSession(archive, [weather()]), pause=3600) as server,
         ):
-            Client(server.url).post("api/decisions", json=CALLER)
+            Client(server.url).decide("SPEAKER_03", "Len Dacre")
     assert confirmed(archive, weather()) == {"SPEAKER_03": "Len Dacre"}
 
 
@@ -261,7 +301,7 @@ def test_the_command_serves_a_new_archive_until_it_is_interrupted(tmp_path):
         try:
             url = process.stdout.readline().strip()
             assert url.startswith("http://127.0.0.1:")
-            assert Client(url).post("api/decisions", json=CALLER).ok
+            assert Client(url).decide("SPEAKER_03", "Len Dacre").ok
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from wordprint.archive.decision_log import DecisionLog
+from wordprint.archive.directory import Directory
 from wordprint.archive.opening import open_store, reading
 from wordprint.archive.people import latest_speech
+from wordprint.archive.store import Store
 from wordprint.archive.versions import Record
 from wordprint.indexer.builder import IndexBuilder
 from wordprint.indexer.engines.embedded import EmbeddedEngine
@@ -35,7 +37,7 @@ _PHRASES = 12
 class ReviewedRecording:
     number: int
     recording: Recording
-    seconds: dict[str, float]
+    seconds: dict[str, float] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
     """The decisions in force."""
     constraints: Constraints = field(default_factory=Constraints)
@@ -43,7 +45,7 @@ class ReviewedRecording:
     answered_under: Constraints = field(default_factory=Constraints)
     memberships: dict[str, Membership] = field(default_factory=dict)
     changed_in: int = 0
-    """The pass over the batch in which its answers last changed."""
+    """The version in which it last changed."""
 
     @property
     def only_gained_names(self) -> bool:
@@ -59,14 +61,14 @@ class LiveAnswers:
 
     def __init__(self, builder: IndexBuilder, given: Sequence[Recording], options: IdentifyOptions) -> None:
         self._builder, self._options = builder, options
-        self.items = [ReviewedRecording(number, it, speaking_times(it)) for number, it in enumerate(given)]
+        self.items = [ReviewedRecording(number, it) for number, it in enumerate(given)]
         self.lock = threading.RLock()
         self.version = 0
-        """Rises when answers change unasked."""
-        self.passes = 0
+        """Rises whenever answers may have changed."""
         self._phrases = common_phrases(given)
         engine = EmbeddedEngine(builder.current())
-        self._revision = self._builder.stored_revision()
+        with open_store(builder.folder) as store:
+            self._revision, self._directory = store.revision, Directory.kept_in(store)
         self._use(engine, builder.progress(self.items, "Identifying"))
 
     def answers(self, item: ReviewedRecording) -> list[Answer]:
@@ -95,47 +97,51 @@ class LiveAnswers:
         self._use(latest[0], (each for each in self.items if not stopping.is_set()))
         return latest[1]
 
-    def update(self, items: Sequence[ReviewedRecording]) -> bool:
-        """Read the decisions again, and say whether they changed. Naming one label bears on the others."""
-        before = [item.constraints for item in items]
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        """Hold the answers still, with all that was decided, undone or merged elsewhere taken in."""
+        with self.lock:
+            if (revision := self._builder.stored_revision()) != self._revision:
+                self._update(self.items)
+                self._revision = revision
+                for item in self.items:  # any of their names may have changed
+                    item.changed_in = self.version
+            yield
+
+    @contextmanager
+    def deciding_about(self, items: Sequence[ReviewedRecording]) -> Iterator[str]:
+        """Gives the revision of the answers. A change made in here is no reason to read the others again."""
+        yield self._revision
+        self._revision = self._builder.stored_revision()
+        self._update(list({item.number: item for item in items}.values()))
+
+    def settle(self) -> None:
+        """Read all the decisions again, with a new index if the old one has people as one who are now two."""
+        self._update(self.items)
+        old = self._identifier.reader.directory
+        if self.items and not all(map(self._directory.is_same, old.spellings, old.names)):
+            self._use(EmbeddedEngine(self._builder.current()), self.items)
+
+    def _update(self, items: Sequence[ReviewedRecording]) -> None:
+        """Read the decisions again. Naming one label bears on the others."""
         with open_store(self._builder.folder) as store:
-            log = DecisionLog.kept_in(store)
+            log = self._log(store)
             for item in items:
                 self._read(item, log)
         for item in items:
             can_wait = len(items) > _IDENTIFIED_AGAIN_AT_ONCE and item.only_gained_names
             if not (can_wait or item.constraints == item.answered_under):
                 self._summaries[item.number] = self._summarize(self._identifier, item)
-        if has_changed := before != [item.constraints for item in items]:
-            self._share()
-        return has_changed
-
-    def catch_up(self) -> None:
-        """Take in what was decided, undone or merged elsewhere, such as on the command line."""
-        if (revision := self._builder.stored_revision()) != self._revision:
-            self.version += self.update(self.items)
-            self._revision = revision
-
-    def settle(self) -> None:
-        """Catch up, with a new index if the old one has people as one who are now two."""
-        self.version += self.update(self.items)
-        old = self._identifier.reader.directory
-        if self.items and not all(map(self._directory.is_same, old.spellings, old.names)):
-            self._use(EmbeddedEngine(self._builder.current()), self.items)
-
-    @contextmanager
-    def deciding_about(self, items: Sequence[ReviewedRecording]) -> Iterator[None]:
-        """A change made in here is no reason to read the other recordings' decisions again."""
-        was_current = self._builder.stored_revision() == self._revision
-        yield
-        if was_current:
-            self._revision = self._builder.stored_revision()
-        self.update(items)
+        self._share()
 
     def telling_phrases(self, name: str) -> list[str]:
         """What a person says more than others do. An index holds only hashes, so their speech spells them."""
         reader = self._identifier.reader
-        person = reader.candidate(name, loosely=False).person
+        # The index may still have them under a former name.
+        known = (
+            reader.candidate(it, loosely=False).person for it in (name, *self._directory.people.get(name, ()))
+        )
+        person = next((it for it in known if it is not None), None)
         with reading(self._builder.folder) as store:
             texts = latest_speech(store, name, _TURNS_SAMPLED)
         if person is None or not any(map(str.strip, texts)):
@@ -152,35 +158,45 @@ class LiveAnswers:
             for item in items:
                 with self.lock:
                     if revision != (revision := store.revision):
-                        log = DecisionLog.kept_in(store)
+                        log = self._log(store)
                     self._read(item, log)
                     asked.append((item.recording, item.constraints))
                     summaries.append(self._summarize(identifier, item))
                 time.sleep(_PAUSE_FOR_OTHER_THREADS)
         if len(summaries) < len(self.items):
             return
-        links = LinkedBatch(asked, summaries, identifier.reader).link()
+        links = LinkedBatch(asked, summaries, identifier.reader).link() if asked else None
         with self.lock:
             self._identifier, self._summaries, self._links = identifier, summaries, links
             for item, (_, constraints) in zip(self.items, asked, strict=True):
                 if item.constraints != constraints:
                     summaries[item.number] = self._summarize(identifier, item)
             self._share()
-            self.version += 1
 
     def _share(self) -> None:
+        if not self._links:
+            return
         asked = [(item.recording, self._as_indexed(item.constraints)) for item in self.items]
         batch = LinkedBatch(asked, self._summaries, self._identifier.reader)
-        self.passes += 1
+        self.version += 1
         answered = batch.answers(self._links, self._options), batch.memberships(self._links)
         for item, answers, memberships in zip(self.items, *answered, strict=True):
-            item.changed_in = item.changed_in if answers == item.answers else self.passes
+            if (answers, memberships) != (item.answers, item.memberships):
+                item.changed_in = self.version
             item.answers, item.memberships = answers, memberships
+
+    def _log(self, store: Store) -> DecisionLog:
+        log = DecisionLog.kept_in(store)
+        self._directory = log.directory
+        return log
 
     def _read(self, item: ReviewedRecording, log: DecisionLog) -> None:
         version = log.version_of(item.recording)
-        self._directory, item.records = log.directory, version.in_force
-        item.constraints = Constraints.of(version, log.directory, relabel=self._options.relabel)
+        item.records = version.in_force
+        constraints = Constraints.of(version, log.directory, relabel=self._options.relabel)
+        if constraints != item.constraints or not item.seconds:
+            item.seconds = speaking_times(constraints.corrected(item.recording))
+            item.constraints, item.changed_in = constraints, self.version + 1
 
     def _summarize(self, identifier: Identifier, item: ReviewedRecording) -> Summary:
         item.answered_under = item.constraints

@@ -9,7 +9,7 @@ import secrets
 import socket
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -21,11 +21,13 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 from werkzeug.wrappers import Response as Reply
 
-from wordprint import Answer, Decision, WordprintError
-from wordprint.api import STALE, LiveAnswers, Record, ReviewedRecording
-from wordprint.review.session import BackgroundIndexer, ReviewSession
-from wordprint.transcripts.matching import Speech
-from wordprint.transcripts.measures import is_timed, seconds
+from wordprint import Decision, WordprintError
+from wordprint.api import ReviewedRecording
+from wordprint.review import views
+from wordprint.review.indexing import BackgroundIndexer
+from wordprint.review.session import ReviewSession, StaleError
+from wordprint.review.views import View
+from wordprint.transcripts.folders import as_id
 
 _LOOPBACK = "127.0.0.1"
 _HOSTS = (_LOOPBACK, "localhost")
@@ -40,8 +42,6 @@ _HEADERS = {
 _NO_TOKEN = "This page needs its token: open the whole address that `wordprint review` last printed."
 _LARGEST_REQUEST = 16 << 20
 
-View = dict[str, Any]
-
 
 class Server:
     """A token in the page's address is exchanged for a cookie, which every request must have."""
@@ -55,8 +55,7 @@ class Server:
         self.url = f"http://{_LOOPBACK}:{port}/?token={self._token}"
         self.one_time_url = f"http://{_LOOPBACK}:{port}/?token={self._one_time_token}"
         """An address for a browser's command line, which other users can read."""
-        app.before_request(_refuse_strangers)
-        app.before_request(self._log_in)
+        app.before_request_funcs.setdefault(None, [])[:0] = _refuse_strangers, self._log_in
         app.after_request(_add_headers)
         self.http = make_server(
             _LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno()
@@ -130,9 +129,16 @@ def _is_same(offered: str | None, token: str) -> bool:
 class _PostedDecision(msgspec.Struct, rename="camel"):
     recording: int
     label: str
+    seen: str
     name: str | None = None
     ruled_out: bool = False
     turn: int | None = None
+    sentences: tuple[int, int] | None = None
+    to: str | None = None
+
+    @property
+    def decision(self) -> Decision:
+        return Decision(self.label, self.name, self.ruled_out, self.turn, self.sentences, self.to)
 
 
 def create_app(session: ReviewSession, indexer: BackgroundIndexer) -> Flask:
@@ -141,10 +147,32 @@ def create_app(session: ReviewSession, indexer: BackgroundIndexer) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.register_error_handler(WordprintError, lambda error: ({"error": str(error)}, 400))
     app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
+    app.register_error_handler(StaleError, _refuse_stale)
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
+    _refuse_earlier_pages(app)
     _add_queue(app, session, indexer)
     _add_people(app, session)
     return app
+
+
+def _refuse_stale(error: StaleError) -> tuple[View, int]:
+    stale = [{"recording": item.number, "label": it.label, "turn": it.turn} for item, it in error.decisions]
+    return {"error": str(error), "stale": stale}, 409
+
+
+def _refuse_earlier_pages(app: Flask) -> None:
+    """A tab that was left open may meet a new review on its port, with other recordings under its numbers."""
+    own = secrets.token_hex(8)
+
+    @app.before_request
+    def refuse() -> None:
+        if (request.headers.get("X-Review") or own) != own:
+            abort(409, "This page is from an earlier `wordprint review`, so nothing is saved: reload it.")
+
+    @app.after_request
+    def introduce(response: Response) -> Response:
+        response.headers["X-Review"] = own
+        return response
 
 
 def _add_queue(app: Flask, session: ReviewSession, indexer: BackgroundIndexer) -> None:
@@ -157,51 +185,47 @@ def _add_queue(app: Flask, session: ReviewSession, indexer: BackgroundIndexer) -
 
     @app.get("/api/queue")
     def queue() -> View:
-        recordings = [
-            {
-                "id": each.id,
-                "show": each.show,
-                "date": each.date and each.date.isoformat(),
-                "timed": any(map(is_timed, each.turns)),
-                "audio": each.id in session.audio,
-            }
-            for each in (item.recording for item in live.items)
-        ]
-        with live.lock:
-            live.catch_up()
-            return {"version": live.version, "recordings": recordings, "rows": _rows(live, live.items)}
+        recordings = [views.recording(each, each.recording.id in session.audio) for each in live.items]
+        with live.current():
+            return {"recordings": recordings, **views.changes(live, -1)}
 
     @app.get("/api/progress")
     def progress() -> View:
-        return {"version": live.version, "behind": indexer.is_behind, "failure": indexer.failure}
+        with live.current():
+            state = {"version": live.version, "recordings": len(live.items)}
+        return state | {"behind": indexer.is_behind, "failure": indexer.failure}
 
     @app.get("/api/recordings/<int:number>")
     def transcript(number: int) -> View:
-        with live.lock:
-            live.update([item(number)])
-            return {"turns": _turns(item(number)), "labels": _labels(live, item(number))}
+        with live.current():
+            return views.transcript(live, item(number))
 
     @app.get("/api/recordings/<int:number>/audio")
     def audio(number: int) -> Response:
-        path = session.audio.get(item(number).recording.id)
-        if not (path and path.is_file()):
+        if not (path := session.audio.get(item(number).recording.id)):
             abort(404, "That recording has no audio.")
+        if not path.is_file():
+            abort(404, f"The audio file {as_id(str(path))} is missing: put it back, and play the turn again.")
         # Both would be made from the file's name, which need not be Unicode.
         return send_file(path.absolute(), download_name=f"audio{path.suffix}", etag=False)
 
     @app.post("/api/decisions")
     def decide() -> View:
-        decisions = [
-            (item(it.recording), Decision(it.label, it.name, it.ruled_out, it.turn))
-            for it in _field("decisions", list[_PostedDecision])
-        ]
-        with live.lock:
-            return _step(live, live.passes, *session.decide(decisions))
+        posted, since = _field("decisions", list[_PostedDecision]), _field("since", int | None)
+        with live.current():
+            step = session.decide([(item(each.recording), each.decision, each.seen) for each in posted])
+            return views.step(step) | views.changes(live, since or 0)
+
+    @app.get("/api/last-step")
+    def last_step() -> View:
+        with live.current():
+            return views.step(session.last_step())
 
     @app.post("/api/undo")
     def undo() -> View:
-        with live.lock:
-            return _step(live, live.passes, *session.undo())
+        numbers, since = _field("numbers", list[int]), _field("since", int | None)
+        with live.current():
+            return views.step(session.undo(numbers)) | views.changes(live, since or 0)
 
     @app.get("/api/download")
     def named_files() -> Response:
@@ -221,7 +245,7 @@ def _add_people(app: Flask, session: ReviewSession) -> None:
     @app.get("/api/person")
     def person() -> View:
         found = people.find(request.args["name"])
-        with live.lock:
+        with live.current():
             phrases = live.telling_phrases(found.name)
         return asdict(found) | {"phrases": phrases, "appearances": people.appearances(found.name)}
 
@@ -235,8 +259,6 @@ def _add_people(app: Flask, session: ReviewSession) -> None:
             kept = people.merge(name, into=_field("to", str))
         else:
             kept = people.unmerge(name)
-        with live.lock:
-            live.catch_up()
         return {"name": kept}
 
 
@@ -245,58 +267,3 @@ def _field(name: str, kind: Any) -> Any:
         return msgspec.convert(msgspec.json.decode(request.data, type=dict).get(name), kind)
     except (msgspec.DecodeError, UnicodeDecodeError):
         abort(400, f"The request has no valid “{name}”.")
-
-
-def _step(live: LiveAnswers, since: int, records: list[Record], items: list[ReviewedRecording]) -> View:
-    """What came of deciding, or of undoing, with all the answers that have changed `since` a pass."""
-    changed = {item.number: item for item in (*items, *(it for it in live.items if it.changed_in > since))}
-    step = {"count": len(records), "rows": _rows(live, changed.values())}
-    if records:
-        step |= {"account": str(records[0]), "label": records[0].label, "recording": items[0].number}
-    return step
-
-
-def _turns(item: ReviewedRecording) -> list[View]:
-    turns: list[View] = [
-        {"label": it.speaker, "text": it.text, "start": it.start, "end": it.end, "seconds": seconds(it)}
-        for it in item.recording.whole_turns()
-    ]
-    for number, places in Speech(item.recording).turn_places.items():
-        if item.constraints.segments.keys() >= set(places):
-            turns[number - 1]["moved"] = item.constraints.segments[places[0]]
-    return turns
-
-
-def _labels(live: LiveAnswers, item: ReviewedRecording) -> list[View]:
-    return [
-        {
-            **_row(live, item, answer),
-            "candidates": answer.candidates,
-            "evidence": answer.evidence,
-            "someoneElse": answer.someone_else,
-            "ruledOut": item.constraints.ruled_out.get(answer.label, []),
-        }
-        for answer in live.answers(item)
-    ]
-
-
-def _rows(live: LiveAnswers, items: Iterable[ReviewedRecording]) -> list[View]:
-    return [_row(live, item, answer) for item in items for answer in live.answers(item)]
-
-
-def _row(live: LiveAnswers, item: ReviewedRecording, answer: Answer) -> View:
-    best, membership = next(iter(answer.candidates), None), item.memberships[answer.label]
-    return {
-        "recording": item.number,
-        "label": answer.label,
-        "status": answer.status,
-        "name": answer.name,
-        "guess": best and best.name,
-        "probability": best and best.probability,
-        "seconds": item.seconds[answer.label],
-        "stale": any(clue.kind == STALE for clue in answer.evidence),
-        "group": membership.group,
-        "link": membership.probability,
-        "sure": membership.is_sure,
-        "quote": next((clue.text for clue in answer.evidence if clue.kind == "spoken_name"), None),
-    }

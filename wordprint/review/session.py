@@ -1,10 +1,6 @@
-"""Deciding, undoing and downloading. The index is rebuilt in the pauses."""
+"""Deciding, undoing and downloading."""
 
 import io
-import os
-import subprocess
-import sys
-import threading
 import time
 import zipfile
 from collections import defaultdict
@@ -12,16 +8,36 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from xxhash import xxh3_64_hexdigest
+
 from wordprint import Archive, Decision, IdentifyOptions, WordprintError, write_copies
 from wordprint.api import Record, ReviewedRecording
 from wordprint.transcripts import ReadOptions, Recording, read_transcripts
 from wordprint.transcripts.folders import as_id
 from wordprint.transcripts.manifest import Manifest
 
-_ENGINE = "WORDPRINT_ENGINE"
+Step = list[tuple[ReviewedRecording, Record]]
+"""Decisions that were made together, each with its recording."""
 
-Step = tuple[list[Record], list[ReviewedRecording]]
-"""The decisions that were made or undone together, and the recordings that they are about."""
+
+class StaleError(WordprintError):
+    """Some decisions are about a state that is no longer the archive's."""
+
+    def __init__(self, decisions: Sequence[tuple[ReviewedRecording, Decision]]) -> None:
+        self.decisions, (item, first) = decisions, decisions[0]
+        subject = "speech was moved" if first.turn else f"{first.label} was decided"
+        super().__init__(
+            f"Nothing was saved, because meanwhile {subject} in {item.recording.id}: look again."
+        )
+
+
+def seen(item: ReviewedRecording, label: str | None) -> str:
+    """Stands for what is decided about a label or, without one, about the speech that has moved."""
+    known = item.constraints
+    state: object = [(move.run, move.to or move.name) for move in known.moves]
+    if label is not None:
+        state = label, known.names.get(label, False), known.ruled_out.get(label)
+    return xxh3_64_hexdigest(ascii((item.recording.id, state)).encode())
 
 
 class ReviewSession:
@@ -43,30 +59,38 @@ class ReviewSession:
             self.archive.refresh()  # a wrong URL must show before the work, not after
         self.live = archive.live_answers(recordings, options or IdentifyOptions())
 
-    def decide(self, decisions: Iterable[tuple[ReviewedRecording, Decision]]) -> Step:
-        """Save decisions as one step."""
-        by_number, self.last_change = defaultdict(list), time.monotonic()
-        for item, decision in decisions:
+    def decide(self, decisions: Sequence[tuple[ReviewedRecording, Decision, str]]) -> Step:
+        """Save decisions as one step, or none if any is about another state than the one that was `seen`."""
+        by_number, stale, self.last_change = defaultdict(list), [], time.monotonic()
+        for item, decision, state in decisions:
             by_number[item.number].append(decision)
+            if state != seen(item, None if decision.turn else decision.label):
+                stale.append((item, decision))
+        if stale:
+            raise StaleError(stale)
         items = [self.live.items[number] for number in by_number]
         made = [(item.recording, by_number[item.number]) for item in items]
-        with self.live.deciding_about(items):
-            return self.archive.decisions.confirm_all(made), items
+        with self.live.deciding_about(items) as revision:
+            records = self.archive.decisions.confirm_all(made, revision=revision)
+        return self._in_force([record.number for record in records])
 
-    def undo(self) -> Step:
-        """Take back the last step that was about these recordings, even from an earlier sitting."""
-        self.live.catch_up()
-        steps = defaultdict(list)
-        for item in self.live.items:
-            for record in item.records:
-                steps[record.made].append((record.number, item))
-        if not steps:
-            return [], []
-        last = dict(steps[max(steps)])
-        items = list({item.number: item for item in last.values()}.values())
-        self.last_change = time.monotonic()
-        with self.live.deciding_about(items):
-            return self.archive.decisions.undo(list(last)), items
+    def last_step(self) -> Step:
+        """The last that was about these recordings, wherever it was made."""
+        records = [record for item in self.live.items for record in item.records]
+        latest = max((record.made for record in records), default="")
+        return self._in_force(sorted(record.number for record in records if record.made == latest))
+
+    def undo(self, numbers: Iterable[int]) -> Step:
+        """Take back those of some decisions that are still in force."""
+        if step := self._in_force(numbers):
+            self.last_change = time.monotonic()
+            with self.live.deciding_about([item for item, _ in step]):
+                self.archive.decisions.undo([record.number for _, record in step])
+        return step
+
+    def _in_force(self, numbers: Iterable[int]) -> Step:
+        found = {record.number: (item, record) for item in self.live.items for record in item.records}
+        return [found[number] for number in dict.fromkeys(numbers) if number in found]
 
     def download(self, items: Sequence[ReviewedRecording]) -> tuple[str, bytes]:
         """A name and its content. A lone file comes as it is, unless its guesses need their manifest."""
@@ -86,63 +110,6 @@ class ReviewSession:
                 for file in sorted(folder.rglob("*")):
                     bundle.write(file, as_id(file.relative_to(folder).as_posix()))
             return "named-transcripts.zip", content.getvalue()
-
-
-class BackgroundIndexer(threading.Thread):
-    """The work is done by a process of its own: a thread would keep the interpreter from answering."""
-
-    def __init__(self, session: ReviewSession, pause: float) -> None:
-        super().__init__(daemon=True)
-        self._session, self._archive, self._pause = session, session.archive, pause
-        self._indexed_revision = self._archive.revision
-        self._stopping = threading.Event()
-        self._process: subprocess.Popen[str] | None = None
-        self.failure: str | None = None
-
-    @property
-    def is_behind(self) -> bool:
-        return self._indexed_revision != self._archive.revision
-
-    def run(self) -> None:
-        while not self._stopping.wait(min(1, self._pause)):
-            try:
-                if time.monotonic() - self._session.last_change >= self._pause and self.is_behind:
-                    self._rebuild()
-            except WordprintError as error:
-                self.failure = str(error)
-
-    def stop(self) -> None:
-        self._stopping.set()
-        while self.is_alive():
-            if self._process:
-                self._process.terminate()
-            self.join(0.1)
-
-    def _rebuild(self) -> None:
-        archive, revision = self._archive, self._archive.revision
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import main; main()", str(archive.folder)],
-            env=os.environ | {_ENGINE: archive.engine_url or ""},
-            stderr=subprocess.PIPE,
-            text=True,
-            errors="replace",
-        )
-        complaint = self._process.communicate()[1].strip().rpartition("\n")[2]
-        if self._stopping.is_set():
-            return
-        self.failure = complaint or "The index could not be rebuilt." if self._process.returncode else None
-        if (built_at := self._session.live.use_latest_index(self._stopping)) and not self.failure:
-            revision = built_at
-        self._indexed_revision = revision
-
-
-def main() -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
-    try:
-        Archive(sys.argv[1], engine=os.environ[_ENGINE] or None).refresh()
-    except WordprintError as error:
-        sys.exit(" ".join(str(error).split()))
 
 
 def _refuse_changed(recordings: Sequence[Recording], reading: ReadOptions) -> None:

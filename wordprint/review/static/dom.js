@@ -36,6 +36,11 @@ export function complain(message) {
   $("fault").textContent = message;
 }
 
+/** Take an error message away: any, or only the given one. */
+export function withdraw(message = $("fault").textContent) {
+  if ($("fault").textContent === message) $("fault").textContent = "";
+}
+
 export function clock(seconds) {
   const whole = Math.max(0, Math.floor(seconds));
   const two = (number) => String(number).padStart(2, "0");

@@ -2,10 +2,13 @@
 
 import { $, counted, el, fill, key, percent } from "./dom.js";
 import { isOpen, isSame, queue } from "./queue.js";
+import { about } from "./steps.js";
 
 let own = null;
 /** What the user did to each member, by its title: "ticked", "unticked" or "removed". */
 let chosen = new Map();
+/** The members as they were drawn, since a decision is about those and no others. */
+let listed = [];
 
 const title = (row) => `${row.label} in ${queue.recordings[row.recording].id}`;
 const isLinked = (row) => row.group === own.group;
@@ -18,7 +21,7 @@ function members() {
 }
 
 /** A doubtful link starts unticked, as it would spread a wrong name. So does a label that has a name. */
-function stateOf(row) {
+function tickOf(row) {
   return chosen.get(title(row)) ?? (own.sure && row.sure && isOpen(row) ? "ticked" : "unticked");
 }
 
@@ -29,7 +32,8 @@ export function drawGroup(label) {
 }
 
 function draw() {
-  const [listed, scrolled] = [members(), $("members")?.scrollTop];
+  const scrolled = $("members")?.scrollTop;
+  listed = members();
   const recordings = new Set(listed.map((row) => row.recording)).size;
   fill($("group"),
     el("legend", {}, listed.length ? `Seems to speak in ${counted(recordings, "other recording")}` : "Other recordings"),
@@ -40,15 +44,15 @@ function draw() {
 }
 
 function member(row) {
-  const state = stateOf(row);
+  const state = tickOf(row);
   const set = (wanted) => chosen.set(title(row), wanted);
-  const box = el("input", { type: "checkbox", onchange: () => set(box.checked ? "ticked" : "unticked") });
+  const box = el("input", { type: "checkbox", id: `tick ${title(row)}`, onchange: () => set(box.checked ? "ticked" : "unticked") });
   Object.assign(box, { checked: state === "ticked", disabled: state === "removed" });
   const [action, sign] = state === "removed" ? ["Put back", "↩"] : ["Someone else:", "✕"];
   const remove = () => (set(state === "removed" ? "unticked" : "removed"), draw());
   return el(`li.${state}`, {},
     el("div.row", {},
-      el("label.row", {}, box, el("span.clipped", {}, title(row))),
+      el("label.row", {}, box, el("span", {}, title(row))),
       el("span.muted", {}, isLinked(row) ? percent(Math.min(own.link, row.link)) : "added"),
       el("button.quiet", { onclick: remove, "aria-label": `${action} ${title(row)}`, title: `${action} ${title(row)}` }, sign)),
     el("p.muted", { dir: "auto" }, row.name && `Named ${row.name}. `, row.quote ? `“${row.quote}”` : isLinked(row) && "Alike in wording, part or voice."));
@@ -68,14 +72,19 @@ function adding() {
 }
 
 export function toggleGroup() {
-  const listed = members().filter((row) => stateOf(row) !== "removed");
-  const wanted = listed.some((row) => stateOf(row) === "unticked") ? "ticked" : "unticked";
-  for (const row of listed) chosen.set(title(row), wanted);
+  const kept = listed.filter((row) => tickOf(row) !== "removed");
+  const wanted = kept.some((row) => tickOf(row) === "unticked") ? "ticked" : "unticked";
+  for (const row of kept) chosen.set(title(row), wanted);
   draw();
 }
 
-/** What naming the label on show decides for the rest: the ticked are that person, and the removed are not. */
+/** Ruling a name out changes the members' answers, but not who is the same person. */
+export function keepTicks() {
+  for (const row of listed) chosen.set(title(row), tickOf(row));
+}
+
+/** What a decision about the label on show means for the rest: the ticked share it, and the removed are not that person. */
 export function groupDecisions(name) {
-  const decision = (row) => ({ recording: row.recording, label: row.label, name, ruledOut: stateOf(row) === "removed" });
-  return members().filter((row) => stateOf(row) !== "unticked").map(decision);
+  const reached = listed.filter((row) => tickOf(row) === "ticked" || (tickOf(row) === "removed" && name !== null));
+  return reached.map((row) => ({ ...about(row), name, ruledOut: tickOf(row) === "removed" }));
 }

@@ -1,28 +1,34 @@
 // Starting the page: its two views, the keyboard, and news of what the archive has learned.
 
-import { $, complain } from "./dom.js";
+import { $, complain, withdraw } from "./dom.js";
 import { loadPeople, openPeople } from "./people.js";
 import { queue } from "./queue.js";
-import { openReview, reviewKeys } from "./review.js";
+import { catchUp, openReview, reviewKeys } from "./review.js";
 import { call, inTurn, isBusy } from "./server.js";
 
-const POLL_MILLISECONDS = 2000;
-const isReviewing = () => location.hash !== "#people";
+const POLL_MILLISECONDS = 1000;
+let hasRecordings = true;
+let trouble = null;
+
+const isReviewing = () => hasRecordings && location.hash !== "#people";
+const isAsking = () => Boolean(document.querySelector("dialog[open]"));
 
 async function route() {
   const reviewing = isReviewing();
   document.title = `${reviewing ? "Review" : "People"} · wordprint`;
-  for (const id of ["review", "undo", "accept-all", "download", "help", "hints"]) $(id).hidden = !reviewing;
+  for (const id of ["review", "undo", "redo", "accept-all", "download", "help", "hints"]) $(id).hidden = !reviewing;
   $("people").hidden = reviewing;
+  $("to-review").hidden = !hasRecordings;
   $("to-review").ariaCurrent = reviewing ? "page" : null;
   $("to-people").ariaCurrent = reviewing ? null : "page";
+  withdraw();
   await (reviewing ? openReview() : openPeople());
   if (!$("name").matches(":focus")) $(reviewing ? "queue" : "everyone").focus();
 }
 
 function onKey(event) {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const isTyping = event.target.matches("input:not([type=checkbox]), select") || document.querySelector("dialog[open]");
+  const isTyping = event.target.matches("input:not([type=checkbox]), select:not(#which)") || isAsking();
   const isPressing = key === "Enter" && event.target.matches("button, a");
   // AltGr counts as Ctrl and Alt, and many keyboards need it for the brackets.
   const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !"[]".includes(key);
@@ -34,17 +40,32 @@ function onKey(event) {
   if (!event.repeat || ("jk[]".includes(key) && !isBusy())) action();
 }
 
+/** The second click of a double click would land on whatever the first one brought up. */
+function onClick(event) {
+  if (!event.detail || !event.target.closest("button")) return;
+  if (event.detail > 1) event.stopPropagation();
+  // With the focus left on the button, Enter would press it again.
+  if (isReviewing() && !isAsking()) $("queue").focus();
+}
+
+/** Trouble is told of once, and its message goes when it does. */
+function report(message) {
+  if (message === trouble) return;
+  if (message) complain(message);
+  else withdraw(trouble);
+  trouble = message;
+}
+
 async function poll() {
   try {
     const { version, behind, failure } = await call("progress");
     $("learning").textContent = behind ? "Learning from your decisions…" : "";
-    if (failure && failure !== poll.failure) complain(failure);
-    poll.failure = failure;
-    if (version !== queue.version && isReviewing() && !$("accepting").open) {
-      await inTurn(() => openReview({ keepShown: true }).then(loadPeople));
+    report(failure);
+    if (version > queue.version && isReviewing() && !isAsking()) {
+      await inTurn(() => catchUp().then(loadPeople), { unasked: true });
     }
   } catch (error) {
-    complain(error.message);
+    report(error.message);
   }
   setTimeout(poll, POLL_MILLISECONDS);
 }
@@ -54,6 +75,10 @@ $("help").onclick = () => $("keys").showModal();
 $("use-keys").checked = localStorage.getItem("shortcuts") !== "off";
 $("use-keys").onchange = ({ target }) => localStorage.setItem("shortcuts", target.checked ? "on" : "off");
 addEventListener("keydown", onKey);
+addEventListener("click", onClick, { capture: true });
 addEventListener("hashchange", () => inTurn(route));
-inTurn(route);
-inTurn(loadPeople).then(poll);
+inTurn(async () => {
+  hasRecordings = (await call("progress")).recordings > 0;
+  await route();
+  await loadPeople();
+}).then(poll);

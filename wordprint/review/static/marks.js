@@ -12,7 +12,7 @@ export function locate(clue, turns) {
   const quote = new RegExp(pattern(words), "u");
   const hasBegun = (turn) => clue.start == null || turn.end == null || clue.start <= turn.end;
   const place = turns.findIndex(
-    (turn) => (!clue.speaker || turn.label === clue.speaker) && hasBegun(turn) && quote.test(turn.text),
+    (turn) => (!clue.speaker || turn.label === clue.speaker) && hasBegun(turn) && quote.test(turn.sentences.join("")),
   );
   return place < 0 ? null : { place, quote };
 }

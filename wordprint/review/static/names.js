@@ -1,9 +1,11 @@
 // Typing a name, with completion.
 
-import { $, el, fill, folded } from "./dom.js";
+import { el, fill, folded } from "./dom.js";
 
 const MOST_OFFERED = 7;
+const MARGIN = 12;
 let known = new Map();
+let proposed = new Map();
 
 /** Offer these people, the most heard first. They are also found by their aliases. */
 export function knowPeople(people) {
@@ -15,10 +17,29 @@ export function knowName(name) {
   if (name && !known.has(name)) known.set(name, folded(name));
 }
 
+/** The names that are proposed in the recording on show are offered first. */
+export function proposeNames(names) {
+  proposed = new Map(names.map((name) => [name, known.get(name) ?? folded(name)]));
+}
+
+/** The words that were typed. Their order does not count, so that “Lee, Ann” finds Ann Lee. */
+export const wordsOf = (typed) => folded(typed).split(/[\s,]+/).filter(Boolean);
+
 function completions(typed) {
-  const words = folded(typed).split(/\s+/).filter(Boolean);
+  const words = wordsOf(typed);
   const fits = (text) => words.every((word) => ` ${text.replaceAll("-", " ")} ${text}`.includes(` ${word}`));
-  return words.length ? [...known].filter(([, text]) => fits(text)).map(([name]) => name).slice(0, MOST_OFFERED) : [];
+  const names = [...new Map([...proposed, ...known])].filter(([, text]) => fits(text)).map(([name]) => name);
+  return words.length ? names.slice(0, MOST_OFFERED) : [];
+}
+
+/** Open a list on the side of its box that has more room, if it does not fit below. */
+function fit(list, input) {
+  const [box, bounds] = [input, input.closest("section") ?? document.documentElement].map((it) => it.getBoundingClientRect());
+  const footer = input.closest("dialog") ? innerHeight : document.querySelector("footer").getBoundingClientRect().top;
+  const [above, below] = [box.top - Math.max(bounds.top, 0), Math.min(footer, bounds.bottom) - box.bottom];
+  const opensUp = list.scrollHeight + MARGIN > below && above > below;
+  list.classList.toggle("above", opensUp);
+  list.style.maxHeight = `${(opensUp ? above : below) - MARGIN}px`;
 }
 
 /** Enter takes what was typed unless a completion was picked: a new Ann must not become Anna. */
@@ -32,13 +53,15 @@ export function completing(input, choose) {
   function offer(names, place = -1) {
     [offered, picked] = [names, place];
     const option = (name, index) =>
-      el("div.clipped", {
+      el("div", {
         role: "option",
         id: `${list.id}-${index}`,
         "aria-selected": index === picked,
         onmousedown: (event) => (event.preventDefault(), take(name)),
       }, name);
     fill(list, names.map(option)).hidden = !names.length;
+    fit(list, input);
+    list.children[picked]?.scrollIntoView({ block: "nearest" });
     input.ariaExpanded = names.length > 0;
     input.setAttribute("aria-activedescendant", list.children[picked]?.id ?? "");
   }
@@ -58,26 +81,4 @@ export function completing(input, choose) {
     else return;
     event.preventDefault();
   });
-}
-
-let answer;
-completing($("asked"), (name) => reply(name));
-$("asked-save").onclick = () => $("asked").value.trim() && reply($("asked").value.trim());
-$("asked-nobody").onclick = () => reply(null);
-
-function reply(name) {
-  $("asking").close();
-  answer(name);
-}
-
-/** Ask for a name in a dialog. `then` is not called if the user cancels. */
-export function askName({ title, note, value = "", action = "Save", mayBeNobody = false }, then) {
-  answer = then;
-  $("asking-title").textContent = title;
-  $("asking-note").textContent = note;
-  $("asked-save").textContent = action;
-  $("asked-nobody").hidden = !mayBeNobody;
-  $("asked").value = value;
-  $("asking").showModal();
-  $("asked").select();
 }

@@ -1,8 +1,9 @@
 // The people view: appearances, telling phrases, aliases and merging.
 
+import { askFirst, askName } from "./dialogs.js";
 import { $, activate, counted, el, fill, folded, say } from "./dom.js";
-import { askName, knowPeople } from "./names.js";
-import { call, inTurn } from "./server.js";
+import { knowPeople, wordsOf } from "./names.js";
+import { call, inTurn, isBusy, recall, remember } from "./server.js";
 
 const MOST_LISTED = 300;
 let everyone = [];
@@ -14,7 +15,7 @@ export async function loadPeople() {
   knowPeople(everyone);
 }
 
-export async function openPeople(name = current) {
+export async function openPeople(name = recall("person")) {
   await loadPeople();
   drawList();
   await show(everyone.some((person) => person.name === name) ? name : listed[0]?.name);
@@ -23,8 +24,9 @@ export async function openPeople(name = current) {
 }
 
 function drawList() {
-  const wanted = folded($("search").value.trim());
-  const found = everyone.filter(({ name, aliases }) => folded([name, ...aliases].join(" ")).includes(wanted));
+  const wanted = wordsOf($("search").value);
+  const fits = (text) => wanted.every((word) => text.includes(word));
+  const found = everyone.filter(({ name, aliases }) => fits(folded([name, ...aliases].join(" "))));
   listed = found.slice(0, MOST_LISTED);
   const cut = found.length > listed.length ? `, ${MOST_LISTED} shown` : "";
   $("headcount").textContent = counted(found.length, "person", "people") + cut;
@@ -35,22 +37,24 @@ function drawList() {
       "aria-selected": name === current,
       "aria-label": `${name}, ${counted(recordings, "recording")}`,
       onclick: () => inTurn(() => show(name)),
-    }, el("b.clipped", {}, name), el("span.muted", {}, recordings.toLocaleString("en")));
+    }, el("b", {}, name), el("span.muted", {}, recordings.toLocaleString("en")));
   fill($("everyone"), listed.map(option));
 }
 
+const personCalled = (name) => call(`person?${new URLSearchParams({ name })}`);
 const place = () => listed.findIndex((person) => person.name === current);
 
 async function show(name) {
   current = name;
+  remember("person", name ?? null);
   activate($("everyone"), $(`person-${place()}`));
   if (!name) return fill($("person"), el("p.muted", {}, "Confirm a name, and that person appears here."));
-  const person = await call(`person?${new URLSearchParams({ name })}`);
+  const person = await personCalled(name);
   const words = person.appearances.reduce((sum, each) => sum + each.words, 0);
   const facts = [counted(person.recordings, "recording"), counted(words, "word"), person.has_biography && "has a biography"];
   const alias = (spelling) =>
     el("li.row", {}, spelling,
-      el("button.quiet", { "aria-label": `Separate ${spelling}`, onclick: () => change("unmerge", spelling) }, "Separate"));
+      el("button.quiet", { "aria-label": `Separate ${spelling}`, onclick: () => askToSeparate(spelling, person.name) }, "Separate"));
   const cells = (tag, ...texts) => el("tr", {}, texts.map((text) => el(tag, {}, text)));
   fill($("person"),
     el("div.heading", {},
@@ -74,7 +78,7 @@ async function show(name) {
 function duplicate({ name, of, reason }) {
   return el("li", {},
     el("div", {}, `${name} → ${of}`, el("p.muted", {}, reason)),
-    el("button", { "aria-label": `Merge ${name} into ${of}`, onclick: () => change("merge", name, of) }, "Merge"));
+    el("button", { "aria-label": `Merge ${name} into ${of}`, onclick: () => isBusy() || inTurn(() => merge(name, of)) }, "Merge"));
 }
 
 function askToRename(name) {
@@ -84,16 +88,31 @@ function askToRename(name) {
 
 function askToMerge(name) {
   const note = "This name becomes an alias of the one that you choose. You can separate them again.";
-  askName({ title: `Merge ${name} into…`, note, action: "Merge" }, (to) => change("merge", name, to));
+  askName({ title: `Merge ${name} into…`, note, action: "Merge" }, (to) => merge(name, to));
 }
 
-function change(kind, name, to) {
-  inTurn(async () => {
-    const kept = (await call(`people/${kind}`, { name, to })).name;
-    await openPeople(kept);
-    $("everyone").focus();
-    say(`Saved: ${name} is ${kind === "unmerge" ? "no longer" : "now"} ${kept}.`);
-  });
+async function merge(name, into) {
+  const [one, other] = await Promise.all([name, into].map(personCalled));
+  const theirs = new Set(other.appearances.map((each) => each.recording));
+  const shared = one.name === other.name ? [] : one.appearances.filter((each) => theirs.has(each.recording));
+  if (!shared.length) return change("merge", one.name, other.name);
+  const note = `Both speak in ${shared[0].recording}${shared.length > 1 ? ` and ${shared.length - 1} more` : ""}, so they may be two people.`;
+  $("asking").close();
+  askFirst({ title: `Merge ${one.name} into ${other.name}?`, note, action: "Merge" }, () => inTurn(() => change("merge", one.name, other.name)));
+}
+
+function askToSeparate(alias, name) {
+  const note = `This takes back the merge or the rename that made it a name of ${name}. Speech that was indexed or confirmed as ${alias} gets that name again.`;
+  askFirst({ title: `Separate ${alias}?`, note, action: "Separate" }, () => inTurn(() => change("unmerge", alias)));
+}
+
+async function change(kind, name, to) {
+  const kept = (await call(`people/${kind}`, { name, to })).name;
+  $("asking").close();
+  $("search").value = "";
+  await openPeople(kept);
+  $("everyone").focus();
+  say(`Saved: ${name} is ${kind === "unmerge" ? "no longer" : "now"} ${kept}.`);
 }
 
 $("search").oninput = drawList;

@@ -13,10 +13,12 @@ export const chosenRecording = () => ($("which").value === "" ? null : Number($(
 
 let [first, stop] = [0, PAGE];
 
-export function loadQueue(loaded) {
+/** `which` is the recording that was chosen before a reload. */
+export function loadQueue(loaded, which) {
   if (!queue.recordings.length) {
     const all = loaded.recordings.length > 1 && new Option(`All ${counted(loaded.recordings.length, "recording")}`, "");
     fill($("which"), all, loaded.recordings.map(({ id }, recording) => new Option(id, recording)));
+    if (which) $("which").value = which;
   }
   Object.assign(queue, loaded);
   arrange();
@@ -27,6 +29,18 @@ export function updateRows(rows) {
   const recordings = new Set(rows.map((row) => row.recording));
   queue.rows = queue.rows.filter((row) => !recordings.has(row.recording)).concat(rows);
   arrange();
+}
+
+export function takeChanges({ version, rows }) {
+  queue.version = version;
+  updateRows(rows);
+}
+
+/** What has been decided about a label, in words. */
+export function stateOf({ recording, label, status, name, ruledOut }) {
+  const open = ruledOut.length ? `is not ${ruledOut.join(" or ")}` : "is undecided again";
+  const state = status !== "confirmed" ? open : name ? `is confirmed as ${name}` : "is marked as unknown";
+  return `in ${queue.recordings[recording].id}, ${label} ${state}`;
 }
 
 export function arrange() {
@@ -92,9 +106,9 @@ function option(row, place) {
     "aria-setsize": queue.listed.length,
   };
   return el("div", attributes,
-    el("b.clipped", {}, title),
+    el("b", {}, title),
     el(`span.badge.${row.stale ? "review" : row.status}`, {}, row.stale ? "changed" : badge),
-    el("span.muted.clipped", {}, row.stake.labels > 1 ? `${where} and ${row.stake.labels - 1} more` : where),
+    el("span.muted.clipped", { title: where }, row.stake.labels > 1 ? `${where} and ${row.stake.labels - 1} more` : where),
     el("span.muted", {}, clock(row.seconds)));
 }
 

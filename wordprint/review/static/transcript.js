@@ -1,84 +1,63 @@
-// The recording: who speaks when, what they say, and the sound of it.
+// What is said in the recording, and the turn that the keys act on.
 
-import { $, clock, complain, el, fill, say } from "./dom.js";
+import { $, clock, el, fill, say } from "./dom.js";
 import { locate, marked, phrasesIn } from "./marks.js";
+import { play } from "./player.js";
+import { isSame, queue } from "./queue.js";
+import { drawTimeline } from "./timeline.js";
 
-const MOST_LANES = 6;
 const REAL_TURN_CHARACTERS = 80;
-const LANE_WIDTH = 1000;
 let shown = { turns: [] };
 let current = 0;
-let stopAt = Infinity;
 
-/** `transcript` has the turns and labels, `recording` the details, and `own` is the label under review. */
-export function drawTranscript(transcript, recording, own, reassign) {
-  const names = new Map(transcript.labels.map((each) => [each.label, each.name ? each.name + (each.status === "named" ? "?" : "") : each.label]));
-  const quotes = own.evidence.map((clue) => locate(clue, transcript.turns)).filter(Boolean);
+export const currentTurn = () => shown.turns[current];
+
+/** `own` is the label under review. A turn comes in parts where some of it has moved. */
+export function drawTranscript({ turns, labels }, own, reassign) {
+  const recording = queue.recordings[own.recording];
+  const names = new Map(labels.map((each) => [each.label, each.name ? each.name + (each.status === "named" ? "?" : "") : each.label]));
+  const content = JSON.stringify([turns, [...names], own.evidence]);
+  const [was, scrolled] = [isSame(shown.own, own) && currentTurn(), $("transcript").scrollTop];
+  if (was && content === shown.content) return; // the user may be selecting text
+  shown = { turns, own, reassign, content };
+
+  const quotes = own.evidence.map((clue) => locate(clue, turns)).filter(Boolean);
   const phrases = phrasesIn(own.evidence);
-  const isSameLabel = shown.own?.recording === own.recording && shown.own.label === own.label;
-  shown = { turns: transcript.turns, recording, own, quotes, reassign };
-
+  const speakerOf = (turn) => names.get(turn.label) ?? turn.name ?? "Nobody";
   const item = (turn, place) => {
-    const isMoved = "moved" in turn;
-    const isOwn = turn.label === own.label && !isMoved;
-    const name = isMoved ? (turn.moved ?? "Nobody") : (names.get(turn.label) ?? "Nobody");
-    const notes = [name !== turn.label && turn.label && `${isMoved ? "was " : ""}${turn.label}`, turn.start != null ? clock(turn.start) : `turn ${place + 1}`];
+    const [name, isOwn] = [speakerOf(turn), turn.label === own.label];
+    const notes = [
+      name !== turn.label && turn.label,
+      turn.label !== turn.written && `was ${turn.written}`,
+      turn.start != null ? clock(turn.start) : `turn ${turn.number}`,
+    ];
     const here = quotes.filter((each) => each.place === place).map((each) => each.quote);
     return el(isOwn ? "li.own" : "li", { "data-place": place },
       el("div.row", {},
-        el("b.clipped", {}, name),
+        el("b", {}, name),
         el("span.place", {}, notes.filter(Boolean).join(" · ")),
         recording.audio && turn.start != null && el("button.quiet", { "data-action": "play" }, "Play"),
-        turn.label && el("button.quiet", { "data-action": "move" }, "Reassign")),
-      el("p", { dir: "auto" }, marked(turn.text, here, isOwn && phrases)));
+        turn.written && el("button.quiet", { "data-action": "move" }, "Reassign")),
+      el("p", { dir: "auto" }, marked(turn.sentences.join(""), here, isOwn && phrases)));
   };
-  fill($("transcript"), transcript.turns.map(item));
-  drawTimeline(transcript, names);
-  if (!isSameLabel) $("player").pause();
-  goTo(isSameLabel ? current : (quotes[0]?.place ?? firstRealTurn()));
+  fill($("transcript"), turns.map(item));
+  drawTimeline(turns, own, recording.timed, speakerOf, goTo);
+  if (was) {
+    goTo(turns.findLastIndex((turn) => turn.number === was.number && turn.first <= was.first), { scroll: false });
+    $("transcript").scrollTop = scrolled;
+  } else {
+    $("player").pause();
+    goTo(openingTurn(quotes[0]?.place));
+  }
 }
 
-/** A label often opens with a mere “Yeah”. */
-function firstRealTurn() {
-  const own = shown.turns.filter((turn) => turn.label === shown.own.label);
-  return shown.turns.indexOf(own.find((turn) => turn.text.length >= REAL_TURN_CHARACTERS) ?? own[0]);
-}
-
-function drawTimeline({ turns, labels }, names) {
-  let time = 0;
-  const spans = turns.map((turn) => {
-    const start = turn.start ?? time;
-    time = start + turn.seconds;
-    return { start, end: time };
-  });
-  const length = spans.reduce((latest, span) => Math.max(latest, span.end), 1);
-  const scale = LANE_WIDTH / length;
-  const longest = labels.toSorted((a, b) => (b === shown.own) - (a === shown.own) || b.seconds - a.seconds);
-  const alone = longest.slice(0, labels.length > MOST_LANES ? MOST_LANES - 1 : MOST_LANES);
-  const lanes = labels.filter((each) => alone.includes(each)).map(({ label }) => [names.get(label), [label]]);
-  const others = longest.slice(alone.length).map(({ label }) => label);
-  if (others.length) lanes.push([`${others.length} others`, others]);
-
-  const lane = ([title, members]) => {
-    const own = members.includes(shown.own.label) ? "own" : "";
-    const bars = turns.map((turn, place) =>
-      members.includes(turn.label) &&
-      el("rect", {
-        id: `bar-${place}`,
-        x: spans[place].start * scale,
-        width: Math.max(2, turn.seconds * scale),
-        height: 1,
-        onclick: () => goTo(place),
-      }));
-    return [
-      el(`span.clipped.${own}`, {}, title),
-      el(`svg.${own}`, { viewBox: `0 0 ${LANE_WIDTH} 1`, preserveAspectRatio: "none" }, bars),
-    ];
-  };
-  const end = `${shown.recording.timed ? "" : "about "}${clock(length)}`;
-  fill($("timeline"), lanes.map(lane), el("div.axis", {}, el("span", {}, "0:00"), el("span", {}, end)));
-  const count = turns.filter((turn) => turn.label === shown.own.label).length;
-  $("timeline").ariaLabel = `Timeline: ${shown.own.label} has ${count} of ${turns.length} turns.`;
+/** The label's own turn that is nearest to the evidence. Without any, not a mere “Yeah”. */
+function openingTurn(quoted) {
+  const own = [...shown.turns.keys()].filter((place) => shown.turns[place].label === shown.own.label);
+  const length = (place) => shown.turns[place].sentences.join("").length;
+  const nearest = quoted === undefined ? [] : own.toSorted((a, b) => Math.abs(a - quoted) - Math.abs(b - quoted) || b - a);
+  const given = shown.turns.findIndex((turn) => turn.written === shown.own.label);
+  return nearest[0] ?? own.find((place) => length(place) >= REAL_TURN_CHARACTERS) ?? own[0] ?? given;
 }
 
 export function goTo(place, { scroll = true } = {}) {
@@ -97,8 +76,9 @@ export function goTo(place, { scroll = true } = {}) {
 
 function visit(place) {
   goTo(place);
-  const { label, text } = shown.turns[current];
-  say(`Turn ${current + 1}, ${label}: ${text.slice(0, 70)}${text.length > 70 ? "…" : ""}`);
+  const { number, label, name, sentences } = currentTurn();
+  const text = sentences.join("");
+  say(`Turn ${number}, ${label ?? name ?? "nobody"}: ${text.slice(0, 70)}${text.length > 70 ? "…" : ""}`);
 }
 
 /** Go round some places, from the current one. */
@@ -113,30 +93,41 @@ export const stepTurn = (step) =>
 export const nextEvidence = () =>
   cycle([...shown.turns.keys()].filter((place) => $("transcript").children[place].querySelector("mark")), 1);
 
-export function reassignTurn() {
-  if (shown.turns[current].label) shown.reassign(shown.turns[current], current + 1);
-}
-
-export function play() {
-  const [player, turn] = [$("player"), shown.turns[current]];
-  if (!player.paused && stopAt === (turn.end ?? Infinity)) return player.pause();
-  if (!shown.recording.audio || turn.start == null) return say("This turn has no audio.");
-  const source = `/api/recordings/${shown.own.recording}/audio`;
-  if (player.getAttribute("src") !== source) player.src = source;
-  [player.currentTime, stopAt] = [turn.start, turn.end ?? Infinity];
-  player.play().catch((error) => {
-    if (error.name === "NotSupportedError") complain("The browser cannot play this file: convert it to MP3 or Opus.");
+/** The sentences of the turns in which text is selected, or else of the current turn. */
+export function chosenSpeech() {
+  const selection = getSelection();
+  const range = selection.isCollapsed ? null : selection.getRangeAt(0);
+  const spans = shown.turns.map((_, place) => range && selected(range, $("transcript").children[place].lastChild));
+  if (!spans.some(Boolean)) spans[current] = [0, Infinity];
+  return shown.turns.flatMap((turn, place) => {
+    if (!spans[place] || !turn.written) return [];
+    let offset = 0;
+    return turn.sentences.map((text, at) => {
+      const isChosen = spans[place][0] < offset + text.trimEnd().length + !text && offset < spans[place][1];
+      offset += text.length;
+      return { turn, number: turn.first + at, text, isChosen };
+    });
   });
 }
 
-$("player").ontimeupdate = ({ target }) => target.currentTime >= stopAt && target.pause();
-$("player").onplay = $("player").onpause = ({ target }) => {
-  for (const button of $("transcript").querySelectorAll("[data-action=play]")) {
-    button.textContent = !target.paused && button.closest("[aria-current]") ? "Stop" : "Play";
-  }
-};
+/** The offsets of what a range holds of a paragraph, if it holds anything. */
+function selected(range, paragraph) {
+  if (!range.intersectsNode(paragraph)) return null;
+  const before = (node, offset) => {
+    const lead = new Range();
+    lead.setStart(paragraph, 0);
+    lead.setEnd(node, offset);
+    return lead.toString().length;
+  };
+  const span = [before(range.startContainer, range.startOffset), before(range.endContainer, range.endOffset)];
+  return paragraph.textContent.slice(...span).trim() ? span : null;
+}
+
 $("transcript").onclick = ({ target }) => {
   const item = target.closest("li");
   if (item) goTo(Number(item.dataset.place), { scroll: false });
-  ({ play, move: reassignTurn })[target.dataset.action]?.();
+  if (target.dataset.action === "play") play(shown.own.recording, currentTurn());
+  if (target.dataset.action !== "move") return;
+  if (!getSelection().containsNode(item.lastChild, true)) getSelection().removeAllRanges();
+  shown.reassign();
 };

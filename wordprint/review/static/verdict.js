@@ -39,12 +39,12 @@ export function drawVerdict(own, turns, decide) {
 
   const candidate = ({ name, probability }, place) =>
     el(probability >= LIKELY ? "li.likely" : "li", {},
-      el("button.choice", { onclick: () => decide({ name }), "aria-keyshortcuts": place + 1 },
+      el("button.choice", { id: `choose ${name}`, onclick: () => decide({ name }), "aria-keyshortcuts": place + 1 },
         key(`${place + 1}`),
-        el("span.clipped", {}, name),
+        el("span", {}, name),
         el("span", {}, percent(probability)),
         el("progress", { value: probability ?? 0, "aria-hidden": true })),
-      el("button.quiet", { onclick: () => decide({ name, ruledOut: true }), "aria-label": `Not ${name}`, title: `Not ${name}` }, "✕"));
+      el("button.quiet", { id: `rule out ${name}`, onclick: () => decide({ name, ruledOut: true }), "aria-label": `Not ${name}`, title: `Not ${name}` }, "✕"));
   fill($("candidates"), own.candidates.length ? own.candidates.map(candidate) : el("li.muted", {}, "There is nobody to suggest."));
 
   const isOpen = own.status !== "confirmed" && own.someoneElse != null;
