@@ -6,6 +6,7 @@ The names in TRANSCRIPTS are hidden, and a copy of ARCHIVE takes the decisions. 
 Chromium until the page has been drawn again. Prints a Markdown table.
 """
 
+import gc
 import shutil
 import statistics
 import tempfile
@@ -60,6 +61,7 @@ def measure(page: Page, session: ReviewSession) -> dict[str, list[float]]:
 
 
 def main(archive: Path, transcripts: Path) -> None:
+    gc.set_threshold(100_000)  # as the command does
     recordings = [anonymous(each).recording for each in read(transcripts)]
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         copy = Archive(shutil.copytree(archive, folder, dirs_exist_ok=True))

@@ -38,7 +38,7 @@ from wordprint.query.constraints import Constraints
 from wordprint.query.fusion.training import calibrate
 from wordprint.query.identify import Identifier
 from wordprint.query.index_reader import IndexReader
-from wordprint.query.live import LiveAnswers, ReviewedRecording
+from wordprint.query.live import LiveAnswers, ReviewedRecording, Step
 from wordprint.query.options import METHODS, IdentifyOptions
 from wordprint.query.scorers import weightings
 from wordprint.query.together.questions import OpenQuestion, for_whole_groups
@@ -55,6 +55,7 @@ __all__ = [
     "Record",
     "ReviewedRecording",
     "Status",
+    "Step",
 ]
 
 

@@ -130,12 +130,14 @@ def test_an_impossible_move_is_refused(archive, talk, changes, message):
         archive.decisions.confirm(talk, replace(TO_LABEL, **changes))
 
 
-@pytest.mark.parametrize(
-    "name",
-    "atrain-timestamps.txt broadcast.txt descript.md elevenlabs.json gladia.json google-stt.json meet-gemini.docx "
-    "podcast.html rev-ai.json russian-cp1251.txt speechmatics.json table-no-colon.docx trint.docx "
-    "web-page.html webex.vtt whispercpp.csv whispercpp.srt zoom-saved-captions.txt".split(),
-)
+EDITED_IN_PLACE = """
+    atrain-timestamps.txt broadcast.txt descript.md elevenlabs.json gladia.json google-stt.json
+    meet-gemini.docx podcast.html rev-ai.json russian-cp1251.txt speechmatics.json table-no-colon.docx
+    trint.docx web-page.html webex.vtt whispercpp.csv whispercpp.srt zoom-saved-captions.txt
+"""
+
+
+@pytest.mark.parametrize("name", EDITED_IN_PLACE.split())
 @pytest.mark.parametrize("is_whole", [True, False])
 def test_a_copy_with_moved_speech_keeps_its_format_and_has_every_name(archive, tmp_path, name, is_whole):
     [recording] = read(shutil.copy(LAYOUTS / name, tmp_path))

@@ -189,3 +189,19 @@ def test_the_best_of_the_others(items):
         for place, (key, _) in enumerate(items)
     ]
     assert best_of_the_others(keys, scores).tolist() == wanted
+
+
+def test_brief_callers_who_share_only_a_first_name_are_not_named_after_each_other(tmp_path):
+    rng = random.Random(0)
+    days = [
+        talk(
+            f"A: I'm Maggie Doyle. {speech('host', 40, rng)} Our next caller is John. Go ahead, John.",
+            f"B: Hello, Maggie. {speech(f'caller {day}', 45, rng)}",
+            "A: Dear me. Thank you, John.",
+            id=f"day-{day}",
+        )
+        for day in range(6)
+    ]
+    archive = Archive(tmp_path)
+    assert len(archive.confirm_group(days, days[0], Decision("B", "John Pemberton"))) == 1
+    assert names(archive.identify(days, TOGETHER))[3::2] == [None] * 5

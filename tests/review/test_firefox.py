@@ -1,4 +1,4 @@
-"""The main keyboard path in real Firefox. Playwright drives only its own build, so this uses Mozilla's driver."""
+"""The main keyboard path in real Firefox. Playwright drives only its own build, so this uses Marionette."""
 
 import os
 import shutil

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.night_desk import confirmed, weather, words_of
-from tests.review.browsing import alert, click, held, history, on_show, press, settle, status, type_name
+from tests.review.browsing import alert, click, held, history, on_show, press, settle, status
 from tests.shows import EXAMPLES, talk
 from wordprint import Decision, read
 from wordprint.review import ReviewSession, serving

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.night_desk import HOSTS, confirmed, weather
 from tests.review.browsing import alert, on_show, press, settle, type_name
-from wordprint import Decision, read
+from wordprint import read
 from wordprint.review import ReviewSession, serving
 
 MARKUP = "<img src=x onerror=alert(1)>"

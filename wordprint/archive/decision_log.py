@@ -113,9 +113,10 @@ class DecisionLog:
     def of(cls, directory: Directory, versions: list[Version]) -> Self:
         return cls(directory, Finder(versions, versions.__getitem__, directory))
 
-    def version_of(self, recording: Recording) -> Version:
+    def version_of(self, given: Recording | Speech) -> Version:
         """What `index` would make of a transcript."""
-        speech = located(replace(recording, voices={}, cepstra={}))
+        speech = located(given)
+        speech = speech.of(recording := replace(speech.recording, voices={}, cepstra={}))
         carried = carry(self.finder.find(speech), speech, self.directory)
         ours = self.guesses.labels_in(speech) if self.guesses else dict.fromkeys(recording.guesses)
         return with_written_names(carried, self.directory, ours, unnames=True)

@@ -40,7 +40,7 @@ class Decisions:
         return self.confirm_all([(recording, made)])
 
     def confirm_all(
-        self, made: Iterable[tuple[Recording, Sequence[Decision]]], *, revision: str | None = None
+        self, made: Iterable[tuple[Recording | Speech, Sequence[Decision]]], *, revision: str | None = None
     ) -> list[Record]:
         """Record decisions about several recordings as one step: all of them or none.
 
@@ -48,15 +48,16 @@ class Decisions:
         """
         checked = []
         for recording, own in made:  # before a new archive is made for them
-            several_of(Recording, [recording], "decide about one recording at a time")
-            speech = Speech(recording)
-            checked += [(recording, [checked_decision(speech, each) for each in own])] if own else []
+            if not isinstance(recording, Speech):
+                several_of(Recording, [recording], "decide about one recording at a time")
+            speech = located(recording)
+            checked += [(speech, [checked_decision(speech, each) for each in own])] if own else []
         with self._transaction(create=True) as store:
             if revision not in (None, store.revision):
                 raise WordprintError("Nothing was saved, as the archive changed at that moment: try again.")
             importer, time, last = Importer(store), _now(store), _last_step(store)
-            for recording, own in checked:
-                _decide(importer, located(recording), own, time)
+            for speech, own in checked:
+                _decide(importer, speech, own, time)
             step = recordings.history(store, "made = ?", time)
             if list(map(_substance, step)) != list(map(_substance, last)):
                 return step

@@ -62,6 +62,10 @@ class Directory:
         return directory
 
     @cached_property
+    def _found(self) -> dict[tuple[str, str | None], str | None]:
+        return {}
+
+    @cached_property
     def people(self) -> dict[str, list[str]]:
         """Each person's spellings. Those that were merged into them come last."""
         people = defaultdict(list)
@@ -87,8 +91,10 @@ class Directory:
         return fitting[0] if len({alike[each] for each in fitting}) == 1 else None
 
     def person(self, name: str, show: str | None = None) -> str | None:
-        spelling = self.spelling(name, show)
-        return spelling and self._by_key[key_of(spelling)[0]][spelling]
+        if (name, show) not in self._found:
+            spelling = self.spelling(name, show)
+            self._found[name, show] = spelling and self._by_key[key_of(spelling)[0]][spelling]
+        return self._found[name, show]
 
     def resolve(self, name: str, show: str | None = None) -> str:
         return self.person(name, show) or name

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wordprint.archive.directory import Directory
 from wordprint.archive.store import Store
-from wordprint.archive.versions import Version, digest_of
+from wordprint.archive.versions import Version
 from wordprint.errors import WordprintError
 from wordprint.transcripts import Recording
 from wordprint.transcripts.identity import free_id
@@ -24,10 +24,12 @@ _NAMESAKES_COMPARED = 20
 _MOST_FOLDERS_IN_AN_ID = 3
 
 
-def located(recording: Recording) -> Speech:
+def located(given: Recording | Speech) -> Speech:
     """With its file's whole path, as text that can be stored whatever bytes it is made of."""
+    speech = given if isinstance(given, Speech) else Speech(given)
+    recording = speech.recording
     path = recording.source and os.fsencode(recording.source.resolve()).decode("utf-8", "backslashreplace")
-    return Speech(replace(recording, source=Path(path) if path else None))
+    return speech.of(replace(recording, source=Path(path) if path else None))
 
 
 class Finder:
@@ -58,16 +60,16 @@ class Finder:
         numbers = [self.ids[recording.id]] if recording.id in self.ids else []
         return [self.headers[each] for each in dict.fromkeys([*same_file, *numbers, *same_name])]
 
-    def unchanged(self, recording: Recording) -> Version | None:
+    def unchanged(self, speech: Speech) -> Version | None:
         """The header of the version that is exactly this one."""
+        recording = speech.recording
         namesakes = [
             each for each in self.namesakes(recording) if each.recording.given_id == recording.given_id
         ]
-        digest = namesakes and digest_of(recording)
-        return next((each for each in namesakes if each.digest == digest), None)
+        return next((each for each in namesakes if each.digest == speech.digest), None)
 
     def find(self, speech: Speech, but: Container[int] = ()) -> Version | None:
-        if (same := self.unchanged(speech.recording)) and same.number not in but:
+        if (same := self.unchanged(speech)) and same.number not in but:
             return self._load(same.number)
         for number in dict.fromkeys(self._near(speech)):
             if number not in but and may_be_version_of(speech, self.headers[number].speech):

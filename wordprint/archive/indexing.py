@@ -68,7 +68,7 @@ class Importer:
         """Files that the archive knows go first, so that a second copy never takes their place."""
         known = {each.recording.source for each in self.finder.headers.values()}
         speeches = sorted(map(located, given), key=lambda each: each.recording.source not in known)
-        new = [place for place, each in enumerate(speeches) if not self._unchanged(each.recording)]
+        new = [place for place, each in enumerate(speeches) if not self._unchanged(each)]
         hashed = in_parallel(lambda place: speeches[place].fingerprint, new, progress, "Comparing")
         fingerprints = dict(zip(new, hashed, strict=True))
         for place in progress(range(len(speeches)), "Storing"):
@@ -76,15 +76,16 @@ class Importer:
             self._report.placeholders.update(filter(is_placeholder, recording.labels))
             if all(map(is_placeholder, recording.labels)):
                 self._report.unnamed.append(recording.id)
-            elif same := self._unchanged(recording):
+            elif same := self._unchanged(speeches[place]):
                 self._seen.add(same.number)
                 self._report.unchanged.append(same.recording.id)
             else:
                 self.put(Speech(recording, fingerprints.get(place)), trust=trust)
 
-    def _unchanged(self, recording: Recording) -> Version | None:
+    def _unchanged(self, speech: Speech) -> Version | None:
         """The header of the indexed version to which a recording has nothing to add."""
-        if not (old := self.finder.unchanged(recording)) or recording.voices or recording.cepstra:
+        recording = speech.recording
+        if not (old := self.finder.unchanged(speech)) or recording.voices or recording.cepstra:
             return None
         was = old.recording
         query = "SELECT name FROM speakers WHERE recording = ? AND is_written"

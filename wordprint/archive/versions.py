@@ -4,15 +4,12 @@ A decision wins over the file until it is undone.
 """
 
 import datetime
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
-
-import orjson
 
 from wordprint.archive import voices
 from wordprint.archive.directory import Directory
@@ -75,9 +72,7 @@ class Record(Decision):
 
     @classmethod
     def of(cls, decision: Decision, speech: Speech, places: list[int], made: str) -> "Record":
-        return cls(
-            **vars(decision), fingerprint=str(speech.passage(places).fingerprint), made=made, places=places
-        )
+        return cls(**vars(decision), fingerprint=str(speech.fingerprint_of(places)), made=made, places=places)
 
 
 class Attribution(NamedTuple):
@@ -195,11 +190,6 @@ class Version:
         return weights.most_common(1)[0][0]
 
 
-def digest_of(recording: Recording) -> str:
-    people = [each for each in recording.labels if not (is_placeholder(each) or each in recording.guesses)]
-    return hashlib.sha256(orjson.dumps([recording.turns, sorted(people)])).hexdigest()
-
-
 def time_after(latest: str | None, *, now: bool = True) -> str:
     """The present, or just after a decision's time if the clock was put back or `now` is not wanted."""
     times = [datetime.datetime.now(datetime.UTC)] if now or not latest else []
@@ -227,7 +217,7 @@ def carry(old: Version | None, new: Speech, directory: Directory, *, by_label: b
 
     With `by_label`, a decision about a label is left without places if that label was cut differently.
     """
-    recording, digest = new.recording, digest_of(new.recording)
+    recording, digest = new.recording, new.digest
     if not old:
         return Version(new, [None] * len(recording.turns), [], voices.in_recording(recording), digest)
     new, _ = sentences.cut(new.of(with_details_of(old.recording, recording)), runs_in(new, old.records))
@@ -354,7 +344,7 @@ def _places(
     if run := _run_in(new, record):
         return sentences.places_of(new, run)
     own = new.turn_places.get(record.turn) if record.turn else new.label_places.get(record.label)
-    if own and fingerprint.length and new.passage(own).fingerprint == fingerprint:
+    if own and fingerprint.length and new.fingerprint_of(own) == fingerprint:
         return own
     bearers = _bearers(record, new.recording, directory)
     if aligned := [place for place, source in enumerate(sources) if source in was]:

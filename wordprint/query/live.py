@@ -25,9 +25,11 @@ from wordprint.query.together.batch import LinkedBatch, Membership
 from wordprint.query.together.summaries import Summary, common_phrases
 from wordprint.query.tokenized import TokenizedRecording
 from wordprint.transcripts import Recording, Turn
+from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.measures import speaking_times
 
-_IDENTIFIED_AGAIN_AT_ONCE = 3
+_AT_ONCE = 3
+"""So many recordings are read and identified again straight after a decision."""
 _PAUSE_FOR_OTHER_THREADS = 0.002
 _TURNS_SAMPLED = 600
 _PHRASES = 12
@@ -36,7 +38,7 @@ _PHRASES = 12
 @dataclass
 class ReviewedRecording:
     number: int
-    recording: Recording
+    speech: Speech
     seconds: dict[str, float] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
     """The decisions in force."""
@@ -48,9 +50,17 @@ class ReviewedRecording:
     """The version in which it last changed."""
 
     @property
+    def recording(self) -> Recording:
+        return self.speech.recording
+
+    @property
     def only_gained_names(self) -> bool:
         before, now = self.answered_under, self.constraints
         return before.names.items() <= now.names.items() and replace(before, names=now.names) == now
+
+
+Step = list[tuple[ReviewedRecording, Record]]
+"""Decisions that were made together, each with its recording."""
 
 
 class LiveAnswers:
@@ -61,14 +71,14 @@ class LiveAnswers:
 
     def __init__(self, builder: IndexBuilder, given: Sequence[Recording], options: IdentifyOptions) -> None:
         self._builder, self._options = builder, options
-        self.items = [ReviewedRecording(number, it) for number, it in enumerate(given)]
+        self.items = [ReviewedRecording(number, Speech(it)) for number, it in enumerate(given)]
         self.lock = threading.RLock()
         self.version = 0
         """Rises whenever answers may have changed."""
         self._phrases = common_phrases(given)
         engine = EmbeddedEngine(builder.current())
         with open_store(builder.folder) as store:
-            self._revision, self._directory = store.revision, Directory.kept_in(store)
+            self.revision, self._directory = store.revision, Directory.kept_in(store)
         self._use(engine, builder.progress(self.items, "Identifying"))
 
     def answers(self, item: ReviewedRecording) -> list[Answer]:
@@ -101,19 +111,27 @@ class LiveAnswers:
     def current(self) -> Iterator[None]:
         """Hold the answers still, with all that was decided, undone or merged elsewhere taken in."""
         with self.lock:
-            if (revision := self._builder.stored_revision()) != self._revision:
+            if (revision := self._builder.stored_revision()) != self.revision:
                 self._update(self.items)
-                self._revision = revision
+                self.revision = revision
                 for item in self.items:  # any of their names may have changed
                     item.changed_in = self.version
             yield
 
-    @contextmanager
-    def deciding_about(self, items: Sequence[ReviewedRecording]) -> Iterator[str]:
-        """Gives the revision of the answers. A change made in here is no reason to read the others again."""
-        yield self._revision
-        self._revision = self._builder.stored_revision()
-        self._update(list({item.number: item for item in items}.values()))
+    def follow(self, step: Step, *, undone: bool = False) -> None:
+        """Take in a step that was just made here, which is no reason to read the other recordings again."""
+        self.revision, items = self._builder.stored_revision(), {it.number: it for it, _ in step}.values()
+        if undone or len(items) <= _AT_ONCE or any(it.turn or it.ruled_out for _, it in step):
+            self._update([*items])
+            return
+        # Reading back hundreds of recordings takes as long as saving them, so that waits for the next index.
+        with open_store(self._builder.folder) as store:
+            self._directory = Directory.kept_in(store)
+        for item, record in step:
+            name = record.name and self._directory.resolve(record.name, item.recording.show)
+            item.constraints = replace(item.constraints, names={**item.constraints.names, record.label: name})
+            item.records, item.changed_in = [*item.records, record], self.version + 1
+        self._share()
 
     def settle(self) -> None:
         """Read all the decisions again, with a new index if the old one has people as one who are now two."""
@@ -129,7 +147,7 @@ class LiveAnswers:
             for item in items:
                 self._read(item, log)
         for item in items:
-            can_wait = len(items) > _IDENTIFIED_AGAIN_AT_ONCE and item.only_gained_names
+            can_wait = len(items) > _AT_ONCE and item.only_gained_names
             if not (can_wait or item.constraints == item.answered_under):
                 self._summaries[item.number] = self._summarize(self._identifier, item)
         self._share()
@@ -191,11 +209,12 @@ class LiveAnswers:
         return log
 
     def _read(self, item: ReviewedRecording, log: DecisionLog) -> None:
-        version = log.version_of(item.recording)
+        version = log.version_of(item.speech.hashed())
         item.records = version.in_force
         constraints = Constraints.of(version, log.directory, relabel=self._options.relabel)
-        if constraints != item.constraints or not item.seconds:
+        if constraints.moves or item.constraints.moves or not item.seconds:
             item.seconds = speaking_times(constraints.corrected(item.recording))
+        if constraints != item.constraints:
             item.constraints, item.changed_in = constraints, self.version + 1
 
     def _summarize(self, identifier: Identifier, item: ReviewedRecording) -> Summary:

@@ -11,13 +11,10 @@ from tempfile import TemporaryDirectory
 from xxhash import xxh3_64_hexdigest
 
 from wordprint import Archive, Decision, IdentifyOptions, WordprintError, write_copies
-from wordprint.api import Record, ReviewedRecording
+from wordprint.api import ReviewedRecording, Step
 from wordprint.transcripts import ReadOptions, Recording, read_transcripts
 from wordprint.transcripts.folders import as_id
 from wordprint.transcripts.manifest import Manifest
-
-Step = list[tuple[ReviewedRecording, Record]]
-"""Decisions that were made together, each with its recording."""
 
 
 class StaleError(WordprintError):
@@ -69,10 +66,11 @@ class ReviewSession:
         if stale:
             raise StaleError(stale)
         items = [self.live.items[number] for number in by_number]
-        made = [(item.recording, by_number[item.number]) for item in items]
-        with self.live.deciding_about(items) as revision:
-            records = self.archive.decisions.confirm_all(made, revision=revision)
-        return self._in_force([record.number for record in records])
+        made = [(item.speech, by_number[item.number]) for item in items]
+        records = self.archive.decisions.confirm_all(made, revision=self.live.revision)
+        step = list(zip((item for item in items for _ in by_number[item.number]), records, strict=True))
+        self.live.follow(step)
+        return step
 
     def last_step(self) -> Step:
         """The last that was about these recordings, wherever it was made."""
@@ -84,8 +82,8 @@ class ReviewSession:
         """Take back those of some decisions that are still in force."""
         if step := self._in_force(numbers):
             self.last_change = time.monotonic()
-            with self.live.deciding_about([item for item, _ in step]):
-                self.archive.decisions.undo([record.number for _, record in step])
+            self.archive.decisions.undo([record.number for _, record in step])
+            self.live.follow(step, undone=True)
         return step
 
     def _in_force(self, numbers: Iterable[int]) -> Step:

@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from wordprint import Answer, Turn
-from wordprint.api import STALE, LiveAnswers, ReviewedRecording
-from wordprint.review.session import Step, seen
+from wordprint.api import STALE, LiveAnswers, ReviewedRecording, Step
+from wordprint.review.session import seen
 from wordprint.transcripts.measures import is_timed, seconds
 from wordprint.transcripts.sentences import split, with_moves
 

@@ -84,6 +84,7 @@ def letters_of(text: str) -> str:
     return "".join(name_parts(text))
 
 
+@lru_cache(maxsize=1024)
 def show_key(show: str | None) -> str:
     return letters_of(show or "")
 

@@ -1,11 +1,14 @@
 """Which parts of two transcripts of one recording correspond."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple
+
+import orjson
 
 from wordprint.transcripts.labels import NOBODY, is_placeholder, person_key
 from wordprint.transcripts.minhash import (
@@ -65,6 +68,7 @@ class Speech:
     def __init__(self, recording: Recording, fingerprint: Fingerprint | None = None) -> None:
         """The `fingerprint` is given where the recording no longer has all of its words."""
         self.recording, self._fingerprint = recording, fingerprint
+        self._fingerprints: dict[tuple[int, ...], Fingerprint] = {}
 
     def of(self, recording: Recording) -> "Speech":
         """The same speech, under other details or with some of it erased. What was hashed is kept."""
@@ -77,6 +81,13 @@ class Speech:
     @cached_property
     def fingerprint(self) -> Fingerprint:
         return self._fingerprint or Passage(self.recording.turns).fingerprint
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any segment, and with which labels are names."""
+        it = self.recording
+        people = [each for each in it.labels if not (is_placeholder(each) or each in it.guesses)]
+        return hashlib.sha256(orjson.dumps([it.turns, sorted(people)])).hexdigest()
 
     @cached_property
     def words(self) -> list[list[str]]:
@@ -110,6 +121,18 @@ class Speech:
 
     def passage(self, places: Iterable[int]) -> Passage:
         return Passage(self.recording.turns[place] for place in places)
+
+    def fingerprint_of(self, places: Iterable[int]) -> Fingerprint:
+        if (key := tuple(places)) not in self._fingerprints:
+            self._fingerprints[key] = self.passage(key).fingerprint
+        return self._fingerprints[key]
+
+    def hashed(self) -> "Speech":
+        """With the fingerprints that a decision about its labels needs worked out beforehand."""
+        _ = self.fingerprint, self.digest
+        for places in self.label_places.values():
+            self.fingerprint_of(places)
+        return self
 
     def length(self, places: Iterable[int]) -> int:
         return sum(len(self.words[place]) for place in places)

@@ -1,8 +1,8 @@
 """All the labels of a batch in one table, and sums over groups of them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from wordprint.query.names.lexicon import Entries
 from wordprint.query.names.roster import Link, Roster, spoken
 from wordprint.query.posterior import Posterior
 from wordprint.query.together.summaries import Summary
-from wordprint.transcripts.minhash import TELLING_TRIPLES, MinHashIndex, resemble
+from wordprint.transcripts.minhash import TELLING_TRIPLES, MinHash, MinHashIndex, resemble
 
 _WORTH_COUNTING = 0.01
 
@@ -35,7 +35,7 @@ class LabelTable:
             self.is_decided[label], self.is_nobody[label] = True, person is None
         self.recordings = np.repeat(np.arange(len(summaries)), labels)
         self.shows = np.unique([each.show for each in summaries], return_inverse=True)[1][self.recordings]
-        self.originals = np.fromiter(_originals(summaries), np.intp)[self.recordings]
+        self.originals = np.array(_originals(tuple(it.minhash for it in summaries)), np.intp)[self.recordings]
         """For a label in a copy of another recording, the number of that one, and else that of its own."""
 
     def __len__(self) -> int:
@@ -53,14 +53,14 @@ def _certain(posterior: Posterior, person: Candidate | None) -> Posterior:
     return replace(posterior, probabilities=people, written=set(people), vouched_for=set(people), clues={})
 
 
-def _originals(summaries: Sequence[Summary]) -> Iterator[int]:
+@lru_cache(maxsize=1)  # a review asks again after every decision
+def _originals(minhashes: tuple[MinHash, ...]) -> list[int]:
     index, originals = MinHashIndex[int](), list[int]()
-    for number, each in enumerate(summaries):
-        near = index.near(each.minhash) if len(each.minhash) >= TELLING_TRIPLES else []
-        earlier = (originals[it] for it in near if resemble(each.minhash, summaries[it].minhash))
-        originals.append(next(earlier, number))
-        index.add(each.minhash, number)
-        yield originals[-1]
+    for number, each in enumerate(minhashes):
+        near = index.near(each) if len(each) >= TELLING_TRIPLES else []
+        originals.append(next((originals[it] for it in near if resemble(each, minhashes[it])), number))
+        index.add(each, number)
+    return originals
 
 
 class NameTable:

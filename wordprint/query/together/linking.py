@@ -66,7 +66,7 @@ def link(table: LabelTable, reader: IndexReader, judge: Callable[[Trials], Float
         profiles = [*filter(None, [wording]), *(each.profiles for each in heard)]
         pairs = _shortlist(table, grouping, claims, names, profiles)
         features = _features(table, grouping, pairs, claims, names, wording)
-        doubts = is_brief[pairs.labels] & _by_first_name_alone(features)
+        doubts = is_brief[pairs.labels] & _by_first_name_alone(grouping, pairs, features)
         probabilities = judge(Trials(pairs, features, _log_ratios(pairs, heard), doubts))
         if number < _ROUNDS:
             grouping = _regrouped(grouping, pairs, probabilities)
@@ -166,9 +166,9 @@ def _features(
         features |= {name: own, f"usual_{name}": usual, f"{name}_mismatch": np.abs(own - usual)}
 
     cosines, lengths = wording.cosines(pairs) if wording else np.zeros((2, len(labels)))
-    is_compared, is_own = lengths > 0, pairs.groups == grouping.groups[labels]
+    is_compared = lengths > 0
     # How close the members come to each other says what to expect of another.
-    typical = pairs.sums(np.bincount(labels, cosines * is_own, len(table))) / members
+    typical = _usual(grouping, pairs, cosines)
     features |= {
         "compared": is_compared,
         "style": 5 * cosines,
@@ -218,9 +218,17 @@ def _name_features(
     }
 
 
-def _by_first_name_alone(features: Mapping[str, Floats]) -> Flags:
+def _by_first_name_alone(grouping: Grouping, pairs: HeldOut, features: Mapping[str, Floats]) -> Flags:
+    """Wording supports a link if the label and the members are closer to this group than to any other."""
     has_first_name = features["own_first_name"] + features["their_first_name"] > 1
-    return has_first_name & (features["full_agrees"] < 1) & (features["style_lead"] <= 0)
+    lead = features["style_lead"] + _usual(grouping, pairs, features["style_lead"])
+    return has_first_name & (features["full_agrees"] < 1) & (lead <= 0)
+
+
+def _usual(grouping: Grouping, pairs: HeldOut, values: Floats) -> Floats:
+    """For each pair, the mean value of the members' own pairs with the group."""
+    size, is_own = len(grouping.groups), pairs.groups == grouping.groups[pairs.labels]
+    return pairs.sums(np.bincount(pairs.labels, values * is_own, size)) / pairs.sums(np.ones(size))
 
 
 def _log_ratios(pairs: HeldOut, heard: Sequence[Voices]) -> Floats:
