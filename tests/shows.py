@@ -39,9 +39,10 @@ def speech(person, length, rng):
 
 
 def interview(host, number):
-    """Label A is the host and B a guest who never returns. No name is said."""
+    """Label A is the host, who asks, and B a guest who never returns. No name is said."""
     rng, people = random.Random(900 + number), {"A": host, "B": f"guest {number}"}
-    lines = (f"{label}: {speech(people[label], 200, rng)}" for label in "AB" * 10)
+    sizes, marks = {"A": 120, "B": 280}, {"A": "?", "B": "."}
+    lines = (f"{it}: {speech(people[it], sizes[it], rng)[:-1]}{marks[it]}" for it in "AB" * 10)
     return talk(*lines, id=f"interview-{number:02}")
 
 

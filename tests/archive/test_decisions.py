@@ -1,6 +1,7 @@
 import random
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -163,18 +164,13 @@ def test_a_reassigned_turn_goes_to_its_person_in_the_archive_and_the_copy(archiv
     assert [turn.text for turn in copy.turns] == [turn.text for turn in weather().turns]
 
 
-def test_a_format_that_cannot_be_written_never_gives_a_turn_to_the_wrong_person(archive, tmp_path):
-    source = tmp_path / "call.json"
-    lines = [("A", "Hello there."), ("B", "Good evening."), ("A", "It was me.")]
-    segments = ", ".join(
-        f'{{"start": {n}, "end": {n + 1}, "speaker": "{s}", "text": "{t}"}}' for n, (s, t) in enumerate(lines)
-    )
-    source.write_text(f'{{"segments": [{segments}]}}')
-    [call] = read(source)
-    archive.decisions.confirm(call, Decision("A", "Len Dacre"), Decision("A", "Rob Hale", turn=3))
-    copy, anew = write_copies([call], archive.identify([call]), tmp_path / "out")
-    assert "Len Dacre" not in copy.read_text()
-    assert [turn.speaker for turn in read(anew)[0].turns][::2] == ["Len Dacre", "Rob Hale"]
+def test_a_format_that_cannot_be_edited_never_gives_a_turn_to_the_wrong_person(archive, tmp_path):
+    [call] = read(Path(__file__).parents[1] / "transcripts" / "layouts" / "praat.TextGrid")
+    label = call.labels[0]
+    archive.decisions.confirm(call, Decision(label, "Len Dacre"), Decision(label, "Rob Hale", turn=3))
+    [copy] = write_copies([call], archive.identify([call]), tmp_path / "out")
+    assert copy.name == "praat.jsonl"
+    assert [turn.speaker for turn in read(copy)[0].whole_turns()][:3:2] == ["Len Dacre", "Rob Hale"]
 
 
 @pytest.mark.parametrize("decision", [Decision("Rob Hale"), Decision("Rob Hale", "Rob Hale", ruled_out=True)])

@@ -67,11 +67,8 @@ def heard_in_a_new_episode(run, method="voice"):
 
 
 def name_both(client):
-    decisions = [
-        {"recording": 0, "label": "A", "name": "Ann Low"},
-        {"recording": 0, "label": "B", "name": "Bo High"},
-    ]
-    client.post("api/decisions", json={"decisions": decisions}).raise_for_status()
+    for label, name in (("A", "Ann Low"), ("B", "Bo High")):
+        client.decide(label, name).raise_for_status()
 
 
 def play(client):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from wordprint.transcripts.formats import documents
 from wordprint.transcripts.problems import UnreadableError
+from wordprint.transcripts.renaming import Renamer
 from wordprint.transcripts.source import Source
 
 
@@ -106,6 +107,6 @@ def test_any_json_is_read_or_refused(value):
     try:
         if documents.recognises(source):
             documents.read(source)
-            assert documents.rename(source, lambda *_: None) == source.data
+            assert documents.rename(source, Renamer({})) == source.data
     except UnreadableError:
         pass

@@ -29,7 +29,7 @@ from wordprint.transcripts.labels import (
 )
 from wordprint.transcripts.matching import Fingerprint
 from wordprint.transcripts.namesakes import bare, key_of, scoped
-from wordprint.transcripts.quotations import DISTINCTIVE_WORDS, Run, quoting, runs_of
+from wordprint.transcripts.quotations import DISTINCTIVE_WORDS, WordRun, quoting, runs_of
 from wordprint.transcripts.roles import labels_with_roles
 from wordprint.transcripts.sentences import holding
 
@@ -162,9 +162,9 @@ class Tombstones:
             found.update(*(speech.label_places[each] for each in alike))
         return doubtful & found
 
-    def _runs(self, hashes: list[int]) -> Iterator[Run]:
+    def _runs(self, hashes: list[int]) -> Iterator[WordRun]:
         query = "SELECT hash, turn, place, length FROM json_each(?) JOIN forgotten_runs ON hash = value"
-        return map(Run._make, self._store.sql.execute(query, [orjson.dumps(hashes).decode()]))
+        return map(WordRun._make, self._store.sql.execute(query, [orjson.dumps(hashes).decode()]))
 
 
 def forget(store: Store, person: str) -> None:

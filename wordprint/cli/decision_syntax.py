@@ -72,7 +72,7 @@ def _sentences(wanted: str, speech: Speech) -> list[_Sentence]:
             f"{speech.recording.id} has no labelled turn @{wanted}: "
             f"give a time within one, or a number from 1 to {len(speech.turn_places)}."
         )
-    return _quoted(quote, found, speech.recording.id) if quote else found
+    return _quoted(quote, found, speech.recording.id) if quote is not None else found
 
 
 def _middle(sentence: Turn) -> float:

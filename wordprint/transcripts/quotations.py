@@ -18,7 +18,7 @@ _DRIFT = 0.1
 """How far corrections may shift a run, as a share of its turn."""
 
 
-class Run(NamedTuple):
+class WordRun(NamedTuple):
     hash: int
     turn: int
     """The hash of the whole turn."""
@@ -28,14 +28,14 @@ class Run(NamedTuple):
     """Of the turn."""
 
 
-Lookup = Callable[[list[int]], Iterable[Run]]
+Lookup = Callable[[list[int]], Iterable[WordRun]]
 """Gives the known runs that have one of some hashes."""
 
 
-def runs_of(words: Sequence[str]) -> list[Run]:
+def runs_of(words: Sequence[str]) -> list[WordRun]:
     """Runs never overlap, so that their hashes cannot be chained back into the text."""
     starts = _starts(len(words)) if len(words) >= DISTINCTIVE_WORDS else []
-    return [Run(_hash(words[at : at + _RUN_WORDS]), _hash(words), at, len(words)) for at in starts]
+    return [WordRun(_hash(words[at : at + _RUN_WORDS]), _hash(words), at, len(words)) for at in starts]
 
 
 def quoting(speech: Speech, lookup: Lookup) -> set[int]:

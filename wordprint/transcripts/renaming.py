@@ -23,7 +23,7 @@ class Word(NamedTuple):
     """Whom it has moved to, or None if it stays with its label."""
 
 
-class Part(NamedTuple):
+class Portion(NamedTuple):
     """A stretch of one text, all of whose words have moved to `name`, or else stay."""
 
     start: int
@@ -64,7 +64,7 @@ class Renamer:
             )
         ]
 
-    def parts(self, recording: str | None, texts: Sequence[str]) -> dict[int, list[Part]]:
+    def parts(self, recording: str | None, texts: Sequence[str]) -> dict[int, list[Portion]]:
         """The parts of each text that has any moved speech. One with no words goes with the one before."""
         own = {
             number: list(words) for number, words in groupby(self.words(recording, texts), lambda it: it.text)
@@ -74,7 +74,9 @@ class Renamer:
             if number in own:
                 parts = list(_parts(text, own[number]))
             else:
-                parts = [Part(0, len(text), own[numbers[max(bisect_right(numbers, number) - 1, 0)]][-1].name)]
+                parts = [
+                    Portion(0, len(text), own[numbers[max(bisect_right(numbers, number) - 1, 0)]][-1].name)
+                ]
             if any(each.name for each in parts):
                 found[number] = parts
         return found
@@ -87,7 +89,7 @@ def opening_of(text: str, word: int) -> int:
     return word
 
 
-def _parts(text: str, words: Sequence[Word]) -> Iterator[Part]:
+def _parts(text: str, words: Sequence[Word]) -> Iterator[Portion]:
     firsts = [next(run) for _, run in groupby(words, lambda it: it.name)]
     bounds = [0, *(opening_of(text, word.start) for word in firsts[1:]), len(text)]
-    return (Part(*span, word.name) for span, word in zip(pairwise(bounds), firsts, strict=True))
+    return (Portion(*span, word.name) for span, word in zip(pairwise(bounds), firsts, strict=True))

@@ -1,11 +1,13 @@
 """Pooling the evidence of a group, so that a name which is said or written once serves all its members."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from wordprint.indexer.arrays import Floats
 from wordprint.query.answers import SAME_SPEAKER, Clue
 from wordprint.query.candidates import SOMEONE_ELSE, Candidate
 from wordprint.query.fusion.network import Network
@@ -18,19 +20,37 @@ WORTH_SHARING = 0.1
 """From this probability, a label's candidate is offered to the others of its group."""
 _WORTH_POOLING = 0.1
 _SAME_PERSON = 0.5
+_WELL_KNOWN_WORDS = 20_000
 
 
-def pool(table: LabelTable, links: Links, network: Network) -> list[Posterior]:
-    """A posterior for each label: its group's as far as it belongs there, and else its own."""
+def pool(table: LabelTable, links: Links, network: Network, words: Floats) -> list[Posterior]:
+    """A posterior for each label: its group's as far as it belongs there, and else its own.
+
+    The archive has compared each label with the people whom it knows well, by their `words`, and a link would
+    count that likeness again. So their probabilities stay, unless one of them is confirmed in the group.
+    """
     names = NameTable.of(table.posteriors)
     posteriors = respelled(table, links, names)
     of_groups = propose(table, links.grouping, posteriors, names).probabilities(network)
+    decided = np.flatnonzero(table.is_decided).tolist()
+    confirmed = {(links.closest[label], it) for label in decided for it in posteriors[label].probabilities}
+
+    def is_settled(group: int, name: Candidate) -> bool:
+        return (
+            name.person is not None
+            and words[name.person] > _WELL_KNOWN_WORDS
+            and (group, name) not in confirmed
+        )
+
     sources, pooled = _Sources(table, links, posteriors), list(posteriors)
     for label in np.flatnonzero((links.probabilities > _WORTH_POOLING) & ~table.is_decided).tolist():
         if not (theirs := of_groups.get(links.closest[label])):
             continue
         own = posteriors[label]
-        pooled[label] = replace(own, probabilities=_mixed(own, theirs, float(links.probabilities[label])))
+        mixed = _mixed(
+            own, theirs, float(links.probabilities[label]), partial(is_settled, links.closest[label])
+        )
+        pooled[label] = replace(own, probabilities=mixed)
         for best in pooled[label].shortlist[:1]:
             compatible = names.related(best, names.compatible)
             alike = (clues for it, clues in own.clues.items() if it in compatible)
@@ -39,20 +59,20 @@ def pool(table: LabelTable, links: Links, network: Network) -> list[Posterior]:
     return pooled
 
 
-def _mixed(own: Posterior, theirs: Mapping[Candidate, float], link: float) -> dict[Candidate, float]:
+def _mixed(
+    own: Posterior, theirs: Mapping[Candidate, float], link: float, is_settled: Callable[[Candidate], bool]
+) -> dict[Candidate, float]:
     """A group that agrees with a label's own full name, but is less sure of it, takes nothing away."""
-    mine = own.probabilities
-    # An archive knows its people better than a batch does, so a link counts as far as it agrees.
-    surplus = sum(max(value - theirs.get(it, 0), 0) for it, value in mine.items() if it.person is not None)
-    share, full = link * (1 - surplus), [it for it in theirs if it != SOMEONE_ELSE and not it.partial]
-    best = max(full, key=theirs.__getitem__, default=SOMEONE_ELSE)
-    agrees = best.person is not None or theirs[best] == max(theirs.values())
-    if agrees and mine.get(best, 0) > theirs[best]:
+    mine, best = own.probabilities, max(theirs, key=theirs.__getitem__)
+    if not best.partial and mine.get(best, 0) > theirs[best]:
         return dict(mine)
-    mixed = defaultdict(float, {it: (1 - share) * value for it, value in mine.items()})
+    mixed = defaultdict(
+        float, {it: value * (1 if is_settled(it) else 1 - link) for it, value in mine.items()}
+    )
+    rest = 1 - sum(value for it, value in mine.items() if is_settled(it))
     for name, value in theirs.items():
-        if name != SOMEONE_ELSE and name.name not in own.ruled_out:
-            mixed[name] += share * value
+        if not (name == SOMEONE_ELSE or name.name in own.ruled_out or is_settled(name)):
+            mixed[name] += link * rest * value
     return by_rank(mixed)
 
 

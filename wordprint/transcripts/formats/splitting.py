@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from wordprint.transcripts.renaming import Part
+from wordprint.transcripts.renaming import Portion
 from wordprint.transcripts.times import seconds_or_none
 from wordprint.transcripts.values import clock_time
 
@@ -18,7 +18,7 @@ class Keys(NamedTuple):
 
 
 def split_record(
-    record: Mapping[Any, Any], keys: Keys, parts: Sequence[Part], usual: str | None
+    record: Mapping[Any, Any], keys: Keys, parts: Sequence[Portion], usual: str | None
 ) -> Iterator[dict[Any, Any]]:
     """A record for each part, with its share of the time. `usual` is the new label of what stays."""
     text = record.get(keys.text) or ""
