@@ -33,7 +33,7 @@ from wordprint.query.together.naming import propose
 from wordprint.query.together.pooling import respelled
 
 _LINKING = Schedule(epochs=4, rate=0.003, weight_decay=0.02, input_dropout=0.1)
-_NAMING = Schedule(epochs=6, rate=0.004, weight_decay=0.4)
+_NAMING = Schedule(epochs=10, rate=0.004, weight_decay=0.2)
 _HIDDEN_UNITS = 64
 _PROGRESS = partial(track, auto_refresh=False)
 _TRIALS_A_ROUND = 120

@@ -93,6 +93,8 @@ class Collector:
             lambda it: self._by_machine(self._shortened(it, 0)),
             lambda it: self._briefly(self._shortened(it, 0)),
             lambda it: self._briefly(self._shortened(it, -1)),
+            lambda it: self._seldom_noted(it, 0.15),
+            lambda it: self._seldom_noted(replace(it, title=None), 0.4),
         ]
         return [
             *(partial(collection, version) for version in versions),
@@ -140,6 +142,11 @@ class Collector:
             regulars = [label for label in recording.labels if label in self._regulars()]
             recording = with_notes(recording, regulars, absent, self.rng)
         return self._with_labels(recording)
+
+    def _seldom_noted(self, recording: Recording, share: float) -> AugmentedExample:
+        """No surname is said, and only a share of the recordings have notes."""
+        version = self._noted if self.rng.random() < share else self._as_diarized
+        return version(self._shortened(recording, 0, share=1))
 
     def _by_machine(self, recording: Recording) -> AugmentedExample:
         return by_machine(replace(recording, title=None, description=None), self.rng)

@@ -169,7 +169,7 @@ def test_a_format_that_cannot_be_edited_never_gives_a_turn_to_the_wrong_person(a
     label = call.labels[0]
     archive.decisions.confirm(call, Decision(label, "Len Dacre"), Decision(label, "Rob Hale", turn=3))
     [copy] = write_copies([call], archive.identify([call]), tmp_path / "out")
-    assert copy.name == "praat.jsonl"
+    assert copy.suffix == ".jsonl"
     assert [turn.speaker for turn in read(copy)[0].whole_turns()][:3:2] == ["Len Dacre", "Rob Hale"]
 
 

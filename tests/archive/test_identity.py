@@ -198,3 +198,16 @@ def test_a_decided_file_that_is_then_named_and_renamed_is_the_same_recording(emp
     assert empty.index(saved(tmp_path / "final.txt", text.replace("SPEAKER_00", "Ada Okafor"))).replaced == [
         "job"
     ]
+
+
+def test_brief_hearings_that_follow_one_formula_are_two_recordings(tmp_path):
+    formula = """\
+A: Please state your name for the record, and tell the court whether you understand the charge.
+B: My name is {}, and I understand the charge that has been read to me this morning.
+A: Then the matter is adjourned until the first day of the next term, and bail is continued.
+"""
+    archive = Archive(tmp_path / "archive")
+    names = {"one": "Hugo Brandt", "two": "Lena Ortiz", "one-corrected": "Hugo Brand"}
+    one, two, corrected = (saved(tmp_path / f"{id}.txt", formula.format(it))[0] for id, it in names.items())
+    archive.decisions.confirm(one, Decision("A", "Ann Lee"))
+    assert [confirmed(archive, each) for each in (two, corrected)] == [{}, {"A": "Ann Lee"}]

@@ -34,6 +34,8 @@ def test_a_run_is_chosen_by_quote_time_or_number(wordprint_command, decision, sa
         ("@purple cows=Len Dacre", "Nobody says"),
         ("@you look frozen!=Len Dacre", "leave the exclamation mark out"),
         ("@9:00-9:30=Len Dacre", "has no labelled turn"),
+        ("@9-12=Len Dacre", "a number from 1 to 11"),
+        ("@1=Witness A", "is not a person's name"),
         ("@1=SPEAKER_09", "has no label"),
     ],
 )

@@ -125,6 +125,6 @@ def test_a_batch_of_two_models_links_no_strangers(archive, new, labels):
 def test_another_model_does_not_undo_a_link_by_wording(archive):
     batch = [
         Model(f"model {number}").heard(interview(person, number), {"A": person, "B": f"guest {number}"})
-        for number, person in enumerate("XYX" * 4)
+        for number, person in enumerate("XYX" * 6)
     ]
-    assert [each.group for each in archive.identify(batch, IdentifyOptions(link=True))][::2] == [1, 2, 1] * 4
+    assert [each.group for each in archive.identify(batch, IdentifyOptions(link=True))][::2] == [1, 2, 1] * 6

@@ -122,11 +122,11 @@ def test_posteriors_are_equation_11(scores, slope, intercept):
 
 @pytest.mark.parametrize("by_voice", [True, False])
 def test_recurring_unknowns_are_linked_and_no_answer_changes(archive, by_voice):
-    people = list(enumerate("XYXZXY" * 2))
+    people = list(enumerate("XYXZXY" * 3))
     batch = [clip(who, id=f"clip-{at}") if by_voice else interview(who, at) for at, who in people]
     linked = archive.identify(batch, IdentifyOptions(link=True))
     groups = [answer.group for answer in linked if answer.label != "B"]
-    assert [groups[at] for at, who in people if who != "Z"] == [1, 2, 1, 1, 2] * 2
+    assert [groups[at] for at, who in people if who != "Z"] == [1, 2, 1, 1, 2] * 3
     assert not {groups[3], groups[9]} & {1, 2}
     assert [replace(answer, group=None, goes_by=None) for answer in linked] == archive.identify(batch)
 

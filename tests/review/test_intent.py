@@ -33,6 +33,18 @@ def test_a_double_click_makes_one_decision(page, visit, archive, button, saved, 
     assert history(archive) == [f"SPEAKER_02 is {saved}"]
 
 
+def test_a_key_that_is_struck_twice_makes_one_decision(page, visit, archive):
+    visit(weather())
+    page.evaluate("""async () => {
+        const key = { key: "u", bubbles: true };
+        const strike = () => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", key));
+        strike();
+        await new Promise((done) => setTimeout(() => done(strike()), 200));
+    }""")
+    settle(page)
+    assert history(archive) == ["SPEAKER_03 is nobody"]
+
+
 def test_a_key_pressed_during_a_save_decides_nothing(page, visit, archive):
     visit(weather())
     with held(page, "decisions"):
@@ -115,6 +127,8 @@ def test_enter_accepts_after_a_click_on_undo_and_y_redoes(page, visit, archive):
     both = history(archive)
     press(page, "z", "z")
     assert history(archive) == []
+    page.reload()
+    settle(page)
     press(page, "y", "y")
     assert history(archive) == both == ["SPEAKER_03 is nobody", "SPEAKER_02 is Priya Raman"]
 

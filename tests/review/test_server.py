@@ -66,7 +66,7 @@ def test_every_route_needs_the_token(serve, archive, tmp_path):
             requests.post(urljoin(client.url, "api/decisions"), json=CALLER, cookies=cookies),
         ]
         assert {(reply.status_code, len(reply.cookies)) for reply in replies} == {(403, 0)}
-        assert all("open the whole address" in reply.json()["error"] for reply in replies)
+        assert all("open the whole address" in reply.text for reply in replies)
     assert archive.decisions.history() == []
 
 

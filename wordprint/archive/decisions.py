@@ -108,14 +108,14 @@ def checked_decision(speech: Speech, decision: Decision) -> Decision:
             raise WordprintError(f"Give {run} either to {name} or to {to}.")
         run = _checked_run(speech, label, Run(decision.turn, decision.sentences))
         if name and is_placeholder(name.strip()):
-            to, name = name.strip(), None
+            to, name = _label(speech, name.strip(), f"“{name.strip()}” is not a person's name, and "), None
     if name is not None or decision.ruled_out:
         name = checked_name(name or "")
     to = to and _label(speech, to)
     return Decision(label, name, decision.ruled_out, decision.turn, run and run.sentences, to)
 
 
-def _label(speech: Speech, typed: str) -> str:
+def _label(speech: Speech, typed: str, preface: str = "") -> str:
     recording, labels = speech.recording, speech.label_places
     if typed in labels:
         return typed
@@ -124,7 +124,9 @@ def _label(speech: Speech, typed: str) -> str:
         its for it, its in spellings.items() if letters_of(display_name(it)) == letters and its in labels
     }
     if len(alike) != 1:
-        raise WordprintError(f"{recording.id} has no label “{typed}”: its labels are {', '.join(labels)}.")
+        raise WordprintError(
+            f"{preface}{recording.id} has no label “{typed}”: its labels are {', '.join(labels)}."
+        )
     return alike.pop()
 
 

@@ -54,7 +54,8 @@ class Decision:
 
     def __str__(self) -> str:
         subject = f"{self.run} of {self.label} {self.run.verb}" if self.run else f"{self.label} is"
-        return f"{subject} {'not ' * self.ruled_out}{self.to or self.name or 'nobody'}"
+        speaker = "theirs again" if self.to == self.label else self.to or self.name or "nobody"
+        return f"{subject} {'not ' * self.ruled_out}{speaker}"
 
 
 @dataclass(frozen=True, kw_only=True)

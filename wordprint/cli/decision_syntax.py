@@ -60,7 +60,8 @@ def _sentences(wanted: str, speech: Speech) -> list[_Sentence]:
     ]
     first, last, quote = match.groups() if (match := _RANGE.fullmatch(wanted)) else (None, None, wanted)
     if first and first.isdecimal() and (last or first).isdecimal():
-        found = [it for it in found if int(first) <= it[0] <= int(last or first)]
+        turns = range(int(first), int(last or first) + 1)
+        found = [it for it in found if it[0] in turns and {turns[0], turns[-1]} <= speech.turn_places.keys()]
     elif first and last:
         start, end = (parse_seconds(it) or 0 for it in (first, last))
         found = [it for it in found if it[2].start is not None and start <= _middle(it[2]) <= end]
@@ -68,9 +69,10 @@ def _sentences(wanted: str, speech: Speech) -> list[_Sentence]:
         turn = _turn_at(parse_seconds(first) or 0, speech.recording)
         found = [it for it in found if it[0] == turn]
     if not found:
+        is_timed = any(turn.start is not None for turn in speech.recording.turns)
         raise WordprintError(
             f"{speech.recording.id} has no labelled turn @{wanted}: "
-            f"give a time within one, or a number from 1 to {len(speech.turn_places)}."
+            f"give {'a time within one, or ' * is_timed}a number from 1 to {len(speech.turn_places)}."
         )
     return _quoted(quote, found, speech.recording.id) if quote is not None else found
 

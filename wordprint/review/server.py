@@ -146,13 +146,21 @@ def create_app(session: ReviewSession, indexer: BackgroundIndexer) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     app.register_error_handler(WordprintError, lambda error: ({"error": str(error)}, 400))
-    app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
+    app.register_error_handler(HTTPException, _refuse)
     app.register_error_handler(StaleError, _refuse_stale)
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
     _refuse_earlier_pages(app)
     _add_queue(app, session, indexer)
     _add_people(app, session)
     return app
+
+
+def _refuse(error: HTTPException) -> tuple[View | Response, int | None]:
+    """A person reads the refusal of the page itself, and a script any other."""
+    is_page = request.path == "/"
+    return Response(error.description, mimetype="text/plain") if is_page else {
+        "error": error.description
+    }, error.code
 
 
 def _refuse_stale(error: StaleError) -> tuple[View, int]:
@@ -167,7 +175,10 @@ def _refuse_earlier_pages(app: Flask) -> None:
     @app.before_request
     def refuse() -> None:
         if (request.headers.get("X-Review") or own) != own:
-            abort(409, "This page is from an earlier `wordprint review`, so nothing is saved: reload it.")
+            abort(
+                409,
+                "This page is from an earlier `wordprint review`, so nothing is saved: open the new address.",
+            )
 
     @app.after_request
     def introduce(response: Response) -> Response:

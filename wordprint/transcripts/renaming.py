@@ -71,12 +71,10 @@ class Renamer:
         }
         found, numbers = {}, list(own)
         for number, text in enumerate(texts if own else ()):
-            if number in own:
-                parts = list(_parts(text, own[number]))
-            else:
-                parts = [
-                    Portion(0, len(text), own[numbers[max(bisect_right(numbers, number) - 1, 0)]][-1].name)
-                ]
+            nearest = own[numbers[max(bisect_right(numbers, number) - 1, 0)]]
+            parts = (
+                list(_parts(text, nearest)) if number in own else [Portion(0, len(text), nearest[-1].name)]
+            )
             if any(each.name for each in parts):
                 found[number] = parts
         return found

@@ -1,5 +1,6 @@
 """Whether a transcript is a version of an older one. In doubt it is not, as a replaced recording is lost."""
 
+import re
 from collections.abc import Collection
 from itertools import chain
 
@@ -12,6 +13,8 @@ _MOST = 0.85
 _LEAST_LEFT_BY_CUTS = 0.3
 _TELLING_WORDS = 40
 """Two recordings with fewer words than this may be alike by chance."""
+_LONGEST_FORMULA = 2000
+_TWO_WORDS = re.compile(r"\b(?=(\w\w+) (\w\w+))")
 _NOTABLE_SHARE = 0.02
 _LEAST_KEPT_TRIPLES = 0.35
 _ALIKE_SPELLING = 0.8
@@ -87,9 +90,24 @@ def _has_another_speaker(new: Speech, old: Speech, people: set[str], is_namesake
         return True
     if is_namesake and not _unmatched(new.people, people):
         return False
+    if not is_namesake and _names_other_people(new, old):
+        return True
     before, now = ({*map(fold, {*chain(*each.words)})} for each in (old, new))
     names = [name.split() for name in _unmatched(people, new.people)]
     return any(before.issuperset(words) and now.isdisjoint(words) for words in names)
+
+
+def _names_other_people(new: Speech, old: Speech) -> bool:
+    """Brief hearings may follow one formula, and differ in little but whom they are about."""
+    if min(new.fingerprint.length, old.fingerprint.length) > _LONGEST_FORMULA:
+        return False
+    ours, theirs = (_said_in_full(each.recording) for each in (new, old))
+    return bool(_unmatched(ours, theirs) and _unmatched(theirs, ours))
+
+
+def _said_in_full(recording: Recording) -> set[str]:
+    pairs = (pair for turn in recording.turns for pair in _TWO_WORDS.findall(turn.text))
+    return {fold(f"{first} {last}") for first, last in pairs if first.istitle() and last.istitle()}
 
 
 def _has_own_speaker(speech: Speech, other: Speech) -> bool:

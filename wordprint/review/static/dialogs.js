@@ -14,6 +14,7 @@ export function askName({ title, note, value = "", action }, then) {
   $("asked-save").textContent = action;
   $("asked").value = value;
   $("asking").showModal();
+  $("asked").focus();
   $("asked").select();
 }
 

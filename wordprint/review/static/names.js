@@ -32,12 +32,12 @@ function completions(typed) {
   return words.length ? names.slice(0, MOST_OFFERED) : [];
 }
 
-/** Open a list on the side of its box that has more room, if it does not fit below. */
+/** Open a list on the side of its box that has more room, if it does not fit below. In a dialog it would hide buttons there. */
 function fit(list, input) {
   const [box, bounds] = [input, input.closest("section") ?? document.documentElement].map((it) => it.getBoundingClientRect());
   const footer = input.closest("dialog") ? innerHeight : document.querySelector("footer").getBoundingClientRect().top;
   const [above, below] = [box.top - Math.max(bounds.top, 0), Math.min(footer, bounds.bottom) - box.bottom];
-  const opensUp = list.scrollHeight + MARGIN > below && above > below;
+  const opensUp = !input.closest("dialog") && list.scrollHeight + MARGIN > below && above > below;
   list.classList.toggle("above", opensUp);
   list.style.maxHeight = `${(opensUp ? above : below) - MARGIN}px`;
 }

@@ -102,7 +102,7 @@ async function merge(name, into) {
 }
 
 function askToSeparate(alias, name) {
-  const note = `This takes back the merge or the rename that made it a name of ${name}. Speech that was indexed or confirmed as ${alias} gets that name again.`;
+  const note = `This takes back the merge or the rename that made it a name of ${name}. The speech that came with it is no longer ${name}'s.`;
   askFirst({ title: `Separate ${alias}?`, note, action: "Separate" }, () => inTurn(() => change("unmerge", alias)));
 }
 

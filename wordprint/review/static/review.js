@@ -9,11 +9,12 @@ import { completing, knowName, proposeNames } from "./names.js";
 import { play } from "./player.js";
 import { arrange, chosenRecording, drawQueue, isOpen, isSame, loadQueue, placeOf, queue, stateOf, updateRows } from "./queue.js";
 import { call, inTurn, isBusy, recall, remember, request } from "./server.js";
-import { about, ownLastStep, redo, save, undo } from "./steps.js";
+import { about, offerRedo, ownLastStep, redo, save, undo } from "./steps.js";
 import { chosenSpeech, currentTurn, drawTranscript, nextEvidence, stepTurn } from "./transcript.js";
 import { drawVerdict } from "./verdict.js";
 
 const REACTION_MILLISECONDS = 300;
+const reactionTime = () => new Promise((done) => setTimeout(done, REACTION_MILLISECONDS));
 
 /** The label on show, and its recording's turns and labels. */
 let own = null;
@@ -37,6 +38,7 @@ async function show(row) {
 export async function openReview() {
   const place = recall("place");
   loadQueue(await call("queue"), place?.which);
+  offerRedo();
   await show(place ?? queue.listed[0]);
 }
 
@@ -46,8 +48,7 @@ export async function catchUp() {
   const [before, offered] = [own, own && offer()];
   await openReview();
   if (!before || offer() === offered) return;
-  inTurn(() => new Promise((done) => setTimeout(done, REACTION_MILLISECONDS)));
-  if (own.seen !== before.seen) say(`Changed elsewhere: ${stateOf(own)}.`);
+  inTurn(() => reactionTime().then(() => own.seen !== before.seen && say(`Changed elsewhere: ${stateOf(own)}.`)));
 }
 
 /** If the server refuses a step as stale, show what has changed instead. */
@@ -72,7 +73,8 @@ function decide({ name, ruledOut = false }) {
   if (ruledOut) keepTicks();
   $("name").value = "";
   saving(async () => {
-    const { account } = await save(decisions);
+    // However quick the save, a key that is struck twice must not find the next label there.
+    const [{ account }] = await Promise.all([save(decisions), reactionTime()]);
     if (!ruledOut) knowName(name);
     await show((!ruledOut && nextOf(following)) || own);
     say(`Saved: ${account}.${ending()}`);

@@ -6,26 +6,27 @@ import { call, recall, remember } from "./server.js";
 
 /** The numbers of each step's decisions. Only this tab's are undone without asking. */
 const made = () => recall("steps") ?? [];
-let undone = [];
+const undone = () => recall("undone") ?? [];
+
+export function offerRedo(steps = undone()) {
+  remember("undone", steps);
+  $("redo").disabled = !steps.length;
+}
 
 /** The server refuses a decision unless its label is still as the user has `seen` it. */
 export const about = ({ recording, label, seen }) => ({ recording, label, seen });
 
 async function post(path, body) {
-  try {
-    const step = await call(path, { ...body, since: queue.version });
-    takeChanges(step);
-    return step;
-  } finally {
-    $("redo").disabled = !undone.length;
-  }
+  const step = await call(path, { ...body, since: queue.version });
+  takeChanges(step);
+  remember("steps", made().filter((numbers) => numbers[0] !== (body.numbers ?? step.numbers)[0]));
+  return step;
 }
 
-export async function save(decisions, { isRedo = false } = {}) {
-  if (!isRedo) undone = [];
+export async function save(decisions, redoable = []) {
+  offerRedo(redoable);
   const step = await post("decisions", { decisions });
-  const others = made().filter((numbers) => numbers[0] !== step.numbers[0]);
-  remember("steps", [...others, step.numbers]);
+  remember("steps", [...made(), step.numbers]);
   return step;
 }
 
@@ -33,10 +34,8 @@ export const ownLastStep = () => made().at(-1);
 
 export async function undo(numbers) {
   const step = await post("undo", { numbers });
-  remember("steps", made().filter((each) => each[0] !== numbers[0]));
-  if (step.numbers.length) undone.push(step.decisions);
-  $("redo").disabled = !undone.length;
+  if (step.numbers.length) offerRedo([...undone(), step.decisions]);
   return step;
 }
 
-export const redo = () => undone.length && save(undone.pop(), { isRedo: true });
+export const redo = () => undone().length && save(undone().at(-1), undone().slice(0, -1));

@@ -10,7 +10,7 @@ export function drawTimeline(turns, own, isTimed, speakerOf, goTo) {
   let time = 0;
   const lanes = new Map([[own.label, { title: own.label, places: [], seconds: 0 }]]);
   const starts = turns.map((turn, place) => {
-    const key = turn.label ?? turn.name;
+    const key = turn.label ?? turn.name ?? (turn.written && speakerOf(turn));
     if (key) {
       const { places = [], seconds = 0 } = lanes.get(key) ?? {};
       places.push(place);

@@ -37,7 +37,7 @@ export function drawTranscript({ turns, labels }, own, reassign) {
         el("b", {}, name),
         el("span.place", {}, notes.filter(Boolean).join(" · ")),
         recording.audio && turn.start != null && el("button.quiet", { "data-action": "play" }, "Play"),
-        turn.written && el("button.quiet", { "data-action": "move" }, "Reassign")),
+        turn.written && el("button.quiet", { "data-action": "move" }, "Move…")),
       el("p", { dir: "auto" }, marked(turn.sentences.join(""), here, isOwn && phrases)));
   };
   fill($("transcript"), turns.map(item));
