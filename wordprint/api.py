@@ -1,12 +1,14 @@
 """The facade of an archive of named transcripts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import datetime
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from wordprint import asking
 from wordprint.acoustic.baselines import VoiceBaselines
 from wordprint.archive import Store, articles, exporting, identity
 from wordprint.archive import recordings as stored
@@ -15,6 +17,7 @@ from wordprint.archive.decisions import Decisions
 from wordprint.archive.indexing import Importer, Indexed
 from wordprint.archive.notes import with_stored_notes
 from wordprint.archive.opening import open_store, reading, writing
+from wordprint.archive.passages import SearchHit
 from wordprint.archive.people import People
 from wordprint.archive.restoring import Export, export_at, restore
 from wordprint.archive.status import Status, status_of
@@ -35,19 +38,23 @@ from wordprint.progress import Progress, silent
 from wordprint.query.answers import STALE, Answer
 from wordprint.query.batch import identify, identify_in
 from wordprint.query.constraints import Constraints
+from wordprint.query.copies import named_result
 from wordprint.query.fusion.training import calibrate
 from wordprint.query.identify import Identifier
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.live import LiveAnswers, ReviewedRecording, Step
-from wordprint.query.options import METHODS, IdentifyOptions
+from wordprint.query.options import METHODS, TEXT_METHODS, IdentifyOptions
 from wordprint.query.scorers import weightings
+from wordprint.query.searching import search_for
 from wordprint.query.together.questions import OpenQuestion, for_whole_groups
+from wordprint.query.who import Suggestion
 from wordprint.transcripts import Recording
 from wordprint.transcripts.reading import given
 
 __all__ = [
     "METHODS",
     "STALE",
+    "TEXT_METHODS",
     "Archive",
     "Indexed",
     "LiveAnswers",
@@ -224,6 +231,31 @@ class Archive:
         folder = self.folder.absolute() if self.exists else None
         return [replace(answer, _archive=folder) for answer in answers]
 
+    def with_names(self, result: Mapping[str, Any], options: IdentifyOptions | None = None) -> dict[str, Any]:
+        """A copy of what WhisperX, or a tool like it, returned, with the names in place of its labels."""
+        return named_result(result, lambda recordings: self.identify(recordings, options))
+
+    def who(self, text: str, options: IdentifyOptions | None = None) -> list[Suggestion]:
+        """The people who are likeliest to have said a text, by the `method`, `source` and `top` given."""
+        return asking.suggest(self.builder, self.engine, text, options or IdentifyOptions())
+
+    def search(
+        self,
+        query: str,
+        *,
+        speaker: str | None = None,
+        show: str | None = None,
+        since: datetime.date | None = None,
+        until: datetime.date | None = None,
+        top: int = 10,
+    ) -> list[SearchHit]:
+        """The passages that have all the words and quoted phrases, the best first."""
+        return asking.search(self.builder, self.engine, search_for(query, top, show, since, until), speaker)
+
+    def profile(self, name: str) -> asking.Profile:
+        """Where, when and how long someone speaks, and all else that is known of them."""
+        return asking.profile(self.builder, name)
+
     def confirm_group(
         self,
         batch: Iterable[Recording],
@@ -315,10 +347,14 @@ class Archive:
         front_end: FrontEnd | None = None,
         *,
         source: str | None = None,
+        k1: float | None = None,
+        b: float | None = None,
+        alpha: float | None = None,
     ) -> Evaluation:
         """How well each method names the speakers of named recordings, or of the archive's newest."""
         references = None if references is None else self._with_notes(references)
-        return measuring.evaluate(self.builder, references, several(methods), front_end or FrontEnd(), source)
+        how = IdentifyOptions(source=source, k1=k1, b=b, alpha=alpha)
+        return measuring.evaluate(self.builder, references, several(methods), front_end or FrontEnd(), how)
 
     def tune(self, references: Iterable[Recording] | None = None) -> measuring.Tuning:
         """Fit and keep k1, b and alpha, on named recordings or the archive's newest, and calibrate afresh."""

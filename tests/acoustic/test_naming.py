@@ -90,17 +90,17 @@ def test_confirm_learns_the_voices_in_the_audio(wordprint_command, two_talks):
     assert names_by_voice(wordprint_command) == NAMES
 
 
-def test_review_links_by_voice_and_learns_the_voices(wordprint_command, two_talks, monkeypatch):
-    groups = []
+def test_review_learns_the_voices_and_suggests_by_them(wordprint_command, two_talks, monkeypatch):
+    guesses = []
 
     def decide(server):
         client = Client(server.url)
-        groups.extend(row["group"] for row in client.get("api/queue").json()["rows"])
         for number, name in enumerate(NAMES):
             client.decide(f"spk{number}", name).raise_for_status()
+        client.caught_up()
+        guesses.extend(row["guess"] for row in client.get("api/queue").json()["rows"][4:])
 
     monkeypatch.setattr(Server, "wait", decide)
     done = wordprint_command("review", "first.jsonl", "second.jsonl", "--audio", "sound", "--voices")
     assert done.code == 0, done.err
-    assert (groups[:4], len(set(groups))) == (groups[4:], 4)
-    assert names_by_voice(wordprint_command) == NAMES
+    assert guesses == names_by_voice(wordprint_command) == NAMES

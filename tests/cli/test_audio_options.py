@@ -72,7 +72,9 @@ def name_both(client):
 
 
 def play(client):
-    return client.get("api/recordings/0/audio").content
+    return client.get(
+        "api/audio", params={"recording": client.get("api/queue").json()["recordings"][0]["id"]}
+    ).content
 
 
 @pytest.mark.parametrize("method", ["voice", "gsv"])

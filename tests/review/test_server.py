@@ -54,7 +54,15 @@ def test_every_route_needs_the_token(serve, archive, tmp_path):
     (sound := tmp_path / "sound.mp3").write_bytes(b"sound")
     client = Client(serve([weather()], audio={weather().id: sound}))
     [cookie] = client.cookies
-    paths = ["/", "static/main.js", "api/queue", "api/people", "api/recordings/0/audio", "api/download"]
+    paths = [
+        "/",
+        "static/main.js",
+        "api/queue",
+        "api/people",
+        f"api/audio?recording={weather().id}",
+        "api/download",
+        "api/search?query=bees",
+    ]
     assert all(client.get(path).ok for path in paths)
     for cookies in ({}, {cookie.name: ""}, {cookie.name: cookie.value[:-1]}, {cookie.name: "é"}):
         replies = [
@@ -113,7 +121,8 @@ def test_only_the_given_files_are_served(serve):
     for path in (
         "static/..%2fserver.py",
         "api/recordings/1",
-        "api/recordings/0/audio",
+        f"api/audio?recording={weather().id}",
+        "api/audio?recording=../archive.sqlite",
         "api/download?recording=4",
     ):
         assert client.get(path).status_code == 404
@@ -243,7 +252,7 @@ def test_files_with_names_in_an_old_encoding_are_played_and_downloaded(serve, tm
     file.with_suffix(".mp3").write_bytes(b"sound")
     [recording] = read(file)
     client = Client(serve([recording], audio=beside([recording])))
-    assert client.get("api/recordings/0/audio").content == b"sound"
+    assert client.get("api/audio", params={"recording": recording.id}).content == b"sound"
 
     downloaded(client).extractall(tmp_path / "named")
     assert "Ada Okafor" in read(tmp_path / "named")[0].guesses

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.night_desk import saved, weather, words_of
 from tests.review.browsing import alert, click, history, press, status, type_name
-from wordprint import read
+from wordprint import Decision, read
 
 LINES = [
     ("SPEAKER_00", "How long have you kept bees?"),
@@ -143,3 +143,20 @@ def test_a_word_download_with_a_moved_sentence_opens_in_libreoffice(page, visit,
         "Ann Lee: Goodness me.",
         "Bo Ek: They do most of the work.",
     ]
+
+
+def test_a_passage_of_the_archive_is_found_and_played(page, visit, archive, sound):
+    archive.decisions.confirm(weather(), Decision("SPEAKER_03", "Len Dacre"))
+    visit(audio=sound)
+    click(page, "Search", "link")
+    expect(page.get_by_role("textbox", name="Words to search for")).to_be_focused()
+    type_name(page, "<b>lorry")
+    expect(page.get_by_text("No passage has all of that.")).to_be_visible()
+    page.get_by_role("textbox", name="Words to search for").fill("lorry")
+    press(page, "Enter")
+    passages = page.get_by_role("list", name="Passages")
+    expect(passages).to_contain_text("Len Dacre")
+    expect(passages.locator("mark")).to_have_text("lorry")
+    click(page, "Play")
+    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    assert time_played(page) >= next(it.start for it in weather().turns if it.speaker == "SPEAKER_03")

@@ -17,6 +17,7 @@ from wordprint.archive.opening import reading
 from wordprint.archive.store import Store, Transaction
 from wordprint.archive.tombstones import Tombstones
 from wordprint.errors import WordprintError
+from wordprint.transcripts import Turn
 from wordprint.transcripts.labels import (
     is_placeholder,
     is_same_name,
@@ -72,12 +73,12 @@ class People:
 
     def find(self, name: str) -> Person:
         with reading(self._folder) as store:
-            return _find(store, Directory.kept_in(store), name)
+            return find(store, Directory.kept_in(store), name)
 
     def appearances(self, name: str) -> list[Appearance]:
         with reading(self._folder) as store:
             directory = Directory.kept_in(store)
-            return speakers(store, directory).get(_find(store, directory, name).name, [])
+            return speakers(store, directory).get(find(store, directory, name).name, [])
 
     def duplicates(self) -> list[Duplicate]:
         """Pairs with alike names who never speak together. Brackets and numbers set people apart."""
@@ -101,7 +102,7 @@ class People:
         """The old name becomes an alias. Returns the new one as it is kept."""
         with self._transaction() as store:
             directory, name = Directory.kept_in(store), checked_name(new)
-            person = _find(store, directory, old).name
+            person = find(store, directory, old).name
             shows = [each.show for each in speakers(store, directory).get(person, [])] or [None]
             targets = list(dict.fromkeys(scoped(name, show) for show in shows))
             others = directory.only([it.name for it in _everyone(store, directory) if it.name != person])
@@ -121,12 +122,12 @@ class People:
         with self._transaction() as store:
             for duplicate in duplicates:
                 directory = Directory.kept_in(store)
-                person, kept = (_find(store, directory, each).name for each in (duplicate, into))
+                person, kept = (find(store, directory, each).name for each in (duplicate, into))
                 if person == kept:
                     raise WordprintError(f"“{duplicate}” and “{into}” are one person already.")
                 target = scoped(kept, unscoped(_own_spellings(directory, kept)[0])[1])
                 _add_step(store, _own_spellings(directory, person), target, is_merge=True)
-            return _find(store, Directory.kept_in(store), into).name
+            return find(store, Directory.kept_in(store), into).name
 
     def unmerge(self, alias: str) -> str:
         """Take back the merge, or else the rename, that made it an alias. Returns whose alias it was."""
@@ -186,7 +187,17 @@ def speakers(store: Store, directory: Directory) -> dict[str, list[Appearance]]:
     return dict(found)
 
 
-def latest_speech(store: Store, person: str, turns: int) -> list[str]:
+def speech_by_recording(store: Store, directory: Directory, person: str) -> dict[str, list[Turn]]:
+    found: dict[str, list[Turn]] = defaultdict(list)
+    query = "SELECT number, id, show, name FROM speakers JOIN recordings ON number = recording"
+    for number, id, show, name in store.sql.execute(query).fetchall():
+        if directory.resolve(name, show) == person:
+            query = 'SELECT name, text, start, "end", role FROM turns WHERE recording = ? AND name = ?'
+            found[id] += [Turn(*row) for row in store.sql.execute(query, [number, name])]
+    return found
+
+
+def latest_speech(store: Store, person: str, turns: int = 600) -> list[str]:
     directory, texts = Directory.kept_in(store), list[str]()
     query = (
         "SELECT number, show, name FROM speakers JOIN recordings ON number = recording ORDER BY number DESC"
@@ -217,7 +228,7 @@ def _everyone(store: Store, directory: Directory) -> list[Person]:
     ]
 
 
-def _find(store: Store, directory: Directory, wanted: str) -> Person:
+def find(store: Store, directory: Directory, wanted: str) -> Person:
     """The person with a name or an alias, however it is typed."""
     people, name = _everyone(store, directory), directory.resolve(wanted)
     alike = [each for each in people if key_of(each.name)[0] == person_key(name)]
@@ -238,7 +249,7 @@ def _to_forget(store: Store, directory: Directory, wanted: str) -> Person:
     name = directory.person(undecorated(wanted)) or directory.person(wanted) or undecorated(wanted)
     covered = tombstones.covered_by(directory, name)
     if not covered and not Tombstones(store, directory).person(wanted):  # a rerun finishes an interrupted one
-        _find(store, directory, wanted)
+        find(store, directory, wanted)
     heard = speakers(store, directory)
     own = {each.recording: each.date or "" for person in covered for each in heard.get(person, ())}
     others = sorted({other for each in covered for other in (each, *directory.aliases(each))} - {name})

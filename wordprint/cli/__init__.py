@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from wordprint.cli import archive, crossmedia, decisions, identify, inputs, measuring, people, transcribe
+from wordprint.cli import (
+    archive,
+    asking,
+    crossmedia,
+    decisions,
+    identify,
+    inputs,
+    measuring,
+    people,
+    transcribe,
+)
 from wordprint.cli.options import with_option_groups
 from wordprint.cli.terminal import complain, some_of, standard_output
 from wordprint.errors import WordprintError
@@ -18,12 +28,13 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 app = typer.Typer(
     help="Put real names on the SPEAKER_00s of a transcript.",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
 )
 for command in (
     archive.index,
     identify.identify,
+    asking.who,
+    asking.search,
     decisions.review,
     decisions.confirm,
     decisions.undo,
@@ -41,9 +52,19 @@ for command in (
 ):
     app.command()(with_option_groups(command))
 
-people_app = typer.Typer(help="List, rename, merge and forget the archive's people.", no_args_is_help=True)
-people_app.command("list")(people.everyone)
-for each in (people.duplicates, people.rename, people.merge, people.unmerge, people.forget, people.allow):
+people_app = typer.Typer(
+    help="List, show, rename, merge and forget the archive's people.", no_args_is_help=True
+)
+people_app.command("list")(with_option_groups(people.everyone))
+for each in (
+    people.show,
+    people.duplicates,
+    people.rename,
+    people.merge,
+    people.unmerge,
+    people.forget,
+    people.allow,
+):
     people_app.command()(with_option_groups(each))
 app.add_typer(people_app, name="people")
 

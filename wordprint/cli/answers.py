@@ -58,7 +58,7 @@ def print_questions(asked: Sequence[OpenQuestion], paths: Sequence[Path], contex
         (
             _group(it.group, it.goes_by) if it.group else it.goes_by or "one label",
             f"{it.labels:,}",
-            _clock(it.seconds),
+            clock(it.seconds),
             f"{it.label} in {it.recording.id}",
         )
         for it in asked
@@ -114,9 +114,9 @@ def _account(clue: Clue) -> str:
         return clue.text
     if clue.start is None:
         return f"“{clue.text}”"
-    return f"{_clock(clue.start)} “{clue.text}”"
+    return f"{clock(clue.start)} “{clue.text}”"
 
 
-def _clock(time: float) -> str:
+def clock(time: float) -> str:
     minutes, seconds = divmod(int(time), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}".removeprefix("0:")

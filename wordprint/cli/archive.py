@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Annotated
 
@@ -12,9 +13,12 @@ from wordprint.api import Indexed, Status
 from wordprint.cli import options
 from wordprint.cli.inputs import recordings_heard, tell_if_unused
 from wordprint.cli.options import open_archive
-from wordprint.cli.tables import print_table
+from wordprint.cli.streams import refuse_standard
+from wordprint.cli.tables import OutputFormat, print_jsonl, print_rows, print_table
 from wordprint.cli.terminal import counted, printable, some_of, tell
 from wordprint.transcripts.doubts import doubts_about
+
+_OUTCOMES = ("added", "replaced", "unchanged", "completed", "repeated", "unnamed", "conflicts")
 
 
 def index(
@@ -27,6 +31,7 @@ def index(
     replicas: options.Replicas = None,
     topics: options.Topics = False,
     overwrite: options.Overwrite = False,
+    with_text: options.WithText = None,
     trust: Annotated[
         bool, Option("--trust", help="Also learn the names that wordprint itself gave.")
     ] = False,
@@ -38,14 +43,18 @@ def index(
     k1: options.K1 = None,
     b: options.B = None,
     alpha: options.Alpha = None,
+    format: options.Printing = OutputFormat.TABLE,
 ) -> None:
     """Add named transcripts to the archive, and publish it to --engine. Safe to repeat."""
-    if not target.engine and (shards is not None or replicas is not None or overwrite):
+    if not target.engine and (
+        shards is not None or replicas is not None or overwrite or with_text is not None
+    ):
         raise WordprintError(
-            "--shards, --replicas and --overwrite are about a cluster: name it with --engine URL."
+            "--shards, --replicas, --overwrite and --with-text are about a cluster: "
+            "name it with --engine URL."
         )
     tell_if_unused(voice_model, audio)
-    publishing = PublishOptions(shards, replicas, topics, overwrite)
+    publishing = PublishOptions(shards, replicas, topics, overwrite, with_text)
     if not paths:
         target.require()
     exports = [path for path in paths or [] if target.is_export(path)]
@@ -62,6 +71,9 @@ def index(
             alpha=alpha,
             publishing=publishing,
         )
+        if format != OutputFormat.TABLE:
+            rows = ((id, outcome) for outcome in _OUTCOMES for id in getattr(report, outcome))
+            print_rows(format, ("recording", "outcome"), rows)
         _summarise(report)
         now = target.status()
         tell(f"{target.folder} holds {_contents(now)}.")
@@ -103,9 +115,13 @@ def status(
     recordings: Annotated[
         bool, Option("--recordings", help="List the ids of the recordings instead.")
     ] = False,
+    format: options.Printing = OutputFormat.TABLE,
 ) -> None:
     """Say what the archive holds."""
     now = open_archive(archive).status()
+    if format != OutputFormat.TABLE:
+        _print_status(now, format, recordings)
+        return
     if recordings:
         for recording_id in now.recordings:
             print(printable(recording_id))
@@ -127,8 +143,21 @@ def export(
     out: Annotated[Path, Argument(help="A new or empty folder.")], archive: options.ArchiveFolder = None
 ) -> None:
     """Write the whole archive as plain files, which `index` reads back."""
+    refuse_standard(out, "An export")
     count = open_archive(archive).export(out)
     tell(f"Wrote {counted(count, 'transcript')}, and all else that the archive holds, to {out}.")
+
+
+def _print_status(now: Status, format: OutputFormat, recordings: bool) -> None:
+    if recordings:
+        print_rows(format, ("recording",), ([id] for id in now.recordings))
+    elif format == OutputFormat.CSV:
+        print_rows(
+            format, ("show", "recordings", "words", "first_date", "last_date"), map(astuple, now.shows)
+        )
+    else:
+        counts = {"recordings": len(now.recordings), "people": len(now.people), "words": now.words}
+        print_jsonl([asdict(now) | counts])
 
 
 def _handed_over(recordings: list[Recording]) -> Iterator[Recording]:

@@ -25,6 +25,7 @@ from wordprint.cli import options
 from wordprint.cli.inputs import failing_after, recordings_in
 from wordprint.cli.measuring import check_report_path, print_figures
 from wordprint.cli.options import open_archive, tell_unused
+from wordprint.cli.streams import STANDARD, write_text
 from wordprint.cli.tables import OutputFormat, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import complain, counted, progress_bar, some_of, tell, tell_each
 from wordprint.progress import step
@@ -235,9 +236,10 @@ def vocabulary(
             said = read_cast(expected, encoding) if expected else None
             evaluation = target.evaluate_vocabulary(recordings, known, {how.method: how}, said)
             tell(evaluation.note)
-            print_figures(evaluation.tables, format)
+            if report != STANDARD:
+                print_figures(evaluation.tables, format)
             if report:
-                report.write_text(evaluation.html(), encoding="utf-8")
+                write_text(report, evaluation.html())
             return
         answers = target.vocabulary(recordings, known, how)
         if not lexicon:

@@ -57,6 +57,10 @@ def review(
         sounds = pair(recordings, audio, PLAYABLE_FIRST) if audio else beside(recordings)
         if audio and not voices and (silent := [each.id for each in recordings if each.id not in sounds]):
             tell(f"{audio} has no audio for {some_of(silent)}.")
+        if audio and target.exists:  # so that a search can play what the archive holds
+            others = set(target.status().recordings) - {each.id for each in recordings}
+            with suppress(WordprintError):  # it is not clear which of two namesakes a file belongs to
+                sounds = pair([Recording(id, ()) for id in sorted(others)], audio, PLAYABLE_FIRST) | sounds
         session = ReviewSession(target, recordings, how, reading, sounds)
         with serving(session, port) as server, suppress(KeyboardInterrupt):
             print(server.url, flush=True)

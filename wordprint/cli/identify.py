@@ -1,18 +1,22 @@
 """The `identify` command."""
 
+import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Context, Option
 
 import wordprint
-from wordprint import IdentifyOptions, ReadOptions
+from wordprint import IdentifyOptions, ReadOptions, WordprintError
 from wordprint.api import METHODS, STALE
 from wordprint.cli import options
 from wordprint.cli.answers import print_answers, print_questions
 from wordprint.cli.inputs import as_transcripts, recordings_heard, tell_if_unused
 from wordprint.cli.options import DEFAULT_FOLDER, open_archive, tell_unused
+from wordprint.cli.streams import STANDARD
 from wordprint.cli.tables import OutputFormat
 from wordprint.cli.terminal import counted, progress_bar, some_of, tell
 from wordprint.transcripts import entry_for, regulars_for
@@ -32,7 +36,9 @@ def identify(
     cast: options.Cast = None,
     hosts: options.Hosts = None,
     relabel: options.Relabel = False,
-    out: Annotated[Path | None, Option(help="A folder for copies of the files with the names in.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A folder for copies of the files with the names in, or - to print one.")
+    ] = None,
     format: options.Printing = OutputFormat.TABLE,
     source: options.Source = None,
     together: Annotated[
@@ -72,10 +78,22 @@ def identify(
     tell_if_unused(voice_model, audio, paths)
     if archive and not engine:
         wordprint.Archive(archive).require()  # before any audio is transcribed
+    is_piped = out == STANDARD
     with (
-        as_transcripts(paths, out, language=language, model=model, voice_model=voice_model) as transcripts,
+        TemporaryDirectory() if is_piped else nullcontext(out) as folder,
+        as_transcripts(
+            paths,
+            out := Path(folder) if folder else None,
+            language=language,
+            model=model,
+            voice_model=voice_model,
+        ) as transcripts,
         recordings_heard(transcripts, reading, audio, voice_model) as recordings,
     ):
+        if is_piped and len({it.source for it in recordings}) + any(it.diarization for it in recordings) > 1:
+            raise WordprintError(
+                "Standard output holds one file, and these make several: give --out a folder."
+            )
         unlisted = [it.id for it in recordings if not (entry_for(guests, it) or regulars_for(guests, it))]
         if cast and unlisted:
             tell(f"{cast} lists nobody for {some_of(unlisted)}.")
@@ -90,15 +108,18 @@ def identify(
         try:  # the copies come first, as the reader of a pipe may leave early
             written = wordprint.write_copies(recordings, answers, out, reading) if out else []
         finally:
-            print_answers(answers, format)
+            if not is_piped:
+                print_answers(answers, format)
+        if is_piped:
+            sys.stdout.buffer.write(written[0].read_bytes())
         is_together = not has_archive if together is None else together
         has_questions = len(recordings) > 1 and (is_together or any(answer.group for answer in answers))
-        if has_questions and format == OutputFormat.TABLE:
+        if has_questions and not is_piped and format == OutputFormat.TABLE:
             print_questions(wordprint.questions(recordings, answers), paths, context)
         for answer in answers:
             for clue in (clue for clue in answer.evidence if clue.kind == STALE):
                 tell(f"In {answer.recording}, {clue.text}: confirm it again, or undo it.")
-        if out:
+        if out and not is_piped:
             tell(f"Wrote {counted(len(written), 'file')} to {out}.")
 
 

@@ -16,7 +16,7 @@ import wordprint
 from wordprint import ReadOptions, Recording, read_transcripts, write_transcripts
 from wordprint.cli import options
 from wordprint.cli.options import tell_unused
-from wordprint.cli.terminal import complain, counted, progress_bar, some_of, tell, tell_each
+from wordprint.cli.terminal import DETAILS, complain, counted, progress_bar, some_of, tell, tell_each
 from wordprint.progress import step
 from wordprint.transcripts import WRITABLE_FORMATS
 from wordprint.transcripts.media import is_only_audio
@@ -29,6 +29,8 @@ _FILES_SHOWN = 3
 def recordings_in(paths: Sequence[Path], reading: ReadOptions) -> Iterator[list[Recording]]:
     with step(progress_bar, "Reading"):
         batch = read_transcripts(paths, reading)
+    for it in batch.recordings:
+        DETAILS.debug("Read %s from %s: %d segments, labels %s.", it.id, it.source, len(it.turns), it.labels)
     for handler in CODE_PAGE_LOG.handlers:  # the summary so far, ahead of work that takes long
         handler.flush()
     tell_each([f"Skipped {problem}" for problem in batch.skipped], "Skipped {:,} more files.")

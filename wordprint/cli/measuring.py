@@ -12,9 +12,11 @@ from wordprint import Archive, FrontEnd, ReadOptions, Turn, WordprintError
 from wordprint.cli import options
 from wordprint.cli.inputs import recordings_in
 from wordprint.cli.options import open_archive, tell_unused
+from wordprint.cli.streams import STANDARD, write_text
 from wordprint.cli.tables import OutputFormat, print_rows, print_table
 from wordprint.cli.terminal import tell
-from wordprint.evaluation.report import Table, html_report
+from wordprint.evaluation.html_page import html_report
+from wordprint.evaluation.report import Table
 from wordprint.transcripts import read_diarization, read_uem
 from wordprint.transcripts.folders import files_in, suffix_of
 
@@ -40,7 +42,13 @@ def tune(
             "mtw": f"alpha {tuned.settings.alpha:g}",
         }
         rows = [(m, kept[m], f"{tuned.before[m]:.1f}", f"{tuned.after[m]:.1f}") for m in kept]
+        print_figures(tuned.grids, OutputFormat.TABLE)
         print_table(("Method", "Kept", "Before", "After"), rows, "Closed-set IER on the held-out recordings")
+        for name in tuned.at_edge:
+            advice = (
+                "" if name == "b" else f", so a better one may lie beyond: try `wordprint evaluate --{name}`"
+            )
+            tell(f"The best {name} is on the edge of the grid{advice}.")
 
 
 def evaluate(
@@ -60,6 +68,9 @@ def evaluate(
         Option(help="A diarizer's RTTM or MDTM. May be repeated.", rich_help_panel=_AUTOMATIC),
     ] = None,
     uem: Annotated[Path | None, Option(help="The stretches to score.", rich_help_panel=_AUTOMATIC)] = None,
+    k1: options.K1 = None,
+    b: options.B = None,
+    alpha: options.Alpha = None,
 ) -> None:
     """Hide the names in recordings, and measure how well each method puts them back."""
     check_report_path(report)
@@ -74,18 +85,29 @@ def evaluate(
     front_end = FrontEnd({recording.id: recording for recording in heard}, segments, regions)
     with recordings_in(paths or [], reading) as references:
         evaluation = open_archive(archive).evaluate(
-            references if paths else None, [each.lower() for each in method or ()], front_end, source=source
+            references if paths else None,
+            [each.lower() for each in method or ()],
+            front_end,
+            source=source,
+            k1=k1,
+            b=b,
+            alpha=alpha,
         )
         for note in evaluation.notes:
             tell(note)
-        print_figures(evaluation.tables, format)
+        if report != STANDARD:
+            print_figures(evaluation.tables, format)
         if report:
-            report.write_text(html_report(evaluation), encoding="utf-8")
+            write_text(report, html_report(evaluation))
 
 
 def check_report_path(report: Path | None) -> None:
     """Before the work is done, and so that a slip of the hand overwrites no transcript."""
-    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
+    if (
+        report
+        and report != STANDARD
+        and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir())
+    ):
         raise WordprintError(
             f"Cannot write the report to {report}: name an .html file in a folder that exists."
         )

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from functools import wraps
-from inspect import Signature, signature
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from wordprint import Archive, ReadOptions
+from wordprint.cli.streams import with_standard_input
 from wordprint.cli.tables import OutputFormat
-from wordprint.cli.terminal import progress_bar, tell
+from wordprint.cli.terminal import progress_bar, tell, verbosely
 from wordprint.transcripts import parse_date
 
 DEFAULT_FOLDER = Path("wordprint-archive")
@@ -49,6 +50,15 @@ Replicas = Annotated[
 Topics = Annotated[bool, Option("--topics", help="Train the model that lda needs.", rich_help_panel=_CLUSTER)]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace another archive's index.", rich_help_panel=_CLUSTER)
+]
+WithText = Annotated[
+    bool | None,
+    Option(
+        "--with-text/--without-text",
+        help="Send the transcripts too, for `search`, from now on.",
+        show_default="at first, without",
+        rich_help_panel=_CLUSTER,
+    ),
 ]
 Unpublish = Annotated[
     bool, Option("--unpublish", help="Delete the whole index from the cluster.", rich_help_panel=_CLUSTER)
@@ -117,11 +127,20 @@ def read_options(
     return ReadOptions(encoding=encoding, diarization=diarization, metadata=metadata, show=show, date=day)
 
 
+_VERBOSE = Parameter(
+    "verbose",
+    Parameter.KEYWORD_ONLY,
+    default=False,
+    annotation=Annotated[bool, Option("--verbose", "-v", help="Tell of each file and each step.")],
+)
 _GROUPS: dict[type, Callable[..., object]] = {Archive: open_archive, ReadOptions: read_options}
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """A command that takes an `Archive` or `ReadOptions` gets the options from which that is made."""
+    """A command that takes an `Archive` or `ReadOptions` gets the options from which that is made.
+
+    Every command gets --verbose, and may be given - for a file.
+    """
     parameters = signature(command).parameters
     makers = {name: _GROUPS[it.annotation] for name, it in parameters.items() if it.annotation in _GROUPS}
     own = [each for name, each in parameters.items() if name not in makers]
@@ -129,11 +148,12 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**given: Any) -> None:
-        for name, make in makers.items():
-            given[name] = make(**{option: given.pop(option) for option in signature(make).parameters})
-        command(**given)
+        with verbosely(given.pop("verbose")), with_standard_input(given) as given:
+            for name, make in makers.items():
+                given[name] = make(**{option: given.pop(option) for option in signature(make).parameters})
+            command(**given)
 
-    run.__signature__ = Signature([*own, *shared])  # type: ignore[attr-defined]
+    run.__signature__ = Signature([*own, *shared, _VERBOSE])  # type: ignore[attr-defined]
     return run
 
 

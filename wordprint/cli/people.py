@@ -1,17 +1,21 @@
 """The `people` commands."""
 
 import sys
+from dataclasses import astuple
+from textwrap import shorten
 from typing import Annotated
 
 from typer import Argument, Option
 
 from wordprint import Archive, WordprintError
 from wordprint.cli import options
+from wordprint.cli.answers import clock
 from wordprint.cli.options import open_archive
 from wordprint.cli.tables import OutputFormat, print_csv, print_jsonl, print_rows, print_table
 from wordprint.cli.terminal import counted, printable, some_of, tell
 
 Name = Annotated[str, Argument(help="A person's name or alias.")]
+_OPENING = 400
 _MENTIONS = "What others said of them, and file names that hold their name, remain."
 
 
@@ -32,6 +36,39 @@ def everyone(archive: options.ArchiveFolder = None, format: options.Printing = O
         print_table(("Name", "Recordings", "Last heard", "Aliases", "Biography"), cells)
         if pairs := [f"{each.name} / {each.of}" for each in people.duplicates()]:
             tell(f"\nLikely duplicates, which `wordprint people duplicates` lists: {some_of(pairs, 3)}.")
+
+
+def show(
+    name: Name, archive: options.ArchiveFolder = None, format: options.Printing = OutputFormat.TABLE
+) -> None:
+    """Say where, when and how long someone speaks, and what else is known of them."""
+    person = open_archive(archive).profile(name)
+    if format == OutputFormat.JSONL:
+        print_jsonl([person])
+        return
+    if format == OutputFormat.CSV:
+        rows = ((*astuple(it)[:-1], "; ".join(it.roles)) for it in person.appearances)
+        print_csv(("recording", "show", "date", "words", "seconds", "roles"), rows)
+        return
+    life, heard = person.biography, counted(len(person.appearances), "recording")
+    print(printable(f"{person.name} speaks for {clock(person.seconds)} in {heard}."))
+    for heading, values in (
+        ("Aliases", person.aliases),
+        ("Roles", person.roles),
+        ("Often says", person.phrases),
+        (
+            "Biography",
+            life and [" ".join(filter(None, [shorten(life.text, _OPENING, placeholder=" …"), life.url]))],
+        ),
+    ):
+        if values:
+            print(printable(f"{heading}: {', '.join(values)}"))
+    cells = [
+        (it.recording, it.show or "", it.date or "", clock(it.seconds), f"{it.words:,}", ", ".join(it.roles))
+        for it in person.appearances
+    ]
+    if cells:
+        print_table(("Recording", "Show", "Date", "Speech", "Words", "Role"), cells)
 
 
 def duplicates(archive: options.ArchiveFolder = None, format: options.Printing = OutputFormat.TABLE) -> None:

@@ -1,9 +1,11 @@
 """Messages and progress on standard error, and the standard output that results go to."""
 
 import io
+import logging
 import os
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, TextIO
@@ -11,6 +13,8 @@ from typing import Any, TextIO
 from wordprint.errors import WordprintError
 from wordprint.progress import Item
 
+DETAILS = logging.getLogger("wordprint.cli")
+"""What --verbose adds."""
 _MOST_TOLD = 20
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -46,12 +50,36 @@ def some_of(names: Iterable[str], most: int = 6) -> str:
 
 
 def progress_bar(items: Sequence[Item], description: str, /) -> Iterable[Item]:
+    if DETAILS.isEnabledFor(logging.DEBUG):
+        return _timed(items, description)
     if not sys.stderr.isatty():
         return items
     from rich.console import Console
     from rich.progress import track
 
     return track(items, description, console=Console(stderr=True), transient=True)
+
+
+def _timed(items: Sequence[Item], description: str) -> Iterator[Item]:
+    started = time.perf_counter()
+    DETAILS.debug("%s%s ...", description, f" ({len(items):,})" * (len(items) > 1))
+    yield from items
+    DETAILS.debug("%s took %.2f s.", description, time.perf_counter() - started)
+
+
+class _Teller(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+@contextmanager
+def verbosely(is_wanted: bool) -> Iterator[None]:
+    DETAILS.setLevel(logging.DEBUG if is_wanted else logging.INFO)
+    DETAILS.addHandler(handler := _Teller())
+    try:
+        yield
+    finally:
+        DETAILS.removeHandler(handler)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typer import Argument, Context, Option
 import wordprint
 from wordprint.cli import options
 from wordprint.cli.inputs import failing_after
+from wordprint.cli.streams import refuse_standard
 from wordprint.cli.terminal import counted, printable, progress_bar, some_of, tell
 from wordprint.transcripts import parse_date, read_cast
 
@@ -73,6 +74,7 @@ def transcribe(
     encoding: options.Encoding = None,
 ) -> None:
     """Turn audio into diarized transcripts, and print their paths. Finished ones are kept."""
+    refuse_standard(out, "--out")
     guests = read_cast(cast, encoding) if cast and second_pass is not False else None
     if second_pass is None:
         # An archive that is set in the environment is there for every command, and asks for nothing.

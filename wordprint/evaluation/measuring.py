@@ -4,24 +4,31 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from itertools import product
 from typing import NamedTuple
-
-import numpy as np
 
 from wordprint.archive import Settings, Store, biographies, voices
 from wordprint.archive.directory import Directory
 from wordprint.archive.opening import reading
 from wordprint.archive.recordings import learned
 from wordprint.errors import WordprintError
+from wordprint.evaluation.by_biography import evaluate_biographies
 from wordprint.evaluation.configurations import Condition, FrontEnd
 from wordprint.evaluation.error_rate import Region, errors, main_speakers, shared_time, timeline
-from wordprint.evaluation.report import Evaluation, FirstCandidate, Measurements, Speaking, Table, summarise
+from wordprint.evaluation.report import (
+    Evaluation,
+    FirstCandidate,
+    Measurements,
+    Speaking,
+    Table,
+    summarise,
+)
 from wordprint.indexer.builder import IndexBuilder
+from wordprint.indexer.cache import release
 from wordprint.indexer.counting import CountedRecording, count_all
 from wordprint.indexer.documents import IndexedPeople, build_index
 from wordprint.indexer.engines.embedded import EmbeddedEngine
-from wordprint.indexer.engines.protocol import Engine
 from wordprint.indexer.topics import with_topics
 from wordprint.progress import Progress, step
 from wordprint.query.fusion.training import HELD_OUT_SHARE, calibrate, hold_out
@@ -29,7 +36,7 @@ from wordprint.query.identify import Identifier
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.options import TEXT_METHODS, IdentifyOptions
 from wordprint.query.scorers import scorer_for
-from wordprint.transcripts import Recording, Turn, entry_for
+from wordprint.transcripts import Recording, entry_for
 from wordprint.transcripts.labels import is_placeholder
 from wordprint.transcripts.measures import WORDS_A_SECOND, is_timed, speaking_times
 from wordprint.transcripts.minhash import MinHashIndex, minhash_of, resemble
@@ -39,9 +46,6 @@ _MOST_FOLDS = 5
 _K1 = (0.5, 1.2, 2.0, 3.0, 5.0, 8.0, 15.0, 30.0)
 _B = (0.0, 0.25, 0.5, 0.75, 0.9, 1.0)
 _ALPHA = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-_BEST = (1, 2, 10, 20)
-_DRAWS = 20
-_DRAWN = 100
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,10 @@ class Tuning:
     before: dict[str, float]
     """Each method's closed-set error rate on the held-out recordings, in percent."""
     after: dict[str, float]
+    grids: list[Table]
+    """The error rate of every setting that was tried."""
+    at_edge: list[str]
+    """The parameters whose best value is the grid's lowest or highest, where a better may lie beyond."""
 
 
 class Split(NamedTuple):
@@ -62,23 +70,25 @@ def evaluate(
     references: Iterable[Recording] | None,
     methods: Sequence[str],
     front_end: FrontEnd,
-    source: str | None,
+    how: IdentifyOptions,
 ) -> Evaluation:
-    progress = builder.progress
+    """`how` gives the source, and any parameters that are to overrule the archive's."""
+    progress, source = builder.progress, how.source
     for method in methods:
         if IdentifyOptions(method, source=source).needs_store:
             raise WordprintError(
                 f"`evaluate` cannot run {method}: choose among {', '.join(TEXT_METHODS)} and voice."
             )
     with reading(builder.folder) as store:
-        settings = store.settings
+        settings = store.settings.overridden(k1=how.k1, b=how.b, alpha=how.alpha)
         archived = list(learned(store))
         samples = list(voices.samples(store))
         lives = [] if source else list(biographies.stored(store))
     if source == "biography":
         methods = methods or [method for method in TEXT_METHODS if method != "lda"]
         asked = given(references or ()) or archived
-        return evaluate_biographies(EmbeddedEngine(builder.current()), asked, methods, progress)
+        evaluation = evaluate_biographies(EmbeddedEngine(builder.current()), asked, methods, progress, how)
+        return replace(evaluation, setting=_setting(builder, archived, asked, settings))
     methods = methods or TEXT_METHODS
 
     def train(known: Sequence[CountedRecording]) -> _SystemUnderTest:
@@ -107,7 +117,7 @@ def evaluate(
                 regions = entry_for(front_end.regions, reference)
                 for test, condition in front_end.tests(reference, training):
                     system.score(reference, condition, regions, measured[training + test])
-    evaluation = summarise(measured)
+    evaluation = replace(summarise(measured), setting=_setting(builder, archived, asked, settings))
     timed = [is_timed(turn) for recording in asked for turn in recording.turns]
     if not all(timed):
         evaluation.notes.append(
@@ -115,6 +125,27 @@ def evaluate(
             f"so their words stand in for seconds, at {WORDS_A_SECOND} a second."
         )
     return evaluation
+
+
+def _setting(
+    builder: IndexBuilder, archived: Sequence[Recording], asked: Sequence[Recording], settings: Settings
+) -> dict[str, str]:
+    def described(recordings: Sequence[Recording]) -> str:
+        words = sum(len(turn.text.split()) for each in recordings for turn in each.turns)
+        shows, dates = {it.show for it in recordings if it.show}, [it.date for it in recordings if it.date]
+        details = [f"{len(recordings):,} recordings", f"{words:,} words"]
+        details += [f"{min(dates)} to {max(dates)}"] if dates else []
+        return ", ".join(details) + f" ({', '.join(sorted(shows)[:8])}{', …' * (len(shows) > 8)})" * bool(
+            shows
+        )
+
+    return {
+        "Archive": f"{builder.folder.resolve().name}: {described(archived)}",
+        "Tested on": described(asked),
+        "Release": f"wordprint {version('wordprint')}, weights {release().partition('.')[2]}",
+        "Parameters": f"k1 {settings.k1:g}, b {settings.b:g}, alpha {settings.alpha:g}, "
+        f"min-seconds {settings.min_seconds:g}, min-probability {IdentifyOptions.min_probability:g}",
+    }
 
 
 def tune(store: Store, references: Iterable[Recording] | None, progress: Progress) -> Tuning:
@@ -155,7 +186,17 @@ def tune(store: Store, references: Iterable[Recording] | None, progress: Progres
     store.keep_settings(tuned)
     before = {method: rates[method, settings] for method in grids}
     after = {method: rates[method, best[method]] for method in grids}
-    return Tuning(tuned, before, after)
+    by_k1 = {f"{k1:g}": [rates["bm25", replace(settings, k1=k1, b=b)] for b in _B] for k1 in _K1}
+    by_alpha = {f"{alpha:g}": [rates["mtw", replace(settings, alpha=alpha)]] for alpha in _ALPHA}
+    tables = [
+        Table(
+            "Closed-set IER of bm25", ["k1", *(f"b {b:g}" for b in _B)], {it: [*by_k1[it]] for it in by_k1}
+        ),
+        Table("Closed-set IER of mtw", ["alpha", "IER"], {it: [*by_alpha[it]] for it in by_alpha}),
+    ]
+    values = {"k1": _K1, "b": _B, "alpha": _ALPHA}
+    at_edge = [name for name, own in values.items() if not own[0] < getattr(tuned, name) < own[-1]]
+    return Tuning(tuned, before, after, tables, at_edge)
 
 
 def _splits(archived: Sequence[CountedRecording], references: Iterable[Recording] | None) -> list[Split]:
@@ -230,18 +271,25 @@ class _SystemUnderTest:
         def add_errors(method: str, names: dict[str, str]) -> None:
             spoken, wrong, false_alarm = errors(shared, names)
             rows = measured.speaking[method]
-            rows.append(Speaking(reference.show, false_alarm))
+            rows.append(Speaking(reference.id, reference.show, false_alarm))
             for person, seconds in spoken.items():
                 role = roles.get(person)
                 training = self._training_seconds.get(person)
-                rows.append(Speaking(reference.show, wrong[person], seconds, role, training))
+                rows.append(Speaking(reference.id, reference.show, wrong[person], seconds, role, training))
 
         measured.recordings += 1
         for method, identifier in self._identifiers.items():
             answers = identifier.identify(query)
             best = {it.label: self._reader.person(it.candidates[0].name) for it in answers if it.candidates}
             measured.guesses[method] += [
-                FirstCandidate(it.probability, it.name is not None, best.get(it.label) == truth[it.label])
+                FirstCandidate(
+                    it.probability,
+                    it.name is not None,
+                    best.get(it.label) == truth[it.label],
+                    reference.id,
+                    truth[it.label],
+                    it,
+                )
                 for it in answers
                 if it.label in truth
             ]
@@ -265,58 +313,3 @@ def _anonymized(reference: Recording, condition: Condition) -> tuple[Recording, 
 def _confirmed_names(reference: Recording) -> list[str]:
     names = [label for label in reference.labels if not is_placeholder(label)]
     return [name for name in names if name not in reference.guesses]
-
-
-def evaluate_biographies(
-    engine: Engine, references: Sequence[Recording], methods: Sequence[str], progress: Progress
-) -> Evaluation:
-    """The paper's crossmedia protocol (Table 15): is the speaker's biography among the first N of a hundred?
-
-    All that a person says is one query. Only biographies are searched, so speech never meets itself.
-    """
-    reader = IndexReader(engine, source="biography")
-    has_biography = set(reader.names)
-    turns = defaultdict(list)
-    for recording in references:
-        people = {it: reader.person(it) for it in recording.labels if it not in recording.guesses}
-        for turn in recording.turns:
-            if (person := people.get(turn.speaker or "")) in has_biography:
-                turns[person].append(turn)
-    if len(turns) < 2:
-        raise WordprintError(
-            "Fewer than two of the speakers have a biography: add them with `wordprint wikipedia`."
-        )
-
-    names = sorted(turns)
-    roles = np.array(
-        [Counter(turn.role or "(none)" for turn in turns[name]).most_common(1)[0][0] for name in names]
-    )
-    size = min(_DRAWN, len(names))
-    rng = np.random.default_rng(0)
-    draws = np.array([rng.choice(len(names), size, replace=False) for _ in range(_DRAWS)])
-    headings = ["Role", *(f"{best}-best" for best in _BEST)]
-    tables = []
-    for method in methods:
-        identifier = Identifier(reader, IdentifyOptions(method, top=len(reader.names)))
-        places = np.array(
-            [_places(identifier, turns[name], names) for name in progress(names, f"Evaluating {method}")]
-        )
-        is_ahead = places <= places.diagonal()[:, None]
-        ranks = np.array([is_ahead[np.ix_(drawn, drawn)].sum(axis=1) for drawn in draws])
-        groups = {role: ranks[roles[draws] == role] for role in np.unique(roles[draws]).tolist()}
-        groups["All together"] = ranks
-        rows: dict[str, list[float | None]] = {}
-        for group, own in groups.items():
-            rows[group] = [100 * float((own <= best).mean()) for best in _BEST]
-        rows["Chance"] = [100 * min(best / size, 1) for best in _BEST]
-        tables.append(Table(f"Found by biography ({method})", headings, rows))
-    note = f"{_DRAWS} draws of {size} from {len(names):,} speakers with a biography."
-    return Evaluation(tables, [note], {})
-
-
-def _places(identifier: Identifier, turns: Sequence[Turn], names: Sequence[str]) -> list[int]:
-    """Where each of the people comes on the shortlist for some speech."""
-    unnamed = tuple(Turn("SPEAKER_00", turn.text) for turn in turns)
-    [answer] = identifier.identify(Recording("", unnamed))
-    places = {choice.name: place for place, choice in enumerate(answer.candidates)}
-    return [places.get(name, len(places)) for name in names]

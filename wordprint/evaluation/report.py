@@ -1,27 +1,23 @@
-"""Measurements as the paper's tables, and as one HTML file that loads nothing from anywhere."""
+"""Measurements as the paper's tables."""
 
-import io
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from wordprint.archive.status import usual_spellings
+from wordprint.query.answers import Answer
 
 _TRAINING_DURATIONS = {"up to 120 s": 120, "120 to 420 s": 420, "over 420 s": float("inf")}
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_CALIBRATION_BINS = 10
+_RESAMPLINGS = 1000
 
 
 class Speaking(NamedTuple):
     """One person's time in one recording, or with no `seconds`, the recording's false alarms."""
 
+    recording: str
     show: str | None
     wrong_seconds: float
     seconds: float = 0.0
@@ -36,6 +32,18 @@ class FirstCandidate(NamedTuple):
     probability: float | None
     named: bool
     right: bool
+    recording: str
+    truth: str
+    answer: Answer
+
+
+class Estimate(NamedTuple):
+    """A percentage, with its 95% interval and what it is a share of."""
+
+    percent: float
+    low: float
+    high: float
+    counts: str
 
 
 @dataclass
@@ -60,6 +68,11 @@ class Table:
     title: str
     headings: list[str]
     rows: dict[str, list[float | None]]
+    estimates: dict[str, Sequence[Estimate | None]] = field(default_factory=dict)
+    """For the rows that were measured."""
+
+    def put(self, name: str, estimates: Sequence[Estimate | None]) -> None:
+        self.rows[name], self.estimates[name] = [it.percent if it else None for it in estimates], estimates
 
     def cells(self) -> list[list[str]]:
         return [
@@ -74,6 +87,10 @@ class Evaluation:
     notes: list[str]
     guesses: dict[str, list[FirstCandidate]]
     """How the default method's first candidates fared, in each configuration."""
+    setting: dict[str, str] = field(default_factory=dict)
+    """The corpus, the release and the parameters."""
+    curves: dict[str, list[float]] = field(default_factory=dict)
+    """For each method, how often the right biography is among the first 1, 2, 3 and so on."""
 
 
 def summarise(measured: Mapping[str, Measurements]) -> Evaluation:
@@ -83,8 +100,8 @@ def summarise(measured: Mapping[str, Measurements]) -> Evaluation:
     evaluation = Evaluation([labels], [], {})
     for configuration, own in measured.items():
         for method, guesses in own.guesses.items():
-            labels.rows[f"{method} ({configuration})"] = _label_rates(guesses)
-        overall.rows[configuration] = list(map(_error_rate, own.closed_set().values()))
+            labels.put(f"{method} ({configuration})", _label_rates(guesses))
+        overall.put(configuration, list(map(_error_rate, own.closed_set().values())))
         evaluation.tables.extend(_error_tables(own, configuration))
         evaluation.notes.append(f"Recordings in {configuration}: {own.recordings:,}.")
         if "default" in own.guesses:
@@ -94,11 +111,12 @@ def summarise(measured: Mapping[str, Measurements]) -> Evaluation:
     return evaluation
 
 
-def _label_rates(guesses: Sequence[FirstCandidate]) -> list[float | None]:
-    named = [guess for guess in guesses if guess.named]
-    right = sum(guess.right for guess in named)
-    precision = _percent(right, len(named))
-    return [_percent(len(named), len(guesses)), _percent(right, len(guesses)), precision]
+def _label_rates(guesses: Sequence[FirstCandidate]) -> list[Estimate | None]:
+    return [
+        estimate((it.recording, it.named, 1) for it in guesses),
+        estimate((it.recording, it.named and it.right, 1) for it in guesses),
+        estimate((it.recording, it.right, 1) for it in guesses if it.named),
+    ]
 
 
 def _error_tables(measured: Measurements, configuration: str) -> list[Table]:
@@ -118,12 +136,12 @@ def _error_tables(measured: Measurements, configuration: str) -> list[Table]:
         order: Sequence[str] = (),
     ) -> Table:
         first, *_ = columns.values()
-        rows = {}
+        table = Table(f"{title} ({configuration})", [heading, *columns], {})
         for group in order or sorted(set(map(key, first))):
             cells = [[each for each in own if key(each) == group] for own in columns.values()]
-            rows[group] = list(map(_error_rate, cells))
-        rows["All together"] = list(map(_error_rate, columns.values()))
-        return Table(f"{title} ({configuration})", [heading, *columns], rows)
+            table.put(group, list(map(_error_rate, cells)))
+        table.put("All together", list(map(_error_rate, columns.values())))
+        return table
 
     return [
         table("Closed-set IER by show", "Show", closed, lambda each: usual[each.show] or "(none)"),
@@ -138,60 +156,21 @@ def _duration(speaking: Speaking) -> str:
     return next(name for name, most in _TRAINING_DURATIONS.items() if seconds <= most)
 
 
-def _error_rate(speaking: Sequence[Speaking]) -> float | None:
-    wrong = sum(each.wrong_seconds for each in speaking)
-    return _percent(wrong, sum(each.seconds for each in speaking))
+def _error_rate(speaking: Sequence[Speaking]) -> Estimate | None:
+    return estimate(((each.recording, each.wrong_seconds, each.seconds) for each in speaking), " s")
 
 
-def _percent(part: float, whole: float) -> float | None:
-    return 100 * part / whole if whole else None
-
-
-def html_report(evaluation: Evaluation) -> str:
-    guesses = {configuration: each for configuration, each in evaluation.guesses.items() if each}
-    plots = [plot(partial(draw, guesses=guesses)) for draw in (_coverage, _calibration) if guesses]
-    return page("Speaker identification", evaluation.notes, plots, evaluation.tables)
-
-
-def page(title: str, notes: Sequence[str], plots: Sequence[str], tables: Sequence[Table]) -> str:
-    from jinja2 import Environment, FileSystemLoader
-
-    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
-    template = templates.get_template("report.html")
-    return template.render(title=title, notes=notes, plots=plots, tables=tables)
-
-
-def plot(draw: Callable[["Axes"], None]) -> str:
-    """A drawing as an SVG element."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(5, 3.8), layout="constrained")
-    axes = figure.subplots()
-    draw(axes)
-    axes.grid(alpha=0.25)
-    axes.legend(frameon=False)
-    svg = io.StringIO()
-    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return svg.getvalue()[svg.getvalue().index("<svg") :]
-
-
-def _coverage(axes: "Axes", guesses: Mapping[str, Sequence[FirstCandidate]]) -> None:
-    for configuration, own in guesses.items():
-        right = [guess.right for guess in sorted(own, key=lambda guess: -(guess.probability or 0))]
-        named = np.arange(1, len(right) + 1)
-        axes.plot(100 * named / len(right), 100 * np.cumsum(right) / named, label=configuration)
-    axes.set(
-        title="Precision against coverage", xlabel="Labels named, surest first (%)", ylabel="Precision (%)"
-    )
-
-
-def _calibration(axes: "Axes", guesses: Mapping[str, Sequence[FirstCandidate]]) -> None:
-    axes.plot([0, 100], [0, 100], ":", color="grey", label="perfect")
-    for configuration, own in guesses.items():
-        claimed, right = np.array([(guess.probability or 0, guess.right) for guess in own]).T
-        bins = np.minimum(claimed * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
-        means = np.array(
-            [(claimed[bins == each].mean(), right[bins == each].mean()) for each in np.unique(bins)]
-        )
-        axes.plot(*100 * means.T, marker="o", label=configuration)
-    axes.set(title="Calibration", xlabel="Probability of the first candidate (%)", ylabel="Right (%)")
+def estimate(shares: Iterable[tuple[Hashable, float, float]], unit: str = "") -> Estimate | None:
+    """The sum of some parts over that of their wholes. The bootstrap keeps the items of a key together."""
+    sums: dict[Hashable, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for key, part, whole in shares:
+        sums[key][0] += part
+        sums[key][1] += whole
+    values = np.array([*sums.values()]).reshape(-1, 2)
+    part, whole = values.sum(axis=0).tolist()
+    if not whole:
+        return None
+    draws = np.random.default_rng(0).integers(len(values), size=(_RESAMPLINGS, len(values)))
+    parts, wholes = (column[draws].sum(axis=1) for column in values.T)
+    low, high = np.percentile(100 * parts[wholes > 0] / wholes[wholes > 0], [2.5, 97.5]).tolist()
+    return Estimate(100 * part / whole, low, high, f"{part:,.0f} of {whole:,.0f}{unit}")

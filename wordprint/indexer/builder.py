@@ -13,6 +13,7 @@ from wordprint.archive import Settings, Store, biographies, voices
 from wordprint.archive.decision_log import PublishedDecisions
 from wordprint.archive.directory import Directory
 from wordprint.archive.opening import open_store, writing
+from wordprint.archive.text_index import delete_text_index
 from wordprint.indexer.cache import IndexCache, release
 from wordprint.indexer.counting import CountedRecording
 from wordprint.indexer.documents import build_index
@@ -110,6 +111,7 @@ class IndexBuilder:
     def scrub(self, store: Store) -> None:
         """Leave no copy of what was deleted: in an index, finished or not, or in the store's free pages."""
         self.cache.clear()
+        delete_text_index(self.folder)
         store.vacuum()
 
     def _built(self, store: Store, revision: str, refit: bool) -> tuple[Index, str]:

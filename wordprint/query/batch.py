@@ -1,6 +1,7 @@
 """Identifying a batch of recordings with either engine."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from wordprint.archive import Settings
 from wordprint.errors import WordprintError
@@ -12,6 +13,7 @@ from wordprint.indexer.engines.protocol import Engine, Index
 from wordprint.progress import Progress, silent
 from wordprint.query.answers import Answer
 from wordprint.query.constraints import Constraints
+from wordprint.query.copies import named_result
 from wordprint.query.identify import Identifier
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.options import IdentifyOptions
@@ -34,6 +36,13 @@ def identify(
         )
     index = Address.parse(engine) if engine else build_index([], Settings())
     return identify_in(index, given(recordings), options, progress)
+
+
+def with_names(
+    result: Mapping[str, Any], options: IdentifyOptions | None = None, *, engine: str | None = None
+) -> dict[str, Any]:
+    """Like `Archive.with_names`, but with no archive folder."""
+    return named_result(result, lambda recordings: identify(recordings, options, engine=engine))
 
 
 def identify_in(

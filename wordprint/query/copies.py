@@ -2,9 +2,13 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import orjson
 
 from wordprint.archive.decision_log import Guess, GuessLog
 from wordprint.archive.directory import Directory
@@ -18,6 +22,7 @@ from wordprint.transcripts import ReadOptions, Recording, Turn, write_named_copi
 from wordprint.transcripts.labels import NOBODY, display_name, is_placeholder, person_key
 from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.minhash import minhash, sample, to_hex
+from wordprint.transcripts.reading import read
 from wordprint.transcripts.roles import labels_with_roles
 from wordprint.transcripts.sentences import Move, with_moves
 
@@ -102,6 +107,23 @@ def write_copies(
         for folder in {answer.archive for answer in answers if answer.archive}:
             _remember(folder, changed)
     return written
+
+
+def named_result(
+    result: Mapping[str, Any], identify: Callable[[list[Recording]], list[Answer]]
+) -> dict[str, Any]:
+    """A tool's result, which is named as its JSON file would be."""
+    with TemporaryDirectory() as folder:
+        try:
+            content = orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+        except TypeError as fault:
+            raise WordprintError(f"The result is not plain data, as WhisperX's is: {fault}.") from None
+        (path := Path(folder, "result.json")).write_bytes(content)
+        recordings = read(path)
+        [copy] = write_copies(recordings, identify(recordings), Path(folder, "named"))
+        if copy.suffix != path.suffix:
+            raise WordprintError("The result has no place for the speech that you moved: use write_copies.")
+        return orjson.loads(copy.read_bytes())
 
 
 def _remember(folder: Path, namings: Sequence[_Naming]) -> None:

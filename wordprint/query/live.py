@@ -17,22 +17,19 @@ from wordprint.indexer.engines.embedded import EmbeddedEngine
 from wordprint.indexer.engines.protocol import Engine
 from wordprint.query.answers import Answer, Choice
 from wordprint.query.constraints import Constraints, shown
-from wordprint.query.evidence.wording import phrase_match
 from wordprint.query.identify import Identifier
 from wordprint.query.index_reader import IndexReader
 from wordprint.query.options import IdentifyOptions
 from wordprint.query.together.batch import LinkedBatch, Membership
 from wordprint.query.together.summaries import Summary, common_phrases
-from wordprint.query.tokenized import TokenizedRecording
-from wordprint.transcripts import Recording, Turn
+from wordprint.query.who import telling_phrases
+from wordprint.transcripts import Recording
 from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.measures import speaking_times
 
 _AT_ONCE = 3
 """So many recordings are read and identified again straight after a decision."""
 _PAUSE_FOR_OTHER_THREADS = 0.002
-_TURNS_SAMPLED = 600
-_PHRASES = 12
 
 
 @dataclass
@@ -153,20 +150,9 @@ class LiveAnswers:
         self._share()
 
     def telling_phrases(self, name: str) -> list[str]:
-        """What a person says more than others do. An index holds only hashes, so their speech spells them."""
-        reader = self._identifier.reader
-        # The index may still have them under a former name.
-        known = (
-            reader.candidate(it, loosely=False).person for it in (name, *self._directory.people.get(name, ()))
-        )
-        person = next((it for it in known if it is not None), None)
         with reading(self._builder.folder) as store:
-            texts = latest_speech(store, name, _TURNS_SAMPLED)
-        if person is None or not any(map(str.strip, texts)):
-            return []
-        tokens = TokenizedRecording(Recording(name, tuple(Turn(name, text) for text in texts)))
-        telling = phrase_match(tokens, reader).telling(0, person, 4 * _PHRASES)
-        return tokens.spell(0, telling, _PHRASES)
+            texts = latest_speech(store, name)
+        return telling_phrases(self._identifier.reader, [name, *self._directory.people.get(name, ())], texts)
 
     def _use(self, engine: Engine, items: Iterable[ReviewedRecording]) -> None:
         """The old answers serve until all the new ones are ready. If `items` stops short, they stay."""

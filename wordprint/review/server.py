@@ -1,6 +1,6 @@
 """Serving the page on loopback, and only to the person who started it.
 
-Recordings go by number, so no request names a file.
+Recordings go by number or id, so no request names a file.
 """
 
 import io
@@ -21,12 +21,13 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import WSGIRequestHandler, make_server
 from werkzeug.wrappers import Response as Reply
 
-from wordprint import Decision, WordprintError
+from wordprint import Archive, Decision, WordprintError
 from wordprint.api import ReviewedRecording
 from wordprint.review import views
 from wordprint.review.indexing import BackgroundIndexer
 from wordprint.review.session import ReviewSession, StaleError
 from wordprint.review.views import View
+from wordprint.transcripts import parse_date
 from wordprint.transcripts.folders import as_id
 
 _LOOPBACK = "127.0.0.1"
@@ -40,6 +41,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _NO_TOKEN = "This page needs its token: open the whole address that `wordprint review` last printed."
+_SEARCH_FIELDS, _PASSAGES = ("query", "speaker", "show", "since", "until"), 100
 _LARGEST_REQUEST = 16 << 20
 
 
@@ -152,15 +154,16 @@ def create_app(session: ReviewSession, indexer: BackgroundIndexer) -> Flask:
     _refuse_earlier_pages(app)
     _add_queue(app, session, indexer)
     _add_people(app, session)
+    _add_search(app, session)
     return app
 
 
-def _refuse(error: HTTPException) -> tuple[View | Response, int | None]:
+def _refuse(error: HTTPException) -> tuple[View | Response, int]:
     """A person reads the refusal of the page itself, and a script any other."""
     is_page = request.path == "/"
     return Response(error.description, mimetype="text/plain") if is_page else {
         "error": error.description
-    }, error.code
+    }, error.code or 500
 
 
 def _refuse_stale(error: StaleError) -> tuple[View, int]:
@@ -210,15 +213,6 @@ def _add_queue(app: Flask, session: ReviewSession, indexer: BackgroundIndexer) -
     def transcript(number: int) -> View:
         with live.current():
             return views.transcript(live, item(number))
-
-    @app.get("/api/recordings/<int:number>/audio")
-    def audio(number: int) -> Response:
-        if not (path := session.audio.get(item(number).recording.id)):
-            abort(404, "That recording has no audio.")
-        if not path.is_file():
-            abort(404, f"The audio file {as_id(str(path))} is missing: put it back, and play the turn again.")
-        # Both would be made from the file's name, which need not be Unicode.
-        return send_file(path.absolute(), download_name=f"audio{path.suffix}", etag=False)
 
     @app.post("/api/decisions")
     def decide() -> View:
@@ -271,6 +265,27 @@ def _add_people(app: Flask, session: ReviewSession) -> None:
         else:
             kept = people.unmerge(name)
         return {"name": kept}
+
+
+def _add_search(app: Flask, session: ReviewSession) -> None:
+    archive = Archive(session.archive.folder)  # a cluster may have no text, or not the latest decisions
+
+    @app.get("/api/search")
+    def search() -> View:
+        query, speaker, show, *days = (request.args.get(key, "").strip() for key in _SEARCH_FIELDS)
+        since, until = (parse_date(day) if day else None for day in days)
+        hits = archive.search(query, speaker=speaker, show=show, since=since, until=until, top=_PASSAGES)
+        rows = [asdict(hit) | {"audio": hit.recording in session.audio} for hit in hits]
+        return {"hits": rows, "isCut": len(hits) == _PASSAGES}
+
+    @app.get("/api/audio")
+    def audio() -> Response:
+        if not (path := session.audio.get(request.args["recording"])):
+            abort(404, "That recording has no audio.")
+        if not path.is_file():
+            abort(404, f"The audio file {as_id(str(path))} is missing: put it back, and play the turn again.")
+        # Both would be made from the file's name, which need not be Unicode.
+        return send_file(path.absolute(), download_name=f"audio{path.suffix}", etag=False)
 
 
 def _field(name: str, kind: Any) -> Any:

@@ -1,8 +1,11 @@
 """Reading files and folders into recordings."""
 
+import io
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import IO, Any
 
 from wordprint.arguments import several, several_of
 from wordprint.errors import WordprintError
@@ -19,6 +22,8 @@ from wordprint.transcripts.options import ReadOptions
 from wordprint.transcripts.problems import NotATranscriptError, Problem, UnreadableError, reason_for, shown
 from wordprint.transcripts.short_labels import with_speakers_resolved
 from wordprint.transcripts.source import Source, check_encoding
+
+Readable = Path | str | IO[Any]
 
 _DIARIZE = "write each as `Name:`, diarize it, or give an RTTM file with --diarization"
 
@@ -37,26 +42,36 @@ class Batch:
 
 
 def read_transcripts(
-    paths: Iterable[Path | str],
+    paths: Iterable[Readable],
     options: ReadOptions = ReadOptions(),  # noqa: B008 (frozen)
     *,
     on_file: Callable[[Path], None] | None = None,
 ) -> Batch:
-    """Read files and folders, calling `on_file` before each file.
+    """Read files, folders and open files, calling `on_file` before each file.
 
     A bad file becomes a failure and the rest go through. Only a bad option raises `WordprintError`.
     """
     check_encoding(options.encoding)
     catalogue = Catalogue(options)
     batch = Batch()
-    contents = {path: _files(path, batch) for path in map(Path, several(paths))}
+    listed_paths = [paths] if isinstance(paths, io.IOBase) else several(paths)
+    streams = [each for each in listed_paths if not isinstance(each, str | os.PathLike)]
+    named = (Path(each) for each in listed_paths if isinstance(each, str | os.PathLike))
+    contents = {path: _files(path, batch) for path in named}
     files = {file.absolute(): file for files in contents.values() for file in files}
-    reader = _Reader(options, batch, lone_transcript=len(files) == 1)
+    reader = _Reader(options, batch, lone_transcript=len(files) + len(streams) == 1)
     for file in files.values():
         if on_file:
             on_file(file)
         reader.read(file, asked_for=file in contents)
+    opened = []
+    for number, stream in enumerate(streams, 1):
+        path, content = _opened(stream, f"transcript-{number}" if number > 1 else "transcript")
+        reader.read(path, asked_for=True, content=content)
+        opened.append(path)
     reader.finish()
+    gone = {path for path in opened if not path.is_file()}
+    batch.recordings = [replace(it, source=None) if it.source in gone else it for it in batch.recordings]
     listed = list(zip(batch.recordings, catalogue.entries(batch.recordings), strict=True))
     batch.recordings = [catalogue.described(recording, entry) for recording, entry in listed]
     batch.unmatched = [recording.id for recording, entry in listed if options.metadata and not entry]
@@ -67,6 +82,15 @@ def read_transcripts(
         if inside != [folder] and not any(file.absolute() in heard_of for file in (folder, *inside))
     ]
     return batch
+
+
+def _opened(file: Any, default: str) -> tuple[Path, bytes]:
+    """An open file's name and content."""
+    if not callable(getattr(file, "read", None)):
+        raise WordprintError(f"Expected a path or an open file, but got a {type(file).__name__}.")
+    name, content = getattr(file, "name", None), file.read()
+    is_named = isinstance(name, str) and not name.startswith("<")
+    return Path(str(name) if is_named else default), content.encode() if isinstance(content, str) else content
 
 
 def _files(path: Path, batch: Batch) -> list[Path]:
@@ -86,9 +110,9 @@ class _Reader:
         self._unlabelled: list[Problem] = []
         self._wordless: list[tuple[Path, list[Found], bool]] = []
 
-    def read(self, path: Path, *, asked_for: bool) -> None:
+    def read(self, path: Path, *, asked_for: bool, content: bytes | None = None) -> None:
         try:
-            self._read(Source(path, self._options.encoding), asked_for)
+            self._read(Source(path, self._options.encoding, content=content), asked_for)
         except (UnreadableError, OSError) as fault:
             harmless = isinstance(fault, NotATranscriptError) and not asked_for
             (self._batch.skipped if harmless else self._batch.failures).append(
@@ -196,7 +220,7 @@ def given(recordings: Iterable[Recording]) -> list[Recording]:
     return several_of(Recording, recordings, "`wordprint.read` turns files into recordings")
 
 
-def read(*paths: Path | str, options: ReadOptions | None = None) -> list[Recording]:
+def read(*paths: Readable, options: ReadOptions | None = None) -> list[Recording]:
     """The recordings in some files and folders. `read_transcripts` lists bad files and goes on instead."""
     batch = read_transcripts(paths, options or ReadOptions())
     if batch.failures:

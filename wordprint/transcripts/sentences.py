@@ -56,17 +56,19 @@ class Sentence(NamedTuple):
     speech: Turn
 
 
-def split(segment: Turn) -> list[tuple[int, Turn]]:
-    """Each sentence, after its offset.
+def split(segment: Turn, least: int = 0) -> list[tuple[int, Turn]]:
+    """Each sentence, after its offset. With `least`, sentences are joined until they are that long.
 
     >>> [each.text for _, each in split(Turn("A", "Thanks, Dr. Lee. Why? Well... because."))]
     ['Thanks, Dr. Lee.', 'Why?', 'Well... because.']
     """
-    text, starts = segment.text, [0]
-    for end in _END.finditer(text):
-        following = text[end.end() : end.end() + 3].lstrip("\"'“‘«„([¿¡-–— 「『")[:1]
+    text, starts, done = segment.text, [0], 0
+    while end := _END.search(text, max(done, starts[-1] + least)):
+        following = text[(done := end.end()) : done + 3].lstrip("\"'“‘«„([¿¡-–— 「『")[:1]
         if not end["title"] and following.isalnum() and not following.islower():
-            starts.append(end.end())
+            starts.append(done)
+    if len(starts) == 1:
+        return [(0, segment)]
     return [(start, part(segment, start, stop)) for start, stop in pairwise([*starts, len(text)])]
 
 

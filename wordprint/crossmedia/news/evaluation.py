@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from wordprint.archive.articles import Article
 from wordprint.crossmedia.news.corpus import Corpus, Lexicon, speech_of, words_in
 from wordprint.errors import WordprintError
-from wordprint.evaluation.report import Table, page, plot
+from wordprint.evaluation.html_page import page, plot
+from wordprint.evaluation.report import Table
 from wordprint.indexer.arrays import Floats, Terms
 from wordprint.transcripts import Recording, Turn, entry_for
 

@@ -1,29 +1,38 @@
-// Starting the page: its two views, the keyboard, and news of what the archive has learned.
+// Starting the page: its views, the keyboard, and news of what the archive has learned.
 
 import { $, complain, withdraw } from "./dom.js";
 import { loadPeople, openPeople } from "./people.js";
 import { queue } from "./queue.js";
 import { catchUp, openReview, reviewKeys } from "./review.js";
+import { openSearch } from "./search.js";
 import { call, inTurn, isBusy } from "./server.js";
 
 const POLL_MILLISECONDS = 1000;
 let hasRecordings = true;
 let trouble = null;
 
-const isReviewing = () => hasRecordings && location.hash !== "#people";
+const VIEWS = {
+  review: { title: "Review", open: openReview, focus: "queue" },
+  people: { title: "People", open: openPeople, focus: "everyone" },
+  finder: { title: "Search", open: openSearch, focus: "query" },
+};
+const view = () => ({ "#people": "people", "#find": "finder" })[location.hash] ?? (hasRecordings ? "review" : "people");
+const isReviewing = () => view() === "review";
 const isAsking = () => Boolean(document.querySelector("dialog[open]"));
 
 async function route() {
-  const reviewing = isReviewing();
-  document.title = `${reviewing ? "Review" : "People"} · wordprint`;
-  for (const id of ["review", "undo", "redo", "accept-all", "download", "help", "hints"]) $(id).hidden = !reviewing;
-  $("people").hidden = reviewing;
+  const { title, open, focus } = VIEWS[view()];
+  document.title = `${title} · wordprint`;
+  for (const id of ["undo", "redo", "accept-all", "download", "help", "hints"]) $(id).hidden = !isReviewing();
+  for (const id of Object.keys(VIEWS)) {
+    $(id).hidden = id !== view();
+    $(`to-${id}`).ariaCurrent = id === view() ? "page" : null;
+  }
   $("to-review").hidden = !hasRecordings;
-  $("to-review").ariaCurrent = reviewing ? "page" : null;
-  $("to-people").ariaCurrent = reviewing ? null : "page";
   withdraw();
-  await (reviewing ? openReview() : openPeople());
-  if (!$("name").matches(":focus")) $(reviewing ? "queue" : "everyone").focus();
+  $("player").pause();
+  await open();
+  if (!$("name").matches(":focus")) $(focus).focus();
 }
 
 function onKey(event) {

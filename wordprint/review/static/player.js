@@ -1,4 +1,4 @@
-// Playing one turn.
+// Playing one turn or passage.
 
 import { $, complain, say } from "./dom.js";
 import { queue } from "./queue.js";
@@ -6,15 +6,27 @@ import { request } from "./server.js";
 
 let playing = null;
 
-/** Or stop it, if it is playing. */
 export function play(recording, turn) {
-  const [player, path] = [$("player"), `recordings/${recording}/audio`];
-  if (!player.paused && playing.path === path && playing.start === turn.start) return player.pause();
-  if (!queue.recordings[recording].audio || turn.start == null) return say("This turn has no audio.");
+  const { id, audio } = queue.recordings[recording];
+  if (!audio || turn.start == null) return say("This turn has no audio.");
+  playFile(id, turn, $("transcript").querySelector("[aria-current] [data-action=play]"));
+}
+
+/** Or stop it, if it is playing. The `button` says which of those it will do. */
+export function playFile(recording, { start, end }, button) {
+  const [player, path] = [$("player"), `audio?${new URLSearchParams({ recording })}`];
+  if (!player.paused && playing.path === path && playing.start === start) return player.pause();
   if (player.error || playing?.path !== path) player.src = `/api/${path}`;
-  playing = { path, start: turn.start, end: turn.end ?? Infinity };
-  player.currentTime = turn.start;
-  player.play().catch((error) => error.name === "NotSupportedError" && explain(path));
+  playing = { path, start, end: end ?? Infinity, button };
+  player.currentTime = start;
+  player.play().then(label, (error) => error.name === "NotSupportedError" && explain(path));
+}
+
+function label() {
+  const isPlaying = !$("player").paused && !$("player").error;
+  for (const button of document.querySelectorAll("[data-action=play]")) {
+    button.textContent = isPlaying && button === playing.button ? "Stop" : "Play";
+  }
 }
 
 /** A browser gives the same error for a missing file as for one that it cannot decode. */
@@ -28,8 +40,4 @@ async function explain(path) {
 }
 
 $("player").ontimeupdate = ({ target }) => target.currentTime >= playing.end && target.pause();
-$("player").onplay = $("player").onpause = $("player").onerror = ({ target }) => {
-  for (const button of $("transcript").querySelectorAll("[data-action=play]")) {
-    button.textContent = !target.paused && !target.error && button.closest("[aria-current]") ? "Stop" : "Play";
-  }
-};
+$("player").onplay = $("player").onpause = $("player").onerror = label;

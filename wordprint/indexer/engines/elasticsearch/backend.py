@@ -9,6 +9,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from typing import Any, cast
 
 import numpy as np
@@ -16,14 +17,15 @@ import orjson
 from scipy.sparse import csr_array
 
 from wordprint.archive import Settings
+from wordprint.archive.passages import Excerpt
 from wordprint.errors import WordprintError
 from wordprint.indexer.cache import release
-from wordprint.indexer.engines.elasticsearch import schema
+from wordprint.indexer.engines.elasticsearch import schema, text
 from wordprint.indexer.engines.elasticsearch.connection import Address, Json, ServerConnection, ServerError
 from wordprint.indexer.engines.elasticsearch.engine import ServerEngine
 from wordprint.indexer.engines.elasticsearch.retrievers import Retriever, retriever_for, similarities
 from wordprint.indexer.engines.elasticsearch.schema import FORMAT, IndexManifest, ShardLayout, SparseRow
-from wordprint.indexer.engines.protocol import AsStored, Engine, Index, Weighting
+from wordprint.indexer.engines.protocol import AsStored, Index, Weighting
 from wordprint.parallel import Result
 from wordprint.progress import Progress, silent, step
 
@@ -96,6 +98,8 @@ class ServerBackend:
         """The version that was found or last written. A write fails if someone else has replaced it."""
         self.layout = self.served["layout"] if self.served else ShardLayout(shards=1, replicas=None)
         """That of the next write."""
+        self.excerpts: Iterable[Excerpt] | None = None
+        """The text that the next write is to send, if any."""
 
     def write(self, index: Index, revision: str) -> None:
         upload = _Upload(index, self._weightings(index))
@@ -111,6 +115,7 @@ class ServerBackend:
             fields=_shapes(index.fields),
             vectors=_shapes(index.vectors),
             methods={each.key: each.info for each in upload.retrievers},
+            has_text=self.excerpts is not None,
         )
         try:
             self._create(manifest, upload, index.metadata.part("settings", Settings))
@@ -122,7 +127,7 @@ class ServerBackend:
             raise
         self._swap(manifest)
 
-    def latest(self) -> tuple[Engine, str] | None:
+    def latest(self) -> tuple[ServerEngine, str] | None:
         if not self.served:
             return None
         if (self.served["format"], self.served["edition"]["release"]) != (FORMAT, release()):
@@ -141,8 +146,14 @@ class ServerBackend:
         """Whether a write would change nothing."""
         if not (it := self.served):
             return False
-        wanted = FORMAT, _edition(index, revision), self.layout, set(index.fields)
-        return (it["format"], it["edition"], it["layout"], set(it["fields"])) == wanted
+        wanted = FORMAT, _edition(index, revision), self.layout, set(index.fields), self.excerpts is not None
+        return (
+            it["format"],
+            it["edition"],
+            it["layout"],
+            set(it["fields"]),
+            bool(it.get("has_text")),
+        ) == wanted
 
     def served_now(self) -> IndexManifest | None:
         """The version that readers get, if there is one. A name that is someone else's is an error."""
@@ -166,6 +177,7 @@ class ServerBackend:
         else:
             settings["number_of_replicas"] = replicas
         properties: Json = {"person": {"type": "integer"}, "blob": {"type": "binary"}}
+        properties |= text.MAPPING if self.excerpts is not None else {}
         for retriever in upload.retrievers:
             properties |= retriever.mapping()
         body = {
@@ -185,7 +197,7 @@ class ServerBackend:
         # Through an alias, a draft that someone deleted is not silently made anew.
         path = f"/{name}-draft/_bulk"
         wanted = "items.create.status,items.create.error"
-        for items in _bulks(upload.documents(self._progress)):
+        for items in _bulks(chain(upload.documents(self._progress), text.documents(self.excerpts or ()))):
             sent += len(self._connection.batch(path, items, require_alias="true", filter_path=wanted))
         with step(self._progress, "Finishing"):
             # A search looks up each of its thousand terms in every segment.
@@ -248,7 +260,7 @@ def connect(
         yield ServerBackend(connection, weightings, progress)
 
 
-def with_engine(address: Address, work: Callable[[Engine], Result]) -> Result:
+def with_engine(address: Address, work: Callable[[ServerEngine], Result]) -> Result:
     """Do some work on the version that is served. If that is replaced meanwhile, start again."""
     for _ in range(_RESTARTS):
         with connect(address) as server:

@@ -1,7 +1,7 @@
 """Searching one version of an index on a server, which shortlists people who are then rescored exactly."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice
 from typing import Any
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wordprint.errors import WordprintError
 from wordprint.indexer.arrays import Floats, Indices, batches, stack
-from wordprint.indexer.engines.elasticsearch import schema
+from wordprint.indexer.engines.elasticsearch import schema, text
 from wordprint.indexer.engines.elasticsearch.connection import ServerConnection
 from wordprint.indexer.engines.elasticsearch.retrievers import Retriever, key_of, retriever_for
 from wordprint.indexer.engines.elasticsearch.schema import IndexManifest, SparseRow
@@ -37,6 +37,9 @@ class ServerEngine:
     def __init__(self, connection: ServerConnection, manifest: IndexManifest) -> None:
         self._connection, self._manifest = connection, manifest
         self._blobs = _Blobs(connection, manifest)
+        self.searcher = (
+            partial(text.search, connection, manifest["index"]) if manifest.get("has_text") else None
+        )
         self.metadata = IndexMetadata(self._blobs)
         # The regulars have the longest rows, and are on every shortlist.
         self._recent = LRUCache[Hashable, Any](_CACHE_BYTES, lambda kept: kept.nbytes + _ENTRY_BYTES)

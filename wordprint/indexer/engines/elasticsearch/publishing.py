@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from wordprint.archive import Store
+from wordprint.archive.passages import excerpts
 from wordprint.errors import WordprintError
 from wordprint.indexer.builder import IndexBuilder
 from wordprint.indexer.engines.elasticsearch.backend import (
@@ -52,6 +53,8 @@ class PublishOptions:
     """Whether to train and publish the topic model that the `lda` method needs."""
     overwrite: bool = False
     """Whether to replace what another archive, or a newer copy of this one, has published."""
+    with_text: bool | None = None
+    """Whether to send the transcripts too, which `search` needs. At first they are not sent."""
 
     def __post_init__(self) -> None:
         if self.shards is not None and not 1 <= self.shards <= _MOST_SHARDS:
@@ -134,6 +137,9 @@ class Publisher:
             shards=options.shards or server.layout["shards"],
             replicas=server.layout["replicas"] if options.replicas is None else options.replicas,
         )
+        has_text = bool(served and served.get("has_text") and not options.overwrite)
+        if has_text if options.with_text is None else options.with_text:
+            server.excerpts = excerpts(store)
         digest = contents_digest(index)
         revision = store.revision
         if options.overwrite or not server.serves(index, revision):

@@ -8,7 +8,7 @@ import base64
 import io
 import zlib
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self, TypedDict
+from typing import Any, NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +56,7 @@ class IndexManifest(TypedDict):
     fields: dict[str, Shape]
     vectors: dict[str, Shape]
     methods: dict[str, WeightingInfo]
+    has_text: NotRequired[bool]
 
 
 class SparseRow(NamedTuple):
