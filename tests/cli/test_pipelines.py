@@ -45,6 +45,13 @@ def test_who_reads_standard_input(run, arguments):
     assert ([*rows[0]], rows[0]["name"]) == (["name", "score", "probability", "evidence"], "Tomas Lindqvist")
 
 
+def test_recordings_from_standard_input_have_no_folder(run):
+    for text in ("Ann Lee: Good day to you.\nBo Ek: And to you.", "Cy Dunn: Any trams?\nDi Fox: None today."):
+        run("index", "-", given=text.encode())
+    assert {"stdin", "stdin-2"} <= set(run("status", "--recordings").out.split())
+    assert run("index", "-").err.startswith("Error: stdin: ")
+
+
 def test_search_takes_a_year_or_a_month(run):
     periods = [("2024", "2024"), ("2024-03", "2024-03"), ("2024-04", "2025"), ("2023", "2024-02")]
     found = [

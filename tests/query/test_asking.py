@@ -36,6 +36,25 @@ def test_an_archived_quote_is_reported_with_its_recording_and_time(archive):
     assert (clue.kind, clue.recording, clue.start) == ("quote", weather().id, turn.start)
 
 
+def test_a_misquote_is_not_certain_and_shows_what_was_said(archive):
+    first = archive.who(QUOTE.replace("In the", "Outside the"))[0]
+    assert (first.name, first.probability) == ("Mei Tanaka", None)
+    assert (first.evidence[0].kind, first.evidence[0].text) == ("near_quote", QUOTE)
+
+
+def test_a_quote_by_someone_without_a_name_goes_to_nobody_else(archive):
+    archive.decisions.confirm(weather(), Decision("SPEAKER_02", "Priya Raman"))
+    found = archive.who(next(it.text for it in weather().whole_turns() if it.speaker == "SPEAKER_03"))
+    assert [(it.name, it.evidence[0].recording) for it in found if it.probability] == [(None, weather().id)]
+
+
+def test_a_quote_is_found_wherever_the_passages_are_cut(archive):
+    words = " ".join(f"This is sentence number {n} of the speech." for n in range(40)).split()
+    archive.index([talk(f"Rob Hale: {' '.join(words)}", "Ann Lee: Thank you.")])
+    found = [archive.who(" ".join(words[first : first + 30]))[0] for first in range(60, 120, 3)]
+    assert {(it.name, it.probability) for it in found} == {("Rob Hale", 1)}
+
+
 def test_a_text_that_two_people_have_said_is_shared_between_them(archive):
     archive.index(
         [talk(f"Rob Hale: As I read somewhere: {QUOTE}", "Ann Lee: Did you now, and where was that?")]
@@ -145,7 +164,8 @@ def test_a_profile(archive):
     archive.people.merge("Tom Lindqvist", into="Tomas Lindqvist")
     person = archive.profile("tom lindqvist")
     assert (person.name, person.aliases, person.roles) == ("Tomas Lindqvist", ["Tom Lindqvist"], ["guest"])
-    assert [(it.recording, it.date, it.seconds) for it in person.appearances][0] == (
+    newest = person.appearances[0]
+    assert (newest.recording, newest.date, newest.seconds) == (
         "visit",
         "2025-01-02",
         12.5,

@@ -13,7 +13,7 @@ from wordprint.api import Indexed, Status
 from wordprint.cli import options
 from wordprint.cli.inputs import recordings_heard, tell_if_unused
 from wordprint.cli.options import open_archive
-from wordprint.cli.streams import refuse_standard
+from wordprint.cli.streams import refuse_standard, to_be_stored
 from wordprint.cli.tables import OutputFormat, print_jsonl, print_rows, print_table
 from wordprint.cli.terminal import counted, printable, some_of, tell
 from wordprint.transcripts.doubts import doubts_about
@@ -162,7 +162,7 @@ def _print_status(now: Status, format: OutputFormat, recordings: bool) -> None:
 
 def _handed_over(recordings: list[Recording]) -> Iterator[Recording]:
     """Empties the list, so that the text is freed once it is stored, before the index is built."""
-    yield from recordings
+    yield from map(to_be_stored, recordings)
     recordings.clear()
 
 

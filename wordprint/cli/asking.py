@@ -1,6 +1,7 @@
 """The commands that put questions to an archive: `who` and `search`."""
 
 import datetime
+import os
 import re
 import sys
 from calendar import monthrange
@@ -10,16 +11,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wordprint import Archive, Clue, IdentifyOptions, SearchHit, WordprintError
+from wordprint import Archive, Clue, IdentifyOptions, SearchHit, Suggestion, WordprintError
 from wordprint.api import TEXT_METHODS
 from wordprint.cli import options
 from wordprint.cli.answers import clock
+from wordprint.cli.inputs import failing_after
 from wordprint.cli.streams import STANDARD, with_standard_input
 from wordprint.cli.tables import OutputFormat, print_csv, print_jsonl, print_table
 from wordprint.cli.terminal import printable, tell
 from wordprint.transcripts import parse_date, read_text
 
 _YEAR_OR_MONTH = re.compile(r"([12]\d{3})(?:-(0?[1-9]|1[0-2]))?")
+_QUOTES = {"quote": "said", "near_quote": "said only in part, or in other words,"}
 _DATE = "a year, a month as in 2024-03, or a date"
 
 
@@ -43,13 +46,25 @@ def who(
         text, paths = None, [*(paths or ()), STANDARD]
     if bool(text) == bool(paths):
         raise WordprintError("Give either a text, or a file with --from. A lone - is standard input.")
+    if text and len(text) == 1 and os.path.isfile(text[0]):  # noqa: PTH113 (it never raises)
+        raise WordprintError(f"{text[0]} is a file: give it after --from.")
+    found, failures = {"": target.who(" ".join(text), how)} if text else {}, []
     with with_standard_input({"paths": paths or []}) as given:
-        texts = {str(path): read_text(path, encoding) for path in given["paths"]}
-    texts |= {"": " ".join(text)} if text else {}
-    found = {name: target.who(each, how) for name, each in texts.items()}
+        for path in given["paths"]:
+            try:
+                content = read_text(path, encoding)
+            except WordprintError as error:
+                failures.append(error)
+            else:
+                found[str(path)] = target.who(content, how)
+        with failing_after(failures):
+            _print_people(found, how, format)
+
+
+def _print_people(found: dict[str, list[Suggestion]], how: IdentifyOptions, format: OutputFormat) -> None:
     if format == OutputFormat.TABLE:
         for name, people in found.items():
-            rows = [(it.name, _likelihood(it.probability, it.score), _accounts(it.evidence)) for it in people]
+            rows = [(it.name or "(no name)", _likelihood(it, how), _accounts(it.evidence)) for it in people]
             print_table(
                 ("Name", "Probability" if how.method == "default" else "Score", "Evidence"),
                 rows,
@@ -98,7 +113,7 @@ def search(
             )
             print(f"\n{printable(' · '.join(filter(None, place)))}\n{_marked(hit)}")
     if not hits:
-        tell("No passage has all of that.")
+        tell("No passage has all of that." + " `wordprint status` lists the shows." * bool(show))
 
 
 def _days(text: str) -> tuple[datetime.date, datetime.date]:
@@ -117,15 +132,16 @@ def _marked(hit: SearchHit) -> str:
     return text
 
 
-def _likelihood(probability: float | None, score: float | None) -> str:
-    return f"{probability:.0%}" if probability is not None else "" if score is None else f"{score:.4g}"
+def _likelihood(person: Suggestion, how: IdentifyOptions) -> str:
+    value, form = (person.probability, ".0%") if how.method == "default" else (person.score, ".4g")
+    return "" if value is None else format(value, form)
 
 
 def _accounts(evidence: list[Clue]) -> str:
     def account(clue: Clue) -> str:
-        if clue.kind == "quote":
+        if clue.recording:
             time = "" if clue.start is None else f" at {clock(clue.start)}"
-            return f"said in {clue.recording}{time}: “{clue.text}”"
-        return f"“{clue.text}”" if clue.kind == "spoken_name" else clue.text
+            return f"{_QUOTES[clue.kind]} in {clue.recording}{time}: “{clue.text}”"
+        return f"named in the text: “{clue.text}”" if clue.kind == "spoken_name" else clue.text
 
     return "\n".join(map(account, evidence))

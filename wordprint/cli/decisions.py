@@ -17,6 +17,7 @@ from wordprint.cli import options
 from wordprint.cli.decision_syntax import parse_decisions
 from wordprint.cli.inputs import recordings_heard, tell_if_unused
 from wordprint.cli.options import open_archive, tell_unused
+from wordprint.cli.streams import to_be_stored
 from wordprint.cli.tables import OutputFormat, print_rows, print_table
 from wordprint.cli.terminal import some_of, tell, tell_each
 
@@ -118,7 +119,7 @@ def confirm(
             if len({record.recording for record in records}) == 1:
                 tell("No unnamed label of another recording is in the same group.")
         else:
-            records = target.decisions.confirm(chosen, *made)
+            records = target.decisions.confirm(to_be_stored(chosen), *made)
         if is_new:
             tell(f"There was no archive in {target.folder}, so one was made.")
         _tell_of(records, "Saved")

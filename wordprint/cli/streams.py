@@ -4,11 +4,13 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from wordprint.errors import WordprintError
+from wordprint import Recording, WordprintError
+from wordprint.cli.terminal import TEMPORARY_FOLDERS
 
 STANDARD = Path("-")
 _FOLDERS = ("archive", "audio")
@@ -27,12 +29,19 @@ def with_standard_input(given: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if len(wanted) > 1:
         raise WordprintError("Standard input can stand for only one file: give the others by name.")
     with TemporaryDirectory() as folder:
+        TEMPORARY_FOLDERS.add(Path(folder))
         with (path := Path(folder, "stdin")).open("wb") as file:
             shutil.copyfileobj(sys.stdin.buffer, file)
         old = given[wanted[0]]
         yield given | {
             wanted[0]: [path if it == STANDARD else it for it in old] if isinstance(old, list) else path
         }
+
+
+def to_be_stored(recording: Recording) -> Recording:
+    """What came from standard input has no file."""
+    is_piped = recording.source and recording.source.parent in TEMPORARY_FOLDERS
+    return replace(recording, source=None) if is_piped else recording
 
 
 def refuse_standard(path: Path | None, what: str) -> None:

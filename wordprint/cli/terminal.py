@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Any, TextIO
 
 from wordprint.errors import WordprintError
@@ -15,6 +16,8 @@ from wordprint.progress import Item
 
 DETAILS = logging.getLogger("wordprint.cli")
 """What --verbose adds."""
+TEMPORARY_FOLDERS: set[Path] = set()
+"""Where standard input is kept. They mean nothing to the user, so messages leave them out."""
 _MOST_TOLD = 20
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -25,6 +28,8 @@ def printable(text: str) -> str:
 
 
 def tell(message: str) -> None:
+    for folder in TEMPORARY_FOLDERS:
+        message = message.replace(f"{folder}{os.sep}", "")
     print(printable(message), file=sys.stderr)
 
 

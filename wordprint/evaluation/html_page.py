@@ -82,7 +82,7 @@ def _bins(guesses: Sequence[FirstCandidate], configuration: str) -> Table:
     table = Table(f"Calibration ({configuration})", ["Probability", "Mean probability", "Right"], {})
     for number, own in _binned(guesses).items():
         claimed = estimate((it.recording, it.probability or 0, 1) for it in own)
-        claimed = claimed and claimed._replace(counts=f"{len(own):,} labels")
+        claimed = claimed and claimed._replace(counts=f"{len(own):,} label{'s' * (len(own) > 1)}")
         right = estimate((it.recording, it.right, 1) for it in own)
         table.put(f"{100 * number // _BINS} to {100 * (number + 1) // _BINS}", [claimed, right])
     return table

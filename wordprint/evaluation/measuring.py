@@ -37,7 +37,7 @@ from wordprint.query.index_reader import IndexReader
 from wordprint.query.options import TEXT_METHODS, IdentifyOptions
 from wordprint.query.scorers import scorer_for
 from wordprint.transcripts import Recording, entry_for
-from wordprint.transcripts.labels import is_placeholder
+from wordprint.transcripts.labels import is_placeholder, is_same_name
 from wordprint.transcripts.measures import WORDS_A_SECOND, is_timed, speaking_times
 from wordprint.transcripts.minhash import MinHashIndex, minhash_of, resemble
 from wordprint.transcripts.reading import given
@@ -277,10 +277,18 @@ class _SystemUnderTest:
                 training = self._training_seconds.get(person)
                 rows.append(Speaking(reference.id, reference.show, wrong[person], seconds, role, training))
 
+        def as_referred_to(name: str) -> str:
+            """A newcomer's name may differ from the reference's in case or accents."""
+            person = self._reader.person(name)
+            alike = (
+                it for it in people.values() if is_same_name(it, person) and not self._reader.knows(person)
+            )
+            return next(alike, person)
+
         measured.recordings += 1
         for method, identifier in self._identifiers.items():
             answers = identifier.identify(query)
-            best = {it.label: self._reader.person(it.candidates[0].name) for it in answers if it.candidates}
+            best = {it.label: as_referred_to(it.candidates[0].name) for it in answers if it.candidates}
             measured.guesses[method] += [
                 FirstCandidate(
                     it.probability,

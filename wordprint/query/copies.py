@@ -22,7 +22,7 @@ from wordprint.transcripts import ReadOptions, Recording, Turn, write_named_copi
 from wordprint.transcripts.labels import NOBODY, display_name, is_placeholder, person_key
 from wordprint.transcripts.matching import Speech
 from wordprint.transcripts.minhash import minhash, sample, to_hex
-from wordprint.transcripts.reading import read
+from wordprint.transcripts.reading import read_transcripts
 from wordprint.transcripts.roles import labels_with_roles
 from wordprint.transcripts.sentences import Move, with_moves
 
@@ -119,7 +119,10 @@ def named_result(
         except TypeError as fault:
             raise WordprintError(f"The result is not plain data, as WhisperX's is: {fault}.") from None
         (path := Path(folder, "result.json")).write_bytes(content)
-        recordings = read(path)
+        if not (recordings := (batch := read_transcripts([path])).recordings):
+            if isinstance(result, Mapping) and result.get("segments") == []:  # a silent clip
+                return orjson.loads(content)
+            raise WordprintError(f"The result cannot be named: {batch.failures[0].reason}.")
         [copy] = write_copies(recordings, identify(recordings), Path(folder, "named"))
         if copy.suffix != path.suffix:
             raise WordprintError("The result has no place for the speech that you moved: use write_copies.")
