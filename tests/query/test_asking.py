@@ -131,6 +131,11 @@ def test_a_damaged_text_index_is_built_again(archive):
     before = archive.search("bees")
     (archive.folder / TEXT_FILE).write_bytes(b"garbage" * 1000)
     assert archive.search("bees") == before != []
+    content = (archive.folder / TEXT_FILE).read_bytes()
+    (archive.folder / TEXT_FILE).write_bytes(content[:8192].ljust(len(content), b"x"))
+    with pytest.raises(WordprintError, match="ask again"):
+        archive.search("bees")
+    assert archive.search("bees") == before
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

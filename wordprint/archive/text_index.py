@@ -13,6 +13,7 @@ from wordprint.archive.opening import open_store
 from wordprint.archive.passages import Excerpt, Search, Searcher, passages_of
 from wordprint.archive.recordings import LEARNED
 from wordprint.archive.store import Store
+from wordprint.errors import WordprintError
 from wordprint.progress import Progress
 from wordprint.transcripts.labels import show_key
 from wordprint.transcripts.phrases import search_words
@@ -46,7 +47,7 @@ def text_index(folder: Path, progress: Progress) -> Iterator[Searcher]:
     with open_store(folder) as store:
         is_current = _revision(path) == store.revision
         place = path if is_current or os.access(folder, os.W_OK) else Path(":memory:")
-        with explaining(path), closing(Connection(place)) as sql:
+        with explaining(path), _deleting_if_damaged(path), closing(Connection(place)) as sql:
             if not is_current:
                 # Committed while the store is held still, so that nothing erased meanwhile stays here.
                 with store.sql.transaction("DEFERRED"), sql.transaction("IMMEDIATE"):
@@ -57,6 +58,17 @@ def text_index(folder: Path, progress: Progress) -> Iterator[Searcher]:
 def delete_text_index(folder: Path) -> None:
     for path in folder.glob("search-*.sqlite*"):
         path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _deleting_if_damaged(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if "CORRUPT" not in getattr(error, "sqlite_errorname", ""):
+            raise
+        path.unlink(missing_ok=True)
+        raise WordprintError(f"{path} was damaged, and is built afresh if you ask again.") from error
 
 
 def _revision(path: Path) -> str | None:

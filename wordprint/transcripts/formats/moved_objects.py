@@ -1,5 +1,6 @@
 """Giving speech to another speaker in any tool's JSON, wherever the tool repeats its label."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -28,9 +29,13 @@ def moved_objects(data: Any, speech: SpeechList, renamer: Renamer) -> dict[Place
     by_time = {
         word_spans[number]: name for number, name in word_names.items() if word_spans[number][0] is not None
     }
+    layouts = defaultdict(list)
     for item in objects.values() if by_time else ():
-        if name := by_time.get(next(speech.spans(Objects([item])))):
-            moved.setdefault(id(item), name)
+        layouts[tuple(item)].append(item)
+    for items in layouts.values():
+        for item, span in zip(items, speech.spans(Objects(items)), strict=True):
+            if span in by_time:
+                moved.setdefault(id(item), by_time[span])
     new = {id(item): [labelled(item, moved[id(item)])] for item in objects.values() if id(item) in moved}
     new |= _turns(speech, renamer, moved, labelled)
     return {place: new[id(item)] for place, item in objects.items() if id(item) in new}
