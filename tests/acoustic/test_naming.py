@@ -1,6 +1,7 @@
 """From audio to names, through the commands."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -97,9 +98,10 @@ def test_review_learns_the_voices_and_suggests_by_them(wordprint_command, two_ta
         client = Client(server.url)
         for number, name in enumerate(NAMES):
             client.decide(f"spk{number}", name).raise_for_status()
-        client.caught_up()
+        assert client.caught_up()["failure"] is None
         guesses.extend(row["guess"] for row in client.get("api/queue").json()["rows"][4:])
 
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))  # for the process that rebuilds
     monkeypatch.setattr(Server, "wait", decide)
     done = wordprint_command("review", "first.jsonl", "second.jsonl", "--audio", "sound", "--voices")
     assert done.code == 0, done.err
