@@ -59,6 +59,12 @@ def test_a_lasting_fault_is_an_error(adapter, shared, name):
         wordprint.identify(ASKED, engine=f"{adapter.url}/{shared[1]}")
 
 
+def test_a_refusal_by_amazons_gateway_is_shown(adapter, tmp_path, alias):
+    adapter.on("_bulk", lambda request, forward: (413, {"Message": "Request size exceeded 10485760 bytes"}))
+    with pytest.raises(WordprintError, match=r"\(Request size exceeded 10485760 bytes\)"):
+        Archive(tmp_path, engine=f"{adapter.url}/{alias}").index(episodes(2))
+
+
 @pytest.mark.parametrize("name", ["429", "hang-up", "gateway"])
 def test_the_next_node_takes_over_at_once_and_stays(server, adapter, shared, pauses, name):
     archive, alias = shared

@@ -78,6 +78,19 @@ def test_it_waits_as_long_as_it_is_told(wiki, add, waits):
     assert waits == [7, 42, 20, pytest.approx(300, abs=60)]
 
 
+def test_a_busy_search_a_dropped_connection_and_a_time_out_are_tried_again(wiki, add, waits, monkeypatch):
+    def fail():
+        if len(wiki.requests) == 2:
+            threading.Event().wait(1.5)
+        if len(wiki.requests) <= 2:
+            raise ConnectionResetError
+
+    monkeypatch.setattr(online, "_TIMEOUT_SECONDS", 1)
+    wiki.before_answer = fail
+    wiki.scripted = [(200, {}, {"error": {"code": "cirrussearch-too-busy-error"}})]
+    assert (add(*crowd(wiki, 1)).changes, waits) == ({"added": 1}, [5, 10, 20])
+
+
 @pytest.mark.parametrize(
     ("answers", "message"),
     [

@@ -49,7 +49,8 @@ SMITHS = {
 
 
 @pytest.mark.parametrize(
-    ("suffix", "pack"), [("xml", bytes), ("xml.gz", gzip.compress), ("xml-p1p9.bz2", bz2.compress)]
+    ("suffix", "pack"),
+    [("xml", bytes), ("xml-p1p41242", bytes), ("xml.gz", gzip.compress), ("xml-p1p9.bz2", bz2.compress)],
 )
 def test_a_dump_gives_its_people_and_keeps_namesakes_apart(wiki, add, kept, write, suffix, pack):
     report = add(paths=[write(f"dump.{suffix}", pack(xml(SMITHS)))])

@@ -27,7 +27,7 @@ from wordprint.transcripts.values import clean_name
 
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 _WIKITEXT = (".wiki", ".wikitext", ".mediawiki")
-_DUMP = re.compile(r"\.xml(?:\.gz)?$|\.xml.*\.bz2$", re.IGNORECASE)
+_DUMP = re.compile(r"\.xml(?:-p\d+p\d+)?(?:\.gz)?$|\.xml.*\.bz2$", re.IGNORECASE)
 _NOT_A_PERSON = re.compile(r"(?:readme|licen[cs]e|notice|copying|manifest|sources?)\.", re.IGNORECASE)
 _EDITION, _NAME_FIELD = any_of("wikipedia.edition"), any_of("wikipedia.name_fields")
 _SUFFIXES = re.compile(rf"(?:(?<=\w\w)\.(?:\d+|[a-z]+-[a-z-]+|{_EDITION}))*\.\w+(?:\.gz)?$")

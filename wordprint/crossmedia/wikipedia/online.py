@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 import orjson
 import requests
-from urllib3.exceptions import InvalidHeader
+from urllib3.exceptions import InvalidHeader, MaxRetryError
 from urllib3.util import Retry
 
 from wordprint.archive import biographies
@@ -36,7 +36,8 @@ _PAGES = {
 _SEARCH = {"list": "search", "srnamespace": "0", "srlimit": "20", "srprop": "", "srinfo": "suggestion"}
 _CONTACT = re.compile(r"[^\s@]+@[^\s@]+\.\w+|https?://\S+|User:\S")
 _VALID_TITLE = re.compile(r"[^#<>\[\]|{}\x00-\x1f]{1,255}")
-_BUSY = (429, 500, 502, 503, 504, "maxlag", "ratelimited")
+_BUSY = (429, 500, 502, 503, 504, "maxlag", "ratelimited", "cirrussearch-too-busy-error")
+_LOST = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
 _TITLES_PER_REQUEST = 50
 _ATTEMPTS = 6
 _LEAST_WAIT_SECONDS = 5
@@ -65,6 +66,7 @@ class Wiki:
             raise WordprintError(f"“{url}” is no web address: give one like https://example.org/w/api.php.")
         version = next((each.version for each in metadata.distributions(name="wordprint")), "dev")
         self.url, self.language = url, language
+        self._has_answered = False
         self.session = requests.Session()
         self.session.headers["User-Agent"] = (
             f"wordprint/{version} ({contact}) requests/{requests.__version__}"
@@ -138,20 +140,26 @@ class Wiki:
 
     def _query(self, parameters: Mapping[str, str]) -> Any:
         for attempt in range(1, _ATTEMPTS + 1):
-            response, answer = self._send({**_ALWAYS, **parameters})
+            seconds: float = _LEAST_WAIT_SECONDS * 2 ** (attempt - 1)
+            try:
+                response, answer = self._send({**_ALWAYS, **parameters})
+            except _LOST as fault:
+                # A wiki that has never been reached is more likely mistyped than busy.
+                is_unreached = not self._has_answered and isinstance(fault.args[0], MaxRetryError)
+                if is_unreached or attempt == _ATTEMPTS:
+                    raise
+                _wait(seconds, type(fault).__name__)
+                continue
+            self._has_answered = True
             error = answer.get("error") if isinstance(answer, dict) else None
             code = error.get("code") if isinstance(error, dict) else error  # it comes with HTTP 200
             if response.status_code not in _BUSY and code not in _BUSY:
                 break
-            seconds: float = _LEAST_WAIT_SECONDS * 2 ** (attempt - 1)
             with suppress(InvalidHeader):
                 seconds = max(seconds, Retry().parse_retry_after(response.headers.get("Retry-After", "0")))
             if attempt == _ATTEMPTS or seconds > _MOST_WAIT_SECONDS:
                 raise UnavailableError(f"{self.url} is busy: try again in {seconds:,.0f} seconds or more.")
-            _log.warning(
-                "The wiki is busy (%s): waiting %.0f seconds.", code or response.status_code, seconds
-            )
-            time.sleep(seconds)
+            _wait(seconds, code or response.status_code)
         if code or not response.ok:
             cause = error.get("info", code) if isinstance(error, dict) else f"HTTP {response.status_code}"
             raise UnavailableError(
@@ -186,6 +194,11 @@ class Wiki:
             raise UnavailableError(
                 f"{self.url} does not answer as a MediaWiki API does: check the address."
             ) from error
+
+
+def _wait(seconds: float, cause: object) -> None:
+    _log.warning("The wiki is busy (%s): waiting %.0f seconds.", cause, seconds)
+    time.sleep(seconds)
 
 
 def fetch(people: Sequence[Wanted], wiki: Wiki, target: BiographyStore, progress: Progress) -> None:

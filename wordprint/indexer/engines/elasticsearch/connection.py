@@ -231,6 +231,8 @@ class ServerConnection:
                     f"{where} forbids this ({reason}): "
                     f"ask for the right to read or to manage the indices {where.alias}*."
                 )
+            case 413:
+                message = f"{where} refuses so large a request ({reason}): use nodes with a higher limit."
             case 429:
                 message = (
                     f"{where} is overloaded ({reason}): try again later, or give it more memory or disk."
@@ -259,7 +261,7 @@ def _item_failure(result: Json) -> Failure | None:
 def _reason(detail: object) -> str:
     if not isinstance(detail, dict):
         return " ".join(str(detail).rpartition(">: ")[2].split())[:300]
-    error = detail.get("error", detail)
+    error = detail.get("error") or detail.get("Message") or detail.get("message") or detail  # AWS has those
     if isinstance(error, dict):
         cause = (error.get("root_cause") or [error])[0]
         error = f"{cause.get('type', 'error')}: {cause.get('reason')}"
