@@ -1,5 +1,6 @@
 """Putting questions to an archive: who said a text, what was said, and what is known of a person."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -20,6 +21,7 @@ from wordprint.query.index_reader import IndexReader
 from wordprint.query.options import IdentifyOptions
 from wordprint.query.searching import hits_of
 from wordprint.query.who import Suggestion, telling_phrases, who
+from wordprint.transcripts import Turn
 from wordprint.transcripts.measures import seconds
 
 
@@ -72,7 +74,9 @@ def profile(builder: IndexBuilder, name: str) -> Profile:
     with reading(builder.folder) as store:
         directory = Directory.kept_in(store)
         person = people.find(store, directory, name)
-        speech = people.speech_by_recording(store, directory, person.name)
+        speech = defaultdict[str, list[Turn]](list)
+        for id, turn in people.turns_of(store, directory, person.name):
+            speech[id].append(turn)
         heard = people.speakers(store, directory).get(person.name, [])
         biography = biographies.of_person(store, directory, person.name)
         phrases = telling_phrases(reader, [person.name], people.latest_speech(store, person.name))

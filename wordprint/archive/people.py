@@ -6,9 +6,9 @@ Files and decisions keep their spellings, so that a rename or a merge can be tak
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 
 from wordprint.archive import biographies, recordings, tombstones
@@ -187,26 +187,17 @@ def speakers(store: Store, directory: Directory) -> dict[str, list[Appearance]]:
     return dict(found)
 
 
-def speech_by_recording(store: Store, directory: Directory, person: str) -> dict[str, list[Turn]]:
-    found: dict[str, list[Turn]] = defaultdict(list)
+def turns_of(store: Store, directory: Directory, person: str) -> Iterator[tuple[str, Turn]]:
+    """Each with the id of its recording. The recording that was added last comes first."""
     query = "SELECT number, id, show, name FROM speakers JOIN recordings ON number = recording"
-    for number, id, show, name in store.sql.execute(query).fetchall():
+    for number, id, show, name in store.sql.execute(f"{query} ORDER BY number DESC").fetchall():
         if directory.resolve(name, show) == person:
             query = 'SELECT name, text, start, "end", role FROM turns WHERE recording = ? AND name = ?'
-            found[id] += [Turn(*row) for row in store.sql.execute(query, [number, name])]
-    return found
+            yield from ((id, Turn(*row)) for row in store.sql.execute(query, [number, name]).fetchall())
 
 
 def latest_speech(store: Store, person: str, turns: int = 600) -> list[str]:
-    directory, texts = Directory.kept_in(store), list[str]()
-    query = (
-        "SELECT number, show, name FROM speakers JOIN recordings ON number = recording ORDER BY number DESC"
-    )
-    for number, show, name in store.sql.execute(query).fetchall():
-        if len(texts) < turns and directory.resolve(name, show) == person:
-            query = "SELECT text FROM turns WHERE recording = ? AND name = ?"
-            texts += [text for (text,) in store.sql.execute(query, [number, name])]
-    return texts[:turns]
+    return [turn.text for _, turn in islice(turns_of(store, Directory.kept_in(store), person), turns)]
 
 
 def checked_name(typed: str) -> str:

@@ -119,7 +119,8 @@ def search(
 def _days(text: str) -> tuple[datetime.date, datetime.date]:
     """The first and the last."""
     if not (period := _YEAR_OR_MONTH.fullmatch(text.strip())):
-        return parse_date(text), parse_date(text)
+        day = parse_date(text)
+        return day, day
     year, first, last = int(period[1]), int(period[2] or 1), int(period[2] or 12)
     return datetime.date(year, first, 1), datetime.date(year, last, monthrange(year, last)[1])
 

@@ -135,9 +135,8 @@ def _setting(
         shows, dates = {it.show for it in recordings if it.show}, [it.date for it in recordings if it.date]
         details = [f"{len(recordings):,} recordings", f"{words:,} words"]
         details += [f"{min(dates)} to {max(dates)}"] if dates else []
-        return ", ".join(details) + f" ({', '.join(sorted(shows)[:8])}{', …' * (len(shows) > 8)})" * bool(
-            shows
-        )
+        listed = ", ".join(sorted(shows)[:8]) + (", …" if len(shows) > 8 else "")
+        return ", ".join(details) + (f" ({listed})" if shows else "")
 
     return {
         "Archive": f"{builder.folder.resolve().name}: {described(archived)}",

@@ -160,10 +160,10 @@ def create_app(session: ReviewSession, indexer: BackgroundIndexer) -> Flask:
 
 def _refuse(error: HTTPException) -> tuple[View | Response, int]:
     """A person reads the refusal of the page itself, and a script any other."""
-    is_page = request.path == "/"
-    return Response(error.description, mimetype="text/plain") if is_page else {
-        "error": error.description
-    }, error.code or 500
+    status = error.code or 500
+    if request.path == "/":
+        return Response(error.description, mimetype="text/plain"), status
+    return {"error": error.description}, status
 
 
 def _refuse_stale(error: StaleError) -> tuple[View, int]:

@@ -26,10 +26,6 @@ _VERSIONS: dict[str, Callable[[Sequence[Recording]], Iterable[str]]] = {
 """The ways to write each of the others, plainest first."""
 
 
-class WouldBeMisreadError(WordprintError):
-    """The format cannot hold these names or this speech. JSON Lines can."""
-
-
 def write_transcripts(recordings: Iterable[Recording], to: str) -> str:
     """The recordings as the text of one file, in one of the `WRITABLE_FORMATS`, which reads back as them."""
     if to not in WRITABLE_FORMATS:
@@ -49,7 +45,7 @@ def _verified(recordings: Sequence[Recording], to: str) -> str:
     for text in _versions(recordings, to):
         if not text or reads_back(Path(f"copy.{to}"), text.encode(), meant):
             return text
-    raise WouldBeMisreadError(
+    raise WordprintError(
         f"As {to}, {recordings[0].id!r} would read back with other words or speakers; convert it to jsonl."
     )
 
